@@ -1,0 +1,1 @@
+"""Dialogue policies learnt with Gaussian processes."""

@@ -1,0 +1,1 @@
+"""Acts, beliefs, trackers, summary actions and masks."""

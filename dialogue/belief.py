@@ -1,0 +1,100 @@
+"""What the system believes after a turn. Only values that have been heard hold any mass."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..ontology.domain import Constraints, Domain, Matches
+from .acts import Move
+
+METHODS = ("none", "byconstraints", "byname", "finished", "byalternatives", "restart")
+NO_METHOD, BY_CONSTRAINTS, BY_NAME, FINISHED, BY_ALTERNATIVES, RESTART = range(len(METHODS))
+DISCOURSE_ACTS = ("ack", "hello", "none", "repeat", "silence", "thankyou", "bye")
+
+
+class SlotBelief(NamedTuple):
+    """One slot's distribution. `top` and `second` fall back on ontology order at zero mass."""
+
+    values: dict[str, float]  # most probable first
+    none: float  # the mass on "nothing heard yet"
+    top: str
+    p_top: float
+    second: str
+    p_second: float
+    accepted: bool
+
+
+def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBelief:
+    choices = domain.choices[slot]
+    if len(values) > 1:
+        position = domain.position[slot]
+        ranked = sorted([(-p, position.get(value, -1), value) for value, p in values.items()])
+        values = {value: -p for p, _, value in ranked}
+        top, second = ranked[0][2], ranked[1][2]
+        p_top, p_second = values[top], values[second]
+    else:
+        top, p_top = next(iter(values.items()), (choices[0], 0.0))
+        second, p_second = choices[1 if top == choices[0] else 0], 0.0
+    none = 1.0 - sum(values.values())
+    accepted = p_top >= none and p_top > 1.0 / (len(choices) - 1.1)  # 1 / (values - 0.1)
+    return SlotBelief(values, none, top, p_top, second, p_second, accepted)
+
+
+@dataclass(slots=True)
+class Belief:
+    """All that a policy may know. Trackers make a new one each turn and never change an old one."""
+
+    domain: Domain
+    slots: Mapping[str, SlotBelief]
+    accepted: Constraints  # the constraint slots believed well enough to search by, with values
+    excluded: Constraints  # what the user has ruled out
+    requested: Mapping[str, float]
+    discourse: Mapping[str, float]
+    method: list[float]  # the tracker's own distribution over METHODS
+    mode: int  # the method that masks and rules go by
+    alternatives_wanted: bool  # latched until `inform_alternatives` is taken
+    venue: str | None  # the last one offered
+    offered: tuple[str, ...]  # every offer since the last no-match
+    just_named: str | None  # `Act.named` of the system's last act
+    moves: tuple[Move, ...]  # the system's own past
+    carried_method: int = NO_METHOD  # the baseline tracker's memory
+    inherited: frozenset[str] = frozenset()  # slots believed only from another domain
+
+    @property
+    def matches(self) -> Matches:
+        return self.domain.search(self.accepted, self.excluded)
+
+    @property
+    def wanted(self) -> list[str]:
+        """The slots that the user is asking for."""
+        requested = self.requested
+        if not requested:
+            return []
+        return [slot for slot in self.domain.requestable if requested.get(slot, 0.0) > 0.5]
+
+    @property
+    def courtesy(self) -> bool:
+        return is_courtesy(self.discourse)
+
+    def most_probable_first(self) -> Constraints:
+        """The accepted constraints, with ties in alphabetical order."""
+        slots = self.slots
+        return tuple(sorted(self.accepted, key=lambda constraint: -slots[constraint[0]].p_top))
+
+
+def is_courtesy(discourse: Mapping[str, float]) -> bool:
+    return discourse.get("thankyou", 0.0) > 0.5 or discourse.get("ack", 0.0) > 0.5
+
+
+def summarised(method: list[float]) -> list[float]:
+    """The method as PyDial's policies see it, with `none` overwritten (quirk Q3)."""
+    return [1.0 - sum(method), *method[1:]]
+
+
+def mode_of(method: list[float]) -> int:
+    seen = summarised(method)
+    best = max(seen)
+    top = seen.index(best)
+    if top == NO_METHOD or (best <= 0.5 and top in (FINISHED, RESTART)):
+        return BY_CONSTRAINTS
+    return top

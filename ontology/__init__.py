@@ -1,0 +1,1 @@
+"""Domains: slots, values, entities and queries, and their files."""

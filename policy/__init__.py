@@ -1,0 +1,1 @@
+"""Policies: the interface, the rules, GP-SARSA, and their files."""

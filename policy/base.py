@@ -1,0 +1,77 @@
+"""The interface that every policy implements."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from random import Random
+from typing import Any, NamedTuple
+
+from numpy.typing import NDArray
+
+from ..dialogue.acts import Act
+from ..dialogue.belief import Belief
+from ..dialogue.summary import SummaryActions, SummarySettings
+from ..ontology.domain import Domain
+
+Arrays = Mapping[str, NDArray[Any]]
+
+
+class Estimate(NamedTuple):
+    """The posterior over the reward that follows an action."""
+
+    mean: float
+    deviation: float
+
+
+@dataclass(slots=True)
+class Decision:
+    act: Act
+    action: str | None = None  # the summary action behind the act
+    memo: Any = None  # whatever the policy wants back in `learn`
+    estimates: Callable[[], dict[str, Estimate]] = dict  # per allowed action, worked out on demand
+
+
+class Episode(NamedTuple):
+    """One dialogue. The last reward includes the closing one."""
+
+    decisions: list[Decision]
+    rewards: list[float]
+
+
+class Policy(ABC):
+    """Chooses system acts in one domain.
+
+    A policy holds what it has learnt and nothing about any one dialogue, so it can serve many at
+    once. Only `decide` is required. One that learns also has `learn`, `arrays` and `restore`.
+    """
+
+    def __init__(self, domain: Domain, summary: SummarySettings | None = None) -> None:
+        self.domain = domain
+        self.actions = SummaryActions(domain, summary or SummarySettings())
+
+    @abstractmethod
+    def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
+        """The next act. `explore` is true in training. All chance must come from `rng`."""
+
+    def take(self, action: int | str, belief: Belief, rng: Random, memo: Any = None) -> Decision:
+        """The decision to take a summary action, given by number or by name."""
+        if isinstance(action, str):
+            action = self.actions.names.index(action)
+        return Decision(self.actions.to_act(action, belief, rng), self.actions.names[action], memo)
+
+    def learn(self, episode: Episode) -> None:  # noqa: B027 (optional)
+        """Called after each training dialogue."""
+
+    def arrays(self) -> Arrays:
+        """All that has been learnt. A policy that gives nothing has no file."""
+        return {}
+
+    def restore(self, arrays: Arrays) -> None:  # noqa: B027 (optional)
+        """Take back what `arrays` gave."""
+
+
+class RandomPolicy(Policy):
+    """Any allowed action: the floor that a learner starts from."""
+
+    def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
+        return self.take(rng.choice(self.actions.allowed(belief)), belief, rng)

@@ -1,0 +1,1 @@
+"""Gaussian-process regression: arrays in, arrays out, and no word of dialogue."""

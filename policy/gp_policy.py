@@ -1,0 +1,57 @@
+"""The policy that acts on a Gaussian-process posterior over each action's value."""
+
+from random import Random
+
+from ..dialogue.belief import Belief
+from ..dialogue.summary import SummarySettings
+from ..ontology.domain import Domain
+from .base import Arrays, Decision, Episode, Estimate, Policy
+from .gp.regression import Floats
+from .gp_settings import GPSettings
+from .learner import Learner
+from .sorted_features import layout_of
+from .sorted_learner import SortedLearner, action_names
+
+
+class GPPolicy(Policy):
+    def __init__(
+        self,
+        domain: Domain,
+        summary: SummarySettings | None = None,
+        settings: GPSettings | None = None,
+    ) -> None:
+        super().__init__(domain, summary)
+        self.settings = settings = settings or GPSettings()
+        self.learner: Learner
+        if settings.kernel == "structured":
+            from .structured_learner import StructuredLearner
+
+            self.learner = StructuredLearner(settings)
+        else:
+            names = action_names(self.actions, settings.aliases)
+            self.learner = SortedLearner(layout_of(domain, settings.aliases), names, settings)
+        self._encode = self.learner.encoder(domain, self.actions, settings.aliases)
+
+    def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
+        allowed = self.actions.allowed(belief)
+        state = self._encode(belief, allowed)
+        scores = self.learner.scores(state, rng, explore).tolist()
+        action = max(allowed, key=scores.__getitem__)
+        decision = self.take(action, belief, rng, memo=(state, action))
+        decision.estimates = lambda: self.name_estimates(allowed, *self.learner.predict(state))
+        return decision
+
+    def name_estimates(self, allowed: list[int], means: Floats, variances: Floats) -> dict[str, Estimate]:
+        names, mean, deviation = self.actions.names, means.tolist(), (variances**0.5).tolist()
+        return {names[action]: Estimate(mean[action], deviation[action]) for action in allowed}
+
+    def learn(self, episode: Episode) -> None:
+        states, actions = zip(*[decision.memo for decision in episode.decisions])
+        self.learner.learn(list(states), list(actions), episode.rewards)
+
+    def arrays(self) -> Arrays:
+        return self.learner.arrays()
+
+    def restore(self, arrays: Arrays) -> None:
+        self.learner.restore(arrays)
+        self._encode = self.learner.encoder(self.domain, self.actions, self.settings.aliases)

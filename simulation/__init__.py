@@ -1,0 +1,1 @@
+"""Goals, the simulated user, the error channel, the judge and the dialogue loop."""

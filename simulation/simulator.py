@@ -1,0 +1,156 @@
+"""The dialogue loop between simulated users and policies."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from random import Random
+from typing import NamedTuple
+
+from ..dialogue.acts import Act, NBest
+from ..dialogue.trackers import Tracker
+from ..ontology.domain import DONTCARE, Constraint, Constraints, Domain
+from ..policy.agent import Agent
+from ..policy.base import Decision, Episode, Policy
+from .channel import ErrorChannel
+from .goals import GoalSampler
+from .habits import UserSettings
+from .itinerary import ItinerarySettings, draw_itinerary
+from .judge import Judge, RewardSettings
+from .user import SimulatedUser
+
+UNSPOKEN_CHANCE = 0.6  # that a constraint inherited from an earlier goal goes without saying
+SETTLED = 0.8  # the belief at which a value is carried into the next domain
+
+
+@dataclass(frozen=True)
+class SimulationSettings:
+    max_turns: int = 30  # per domain in the dialogue
+    single_domain: bool = False
+    conditional_goals: bool = False
+    conditional_beliefs: bool = False
+    itinerary: ItinerarySettings = field(default_factory=ItinerarySettings)
+
+
+class Stage(NamedTuple):
+    """All that one domain brings to a simulation."""
+
+    domain: Domain
+    goals: GoalSampler
+    user: UserSettings
+    channel: ErrorChannel
+    rewards: RewardSettings
+    tracker: Tracker
+    policy: Policy
+
+
+class Phase(NamedTuple):
+    """A run of dialogues. Training and testing draw on different random streams."""
+
+    learning: bool
+    error_percent: float
+    batch: int | None = None  # counted from 1, during `train`
+
+
+class Outcome(NamedTuple):
+    domain: str
+    success: bool
+    reward: float
+    turns: int
+
+
+class Exchange(NamedTuple):
+    """One turn as an onlooker sees it. The turn past the limit has no reply."""
+
+    domain: str
+    user_act: Act
+    nbest: NBest
+    reply: Act | None
+
+
+class _Visit(NamedTuple):
+    stage: Stage
+    agent: Agent
+    judge: Judge
+    decisions: list[Decision]
+
+
+class Simulator:
+    def __init__(self, stages: Mapping[str, Stage], settings: SimulationSettings, seed: int) -> None:
+        self.stages = stages
+        self.settings = settings
+        self._domains = list(stages)
+        self._streams = {learning: f"{seed} {learning}" for learning in (False, True)}
+        self._keys = {key: Random(name).getrandbits(62) for key, name in self._streams.items()}
+
+    def play(self, phase: Phase, index: int, transcript: list[Exchange] | None = None) -> list[Outcome]:
+        """Run one dialogue, whose chance depends only on the seed, the phase and `index`."""
+        settings, learning, error_percent = self.settings, phase.learning, phase.error_percent
+        key = (self._keys[learning] << 40 | index) << 2
+        user_rng, noise_rng, policy_rng = Random(key), Random(key + 1), Random(key + 2)
+        itinerary = draw_itinerary(self._domains, settings.itinerary, self._streams[learning], index)
+        users = self._draw_users(itinerary, user_rng)
+        turns_left = settings.max_turns * len(users)
+        visits: list[_Visit] = []
+        for user in users:
+            stage = self.stages[user.domain.name]
+            inherited = self._settled_beliefs(stage.domain, visits)
+            belief = stage.tracker.start(settings.single_domain, inherited)
+            agent = Agent(stage.tracker, stage.policy, belief, policy_rng, learning)
+            judge = Judge(stage.domain, stage.rewards, user.goal, phase.batch)
+            decisions: list[Decision] = []
+            visits.append(_Visit(stage, agent, judge, decisions))
+            over = False
+            while not over:
+                said = user.reply(agent.move.act)
+                if said.type == "bye" and user is not users[-1]:
+                    break  # unspoken: the next domain's user takes over
+                nbest = stage.channel.transmit(said, error_percent, noise_rng, index)
+                reply = None
+                if turns_left:  # the user's bye is counted, the turn past the limit is not (Q25)
+                    turns_left -= 1
+                    decisions.append(agent.respond(nbest))
+                    reply = agent.move.act
+                    judge.score_turn(said, reply)
+                if transcript is not None:
+                    transcript.append(Exchange(stage.domain.name, said, nbest, reply))
+                over = reply is None or said.type == "bye" or reply.type == "bye"
+            if over:
+                break
+        return [self._close(visit, learning) for visit in visits if visit.decisions]
+
+    def _draw_users(self, itinerary: Iterable[str], rng: Random) -> list[SimulatedUser]:
+        users: list[SimulatedUser] = []
+        for name in itinerary:
+            stage = self.stages[name]
+            inheritable: Constraints = ()
+            if self.settings.conditional_goals:
+                earlier = (item for user in users for item in user.goal.constraints.items())
+                inheritable = _meaningful_in(stage.domain, earlier)
+            goal = stage.goals.draw(rng, inheritable)
+            unspoken = [
+                slot
+                for slot, value in inheritable
+                if goal.constraints.get(slot) == value and rng.random() < UNSPOKEN_CHANCE
+            ]
+            users.append(SimulatedUser(stage.domain, stage.user, goal, rng, unspoken))
+        return users
+
+    def _settled_beliefs(self, domain: Domain, visits: list[_Visit]) -> Constraints:
+        if not self.settings.conditional_beliefs:
+            return ()
+        beliefs = (item for visit in visits for item in visit.agent.belief.slots.items())
+        return _meaningful_in(domain, ((s, b.top) for s, b in beliefs if b.p_top > SETTLED))
+
+    def _close(self, visit: _Visit, learning: bool) -> Outcome:
+        stage, _, judge, decisions = visit
+        success = judge.close()
+        if learning:
+            stage.policy.learn(Episode(decisions, judge.rewards))
+        return Outcome(stage.domain.name, success, sum(judge.rewards), len(decisions))
+
+
+def _meaningful_in(domain: Domain, constraints: Iterable[Constraint]) -> Constraints:
+    return tuple(
+        (slot, value)
+        for slot, value in dict.fromkeys(constraints)
+        if slot in domain.constraint_slots and value != DONTCARE and value in domain.position[slot]
+    )
