@@ -1,0 +1,1 @@
+"""The `pydial` command: parse arguments, call one function, show the result."""

@@ -40,6 +40,14 @@ def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBeli
     return SlotBelief(values, none, top, p_top, second, p_second, accepted)
 
 
+class Heard(NamedTuple):
+    """The evidence of the last turn alone, as summed confidences."""
+
+    stated: Mapping[str, Mapping[str, float]]
+    asked: Mapping[str, float]
+    votes: list[float]  # for each of METHODS
+
+
 @dataclass(slots=True)
 class Belief:
     """All that a policy may know. Trackers make a new one each turn and never change an old one."""
@@ -57,6 +65,7 @@ class Belief:
     offered: tuple[str, ...]  # every offer since the last no-match
     just_named: str | None  # `Act.named` of the system's last act
     moves: tuple[Move, ...]  # the system's own past
+    heard: Heard
     carried_method: int = NO_METHOD  # the baseline tracker's memory
     inherited: frozenset[str] = frozenset()  # slots believed only from another domain
 

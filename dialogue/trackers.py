@@ -12,6 +12,7 @@ from .belief import (
     METHODS,
     NO_METHOD,
     Belief,
+    Heard,
     SlotBelief,
     is_courtesy,
     mode_of,
@@ -56,6 +57,7 @@ class Tracker(ABC):
             offered=(),
             just_named=None,
             moves=(),
+            heard=Heard({}, {}, [0.0] * len(METHODS)),
             inherited=inherited_slots,
         )
 
@@ -110,7 +112,8 @@ class Tracker(ABC):
         moves = (*belief.moves, move)
         return Belief(
             self.domain, slots, accepted, excluded, requested, discourse, method, mode,
-            alternatives_wanted, venue, offered, named, moves, carried, inherited,
+            alternatives_wanted, venue, offered, named, moves,
+            Heard(stated, asked, votes), carried, inherited,
         )  # fmt: skip
 
     def _read_alone(self, act: Act) -> Reading | None:

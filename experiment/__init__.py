@@ -1,0 +1,1 @@
+"""From a `.cfg` file to typed settings to objects; training, testing, sweeps and results."""

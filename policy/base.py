@@ -62,8 +62,13 @@ class Policy(ABC):
     def learn(self, episode: Episode) -> None:  # noqa: B027 (optional)
         """Called after each training dialogue."""
 
+    @property
+    def learns(self) -> bool:
+        """Whether there is anything to save."""
+        return type(self).arrays is not Policy.arrays
+
     def arrays(self) -> Arrays:
-        """All that has been learnt. A policy that gives nothing has no file."""
+        """All that has been learnt."""
         return {}
 
     def restore(self, arrays: Arrays) -> None:  # noqa: B027 (optional)

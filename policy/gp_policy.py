@@ -8,9 +8,10 @@ from ..ontology.domain import Domain
 from .base import Arrays, Decision, Episode, Estimate, Policy
 from .gp.regression import Floats
 from .gp_settings import GPSettings
-from .learner import Learner
+from .learner import Learner, View
 from .sorted_features import layout_of
-from .sorted_learner import SortedLearner, action_names
+from .sorted_learner import SortedLearner
+from .structured_learner import StructuredLearner
 
 
 class GPPolicy(Policy):
@@ -22,19 +23,17 @@ class GPPolicy(Policy):
     ) -> None:
         super().__init__(domain, summary)
         self.settings = settings = settings or GPSettings()
+        self.view = View(domain, self.actions, settings.aliases)
         self.learner: Learner
         if settings.kernel == "structured":
-            from .structured_learner import StructuredLearner
-
             self.learner = StructuredLearner(settings)
         else:
-            names = action_names(self.actions, settings.aliases)
+            names = self.view.action_names
             self.learner = SortedLearner(layout_of(domain, settings.aliases), names, settings)
-        self._encode = self.learner.encoder(domain, self.actions, settings.aliases)
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)
-        state = self._encode(belief, allowed)
+        state = self.learner.encoder(self.view)(belief, allowed)
         scores = self.learner.scores(state, rng, explore).tolist()
         action = max(allowed, key=scores.__getitem__)
         decision = self.take(action, belief, rng, memo=(state, action))
@@ -54,4 +53,7 @@ class GPPolicy(Policy):
 
     def restore(self, arrays: Arrays) -> None:
         self.learner.restore(arrays)
-        self._encode = self.learner.encoder(self.domain, self.actions, self.settings.aliases)
+
+    def adopt_prior(self, teacher: "GPPolicy") -> None:
+        """Start from the teacher's mean, and learn only the difference."""
+        self.learner.adopt_prior(teacher.learner)

@@ -31,3 +31,9 @@ class GPSettings:
     shared_deviation: float = 2.5
     own_deviation: float = 1.5
     memory: int = 10_000
+
+    def spread(self, explore: bool) -> float:
+        """How many posterior deviations the draws that choose an action have."""
+        if self.kernel == "structured":
+            return self.exploration if explore else 0.0
+        return self.scale if explore else self.test_scale

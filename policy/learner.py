@@ -1,9 +1,13 @@
 """What `GPPolicy` and the committee need of a kernel's learner."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from random import Random
-from typing import Any, Protocol
+from typing import Any, Protocol, Self
 
+import numpy as np
+
+from ..chance import normals
 from ..dialogue.belief import Belief
 from ..dialogue.summary import SummaryActions
 from ..ontology.domain import Domain
@@ -14,10 +18,25 @@ State = Any  # a belief as one learner encodes it
 Encoder = Callable[[Belief, list[int]], State]  # takes the allowed actions too
 
 
+@dataclass(frozen=True, eq=False)
+class View:
+    """A domain as learners see it, with its slots under their abstract names if they have any."""
+
+    domain: Domain
+    actions: SummaryActions
+    aliases: Mapping[str, str]
+
+    @property
+    def action_names(self) -> list[str]:
+        alias = self.aliases.get
+        return ["_".join([kind, *map(alias, slots, slots)]) for kind, slots in self.actions.all]
+
+
 class Learner(Protocol):
     """A posterior over Q, tied to no one domain. Actions are numbered as the encoder's domain's."""
 
-    def encoder(self, domain: Domain, actions: SummaryActions, aliases: Mapping[str, str]) -> Encoder: ...
+    def encoder(self, view: View) -> Encoder:
+        """Cheap to ask for again, and out of date after `restore` or `adopt_prior`."""
 
     def predict(self, state: State) -> tuple[Floats, Floats]:
         """The mean and the variance of every action."""
@@ -30,6 +49,16 @@ class Learner(Protocol):
 
     def learn(self, states: list[State], actions: list[int], rewards: list[float]) -> None: ...
 
+    def adopt_prior(self, teacher: Self) -> None:
+        """Make another's posterior mean the prior mean of this one, which has learnt nothing."""
+
     def arrays(self) -> Arrays: ...
 
     def restore(self, arrays: Arrays) -> None: ...
+
+
+def independent_draws(means: Floats, variances: Floats, scale: float, rng: Random) -> Floats:
+    """A draw for each action, with `scale` times its deviation. At 0 or less, the means."""
+    if scale <= 0:
+        return means
+    return means + np.sqrt(variances) * (scale * normals(len(means), rng))

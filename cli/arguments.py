@@ -1,0 +1,101 @@
+"""Flags that several commands share."""
+
+import logging
+import re
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from ..experiment.config import Config
+
+F = TypeVar("F", bound=Callable[..., Any])
+MAX_LISTED = 1000
+_GENERAL_FLAGS = ("traindomains", "testdomains")
+
+
+def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
+    def decorate(command: F) -> F:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+class Numbers(click.ParamType):
+    """`3`, `1,2,5` or `(1,2,5)`. In round brackets, `span` numbers are an inclusive range."""
+
+    name = "numbers"
+
+    def __init__(self, span: int = 0, highest: int = 2**63) -> None:
+        self.span, self.highest = span, highest
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
+        parts = [part.strip() for part in str(value).strip("()[] ").split(",")]
+        if not all(re.fullmatch(r"[0-9]{1,19}", part) and int(part) <= self.highest for part in parts):
+            self.fail(f"{value} is not a list of whole numbers from 0 to {self.highest}.", param, ctx)
+        numbers = list(map(int, parts))
+        if len(numbers) == self.span and str(value).startswith("("):
+            first, last, step = [*numbers, 1][:3]
+            if not step or not 0 <= (last - first) // step < MAX_LISTED:
+                self.fail(f"{value} must span from 1 to {MAX_LISTED} numbers.", param, ctx)
+            return list(range(first, last + 1, step))
+        return list(dict.fromkeys(numbers))
+
+
+class _Notes(logging.Handler):
+    """Shows each of the library's notes once, on standard error."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: set[str] = set()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if (message := record.getMessage()) not in self._shown:
+            self._shown.add(message)
+            click.echo(message, err=True)
+
+
+def _show_notes(context: click.Context, flag: click.Parameter, quiet: bool) -> None:
+    notes = logging.getLogger("gpdial")
+    notes.handlers = [_Notes()]
+    notes.setLevel(logging.WARNING if quiet else logging.INFO)
+
+
+root_flag = click.option(
+    "--root", type=click.Path(path_type=Path), help="A folder with domains and nested files, such as PyDial's."
+)
+json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON only; messages go to standard error.")
+message_flags: Callable[[Any], Any] = together(
+    click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_show_notes, help="Show only results and warnings."),
+    click.option("-v", "--verbose", is_flag=True, expose_value=False, hidden=True),
+)
+config_flags: Callable[[Any], Any] = together(
+    root_flag,
+    click.option("--set", "overrides", multiple=True, metavar="SECTION.OPTION=VALUE", help="Override the config. Repeatable."),
+    json_flag,
+    message_flags,
+)
+workers_flag = click.option(
+    "--workers", type=click.IntRange(1, 1024), default=1, help="Processes for dialogues without learning. Results are the same."
+)
+dry_run_flag = click.option("-n", "--dry-run", is_flag=True, help="Check everything and run nothing.")
+
+
+def option_flags(*names: str) -> Callable[[Any], Any]:
+    """PyDial's flags that each beat the config option of the same name."""
+    return together(*(click.option(f"--{name}", help=f"Beats [{_section(name)}] {name}.") for name in names))
+
+
+def configure(path: str, root: Path | None, overrides: Iterable[str], **flags: str | None) -> "Config":
+    from ..experiment.config import load_config
+
+    stated = [f"{_section(name)}.{name}={value}" for name, value in flags.items() if value is not None]
+    return load_config(path, [*overrides, *stated], root)
+
+
+def _section(flag: str) -> str:
+    return "GENERAL" if flag in _GENERAL_FLAGS else "exec_config"

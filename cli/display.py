@@ -1,0 +1,77 @@
+"""Progress bars, tables and JSON."""
+
+import json
+import logging
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any
+
+import click
+
+if TYPE_CHECKING:
+    from ..experiment.results import Result
+
+STARTED = time.perf_counter()
+
+say = logging.getLogger(__name__).info
+
+
+@contextmanager
+def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
+    """Gives a function to call after each step. The bar shows only on a terminal."""
+    if not sys.stderr.isatty() or not logging.getLogger(__name__).isEnabledFor(logging.INFO):
+        yield lambda: None
+        return
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    columns = *Progress.get_default_columns(), MofNCompleteColumn()
+    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+        task = bar.add_task(label, total=total)
+        yield lambda: bar.advance(task)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1, title: str = "") -> None:
+    """The first `words` columns are text, and the others numbers."""
+    from rich import box
+    from rich.console import Console
+    from rich.table import Table
+
+    table = Table(title=title, box=box.SIMPLE_HEAD, title_justify="left", pad_edge=False)
+    for place, heading in enumerate(headings):
+        table.add_column(heading, justify="left" if place < words else "right")
+    for row in rows:
+        table.add_row(*row)
+    Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def print_json(results: Iterable[Mapping[str, Any]], **more: Any) -> None:
+    seconds = round(time.perf_counter() - STARTED, 3)
+    click.echo(json.dumps({"seconds": seconds, "results": list(results), **more}))
+
+
+def print_results(results: Sequence["Result"], as_json: bool) -> None:
+    if as_json:
+        print_json(result._asdict() for result in results)
+        return
+    seeded = len({result.seed for result in results}) > 1
+    headings = ["domain", "phase", *["seed"] * seeded, "trained", "errors", "dialogues"]
+    rows = [
+        [
+            x.domain,
+            x.phase,
+            *[str(x.seed)] * seeded,
+            str(x.trained_dialogues),
+            f"{x.error_rate:g}%",
+            str(x.dialogues),
+            f"{100 * x.success:.1f} ± {100 * x.success_margin:.1f}",
+            f"{x.reward:.2f} ± {x.reward_margin:.2f}",
+            f"{x.turns:.2f} ± {x.turns_margin:.2f}",
+        ]
+        for x in results
+    ]
+    print_table([*headings, "success %", "reward", "turns"], rows, words=2)
+    played = sum(result.dialogues for result in results)
+    say("%s dialogues in %.1f s. ± is a 95%% interval.", f"{played:,}", time.perf_counter() - STARTED)

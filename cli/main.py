@@ -1,0 +1,53 @@
+"""The entry point. Commands import what they need when they run, so that help is instant."""
+
+import os
+import sys
+
+import click
+
+from .. import __version__
+from ..errors import InputError
+from .benchmark import benchmark
+from .plot import plot
+from .runs import simulate, test, train
+
+
+@click.group(
+    commands=[train, test, simulate, plot, benchmark],
+    context_settings={"help_option_names": ["-h", "--help"]},
+    invoke_without_command=True,
+)
+@click.version_option(__version__, prog_name="gpdial")
+@click.pass_context
+def pydial(context: click.Context) -> None:
+    """Learn dialogue policies with Gaussian processes, from PyDial's .cfg files.
+
+    \b
+    To begin:
+      pydial train config/Tut-gp-Restaurants.cfg
+      pydial test config/Tut-gp-Restaurants.cfg 5
+    """
+    if context.invoked_subcommand is None:
+        click.echo(context.get_help())
+
+
+@pydial.command("help")
+@click.pass_context
+def show_help(context: click.Context) -> None:
+    """Show this overview."""
+    click.echo(context.find_root().get_help())
+
+
+def main() -> None:
+    # The matrices are small, and a pool of BLAS threads only costs time to start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    try:
+        pydial(prog_name="pydial", standalone_mode=False)
+    except InputError as error:
+        click.echo(f"Error: {error}", err=True)
+        sys.exit(2)
+    except click.ClickException as error:
+        error.show()
+        sys.exit(2)
+    except (click.Abort, KeyboardInterrupt):
+        sys.exit(130)

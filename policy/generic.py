@@ -1,0 +1,1 @@
+def generic_policy(*a): raise NotImplementedError
