@@ -68,10 +68,6 @@ class Experiment:
         policies = {key: self.policies[domain] for key, domain in self.file_keys.items()}
         return {key: policy for key, policy in policies.items() if policy.learns}
 
-    def reseed(self, seed: int) -> None:
-        self.seed = seed
-        self.__dict__.pop("_stages", None)
-
     @property
     def measures(self) -> dict[str, str]:
         return {name: self.config.settings(RewardSettings, name).measure for name in self.domains}
@@ -119,7 +115,7 @@ class Experiment:
             domain,
             GoalSampler(domain, goals),
             _user_settings(config, name),
-            ErrorChannel(domain, _channel_settings(config, name), self.seed),
+            ErrorChannel(domain, _channel_settings(config, name)),
             config.settings(RewardSettings, name),
             self.tracker(name),
             self.policies[name],

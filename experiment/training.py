@@ -184,7 +184,7 @@ class Training:
             fits = progress.played <= self._plan.batches * self._plan.batch_size
             if about["settings"] != self._settings or (seeded and about["seed"] != experiment.seed) or not fits:
                 return _Progress()
-            experiment.reseed(about["seed"])
+            experiment.seed = about["seed"]
             experiment.restore(read_arrays(path))
             progress.results = [Result(*result) for result in progress.results]
         return progress

@@ -73,9 +73,9 @@ class Domain:
         # PyDial holds that a price, like a name, is no way to tell matches apart.
         self._telling_slots = [slot for slot in values if slot not in (NAME, "price")]
         self._codes: dict[str, NDArray[np.int64]] = {}
-        cache_size = 2**28 // (len(entities) + 2**13)  # about 32 MB at any size of table
-        self.rows_with = lru_cache(cache_size)(self._rows_with)
-        self.search = lru_cache(cache_size)(self._search)
+        self.cache_size = 2**28 // (len(entities) + 2**13)  # about 32 MB at any size of table
+        self.rows_with = lru_cache(self.cache_size)(self._rows_with)
+        self.search = lru_cache(self.cache_size)(self._search)
 
     def __repr__(self) -> str:
         return f"<Domain {self.name}: {len(self.entities)} entities>"

@@ -45,6 +45,11 @@ def load_domain(name: str, root: Path | None = None, databases: Path | None = No
     return domain
 
 
+def quoted(identifier: str) -> str:
+    """A table's or a column's name, as text that SQL cannot mistake."""
+    return '"' + identifier.replace('"', '""') + '"'
+
+
 def _read_rules(path: Path) -> Rules:
     content = read_json(path)
     if not isinstance(content, dict):
@@ -72,12 +77,11 @@ def _read_rules(path: Path) -> Rules:
 def _read_table(path: Path, name: str) -> Table:
     if not path.is_file():
         raise InputError(f"The database {path} is missing.")
-    quoted = '"' + name.replace('"', '""') + '"'
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             if not database.execute("SELECT name FROM sqlite_master").fetchone():
                 raise InputError(f"The database {path} is empty. It needs a table called {name}.")
-            cursor = database.execute(f"SELECT * FROM {quoted}")
+            cursor = database.execute(f"SELECT * FROM {quoted(name)}")
             columns = [column[0] for column in cursor.description]
             rows = cursor.fetchmany(MAX_ROWS + 1)
     except sqlite3.Error as error:

@@ -25,12 +25,12 @@ class GPSettings:
     aliases: Mapping[str, str] = field(default_factory=dict)  # each slot's abstract name
 
     # structured
-    trace_decay: float = 0.8
-    exploration: float = 1.0
+    trace_decay: float = 0.6
+    exploration: float = 0.7
     prior_mean: float = 10.0
-    shared_deviation: float = 2.5
-    own_deviation: float = 1.5
-    memory: int = 10_000
+    shared_deviation: float = 1.2
+    own_deviation: float = 0.7
+    memory: int = 5000
 
     def spread(self, explore: bool) -> float:
         """How many posterior deviations the draws that choose an action have."""

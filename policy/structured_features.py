@@ -1,156 +1,268 @@
-"""Features that mean the same in every domain: of the dialogue, and of each slot."""
+"""Features that mean the same in every domain: of the dialogue, and of each constraint slot.
+
+They come from the belief, the database and the system's own past acts, and from nothing else.
+Saved weights depend on their order and scale: a change here needs a new policy format version.
+"""
 
 from functools import lru_cache
-from math import log
+from math import log, prod
 
 import numpy as np
 
-from ..dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
-from ..dialogue.informs import first_match
-from ..ontology.domain import DONTCARE, NAME, NOTHING, Domain, members
-import os
-OFF=set(os.environ.get("OFF","").split(","))
+from ..dialogue.acts import Item
+from ..dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
+from ..ontology.domain import DONTCARE, NAME, NOTHING, Domain, Entity
 
-KINDS = ("request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives", "bye", "reqmore")
-SLOT_KINDS = 4
-
-
-def hats(x, lo, hi, n):
-    t = min(max((x - lo) / (hi - lo), 0.0), 1.0) * (n - 1)
-    i = min(int(t), n - 2)
-    out = [0.0] * n
-    out[i], out[i + 1] = 1 - (t - i), t - i
-    return out
+DIALOGUE_FEATURES, SLOT_FEATURES = 90, 31
+_LAST_ACTS = (
+    "request", "confirm", "select", "inform", "inform_byname", "inform_alternatives", "reqmore",
+)  # fmt: skip
 
 
-def onehot(i, n):
-    out = [0.0] * n
-    out[min(i, n - 1)] = 1.0
-    return out
+def hats(x: float, low: float, high: float, count: int) -> list[float]:
+    """Triangular basis functions, evenly spaced: their weights draw a broken line through x."""
+    place = min(max((x - low) / (high - low), 0.0), 1.0) * (count - 1)
+    left = min(int(place), count - 2)
+    heights = [0.0] * count
+    heights[left], heights[left + 1] = 1 - (place - left), place - left
+    return heights
+
+
+def one_hot(index: int, count: int) -> list[float]:
+    """The last place stands for all beyond it."""
+    flags = [0.0] * count
+    flags[min(index, count - 1)] = 1.0
+    return flags
+
+
+class _Past:
+    """What the system's own acts add up to."""
+
+    __slots__ = ("asked", "checked", "last", "last_item", "offers", "repeats", "run", "told")
+
+    def __init__(self, belief: Belief) -> None:
+        self.asked: dict[str, int] = {}  # requests for each slot
+        self.checked: dict[Item, int] = {}  # confirms and selects of each value
+        self.told: set[str] = set()  # the slots given for the venue now on offer
+        self.offers = self.repeats = self.run = 0
+        before = None
+        for move in belief.moves:
+            kind, items, _ = move.act
+            if kind == "request":
+                self.asked[items[0][0]] = self.asked.get(items[0][0], 0) + 1
+            elif kind == "inform":
+                if items[0] == (NAME, belief.venue):
+                    self.told.update([slot for slot, _ in items])
+                    self.offers += 1
+            elif items:
+                self.checked[items[0]] = self.checked.get(items[0], 0) + 1
+            if before and move.action == before.action:
+                self.run += 1
+                self.repeats += move.act.same_as(before.act)  # each costs the user patience
+            else:
+                self.run = 1
+            before = move
+        self.last = belief.moves[-1].act
+        asked_about = self.last.items and self.last.type != "inform"
+        self.last_item = self.last.items[0] if asked_about else ("", None)
 
 
 class StructuredFeatures:
-    def __init__(self, domain: Domain, actions) -> None:
-        self.domain = domain
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
         slots = domain.constraint_slots
-        sizes = [len(domain.choices[s]) for s in slots]
-        self._starts = np.cumsum([0, *sizes[:-1]])
-        self._codes = np.stack([domain.codes(s) + 1 for s in slots], 1) + self._starts
-        self._total = sum(sizes)
-        self._spread = lru_cache(2**13)(self._entropies)
-        self._logn = [log(n) / 4 for n in sizes]
-        self._base = self._spread((1 << len(domain.entities)) - 1)
-        self._action = dict(zip(actions.names, actions.all))
+        sizes = [len(domain.choices[slot]) for slot in slots]
+        self._starts = np.cumsum([0, *sizes])  # each slot's counts start with its unknown cells
+        self._codes = np.stack([domain.codes(slot) + 1 for slot in slots], 1) + self._starts[:-1]
+        self._spreads = lru_cache(domain.cache_size // 4)(self._find_spreads)
+        everything = self._spreads((1 << len(domain.entities)) - 1)
+        self._slots = [(s, log(size) / 4, x[0]) for s, size, x in zip(slots, sizes, everything)]
 
-    def _entropies(self, rows):
-        if not rows:
-            return [(0.0,0.0)] * len(self._starts)
-        n = len(self._codes)
-        bits = np.unpackbits(np.frombuffer(rows.to_bytes((n + 7) // 8, "little"), np.uint8), count=n, bitorder="little").view(bool)
-        p = np.bincount(self._codes[bits].ravel(), minlength=self._total) / rows.bit_count()
-        h = -np.add.reduceat(p * np.log(p + 1e-12), self._starts)
-        return list(zip((h.clip(0) / 2).tolist(), p[self._starts].tolist()))
+    def __call__(self, belief: Belief) -> list[float]:
+        """The dialogue's features, then each slot's."""
+        past = _Past(belief)
+        venue = self._domain.named[belief.venue][0] if belief.venue in self._domain.named else None
+        by_slot, clashes = self._of_slots(belief, past, venue)
+        return [
+            1.0,
+            *self._of_the_user(belief),
+            *self._of_the_search(belief),
+            *self._of_the_offer(belief, past, clashes),
+            *self._of_the_past(belief, past),
+            *by_slot,
+        ]
 
-    def __call__(self, b: Belief):
-        d = self.domain
-        rows, size, discr = b.matches
-        moves = b.moves
-        last = moves[-1]
-        la = self._action.get(last.action)
-        repeats = sum(x.act.same_as(y.act) for x, y in zip(moves, moves[1:]))
-        run = 0
-        for m in reversed(moves):
-            if m.action != last.action: break
-            run += 1
-        asked = {}; conf={}
-        for m in moves:
-            if m.act.type == "request": asked[m.act.items[0][0]] = asked.get(m.act.items[0][0], 0) + 1
-            elif m.act.type in ("confirm","select"): conf[m.act.items[0]] = conf.get(m.act.items[0], 0) + 1
-        venue = d.named[b.venue][0] if b.venue in d.named else None
-        told = set()
-        offers = 0
-        for m in moves:
-            n = m.act.named()
-            if n and n == b.venue:
-                told.update(s for s, _ in m.act.items); offers += 1
-        fits = bool(venue and rows & d.rows_with(NAME, b.venue))
-        spread = self._spread(rows)
-        stated, heard_asked, votes = b.heard
-        S = []
-        pfit = 1.0; prod = 1.0; weakest = 1.0; concrete = 0; loose = 0.0; untold = 0; news = 0.0; soft = 0.0; rival = 0.0; wc = 1.0; pend = 0.0
-        lastslot = la.slots[0] if la and la.slots else None
-        for i, s in enumerate(d.constraint_slots):
-            h = b.slots[s]
-            dc = h.values.get(DONTCARE, 0.0)
-            isc = h.top != DONTCARE and h.p_top > 0
-            clash = 0.0
-            if venue:
-                clash = 1 - h.none - dc - h.values.get(venue[s], 0.0)
-                pfit *= 1 - clash
-            now = stated.get(s)
-            nowp = max(now.values()) if now else 0.0
-            soft += 1 - h.none - dc
-            if h.accepted:
-                prod *= h.p_top; weakest = min(weakest, h.p_top); rival = max(rival, h.p_second)
-                if isc:
-                    concrete += 1; wc = min(wc, h.p_top)
-                    untold += s not in told
+    def _of_the_user(self, belief: Belief) -> list[float]:
+        """What the user seems to be doing."""
+        discourse, wanted, name = belief.discourse, belief.wanted, belief.slots[NAME]
+        request = max([p for slot, p in belief.requested.items() if slot != NAME], default=0.0)
+        names_venue = name.values.get(belief.venue or "", 0.0)
+        return [
+            *belief.method[1:5],
+            belief.mode == BY_NAME,
+            belief.mode == FINISHED,
+            belief.mode == BY_ALTERNATIVES,
+            belief.alternatives_wanted,
+            *belief.heard.votes[1:5],
+            discourse.get("thankyou", 0.0) + discourse.get("ack", 0.0),
+            discourse.get("hello", 0.0),
+            discourse.get("bye", 0.0),
+            belief.courtesy,
+            request,
+            request > 0.5,
+            min(len(wanted), 3) / 2,
+            NAME in wanted,
+            any(slot in self._domain.constraint_slots for slot in wanted),
+            names_venue,
+            1 - name.none - names_venue,
+            name.p_top >= name.none and name.top != belief.venue,
+        ]
+
+    def _of_the_search(self, belief: Belief) -> list[float]:
+        """How far the constraints have come, and how sure they are."""
+        _, size, discriminable = belief.matches
+        slots = [belief.slots[slot] for slot in self._domain.constraint_slots]
+        accepted = [heard for heard in slots if heard.accepted]
+        sure = [heard.p_top for heard in accepted]
+        concrete = [heard.p_top for heard in accepted if heard.top != DONTCARE]
+        mass = sum([1 - heard.none - heard.values.get(DONTCARE, 0.0) for heard in slots])
+        return [
+            size == 0,
+            size == 1,
+            2 <= size <= 3,
+            4 <= size <= 8,
+            size > 8,
+            discriminable,
+            min(log(1 + size) / 4, 1.5),
+            *one_hot(len(accepted), 6),
+            len(accepted) == len(slots),
+            *one_hot(len(concrete), 5),
+            min(mass, 5) / 3,
+            *hats(min(sure, default=1.0), 0.4, 1, 4),
+            prod(sure),
+            min(concrete, default=1.0),
+            max([heard.p_second for heard in accepted], default=0.0),
+            max([heard.p_top for heard in slots if not heard.accepted], default=0.0),
+        ]
+
+    def _of_the_offer(self, belief: Belief, past: _Past, clashes: list[float]) -> list[float]:
+        """Where the venue on offer stands, and whether an inform would only repeat the last."""
+        domain, venue, accepted = self._domain, belief.venue, belief.accepted
+        rows = left = belief.matches.rows
+        for name in belief.offered:
+            left &= ~domain.rows_with(NAME, name)
+        fits = bool(venue and rows & domain.rows_with(NAME, venue))
+        none = belief.just_named == NOTHING
+        just = bool(belief.just_named) and not none
+        concrete = [item for item in accepted if item[1] != DONTCARE]
+        said = {slot for slot, _ in past.last.items[1:]}
+        same_offer = just and fits and said == {slot for slot, _ in accepted}
+        same_inform = same_offer or (none and not rows and list(past.last.items[1:]) == concrete)
+        same_answer = just and said == set(belief.wanted) - {NAME}
+        return [
+            just,
+            none,
+            none and bool(past.last.excluded),
+            bool(venue),
+            bool(belief.offered),
+            fits,
+            bool(venue) and not fits,
+            fits and just,
+            fits and len(concrete) >= 3,
+            fits and belief.discourse.get("thankyou", 0.0) + belief.discourse.get("ack", 0.0),
+            prod([1 - clash for clash in clashes]) if venue else 0.0,
+            bool(venue) and any(slot not in past.told for slot, _ in concrete),
+            min(past.offers, 4) / 3,
+            bool(rows) and not left,
+            same_inform,
+            same_answer,
+            same_inform and past.repeats >= 1,
+            same_answer and past.repeats >= 1,
+        ]
+
+    def _of_the_past(self, belief: Belief, past: _Past) -> list[float]:
+        """The turn, the last action, how often the system has repeated itself, and what is new."""
+        turn, action, stated = len(belief.moves), belief.moves[-1].action, belief.heard.stated
+        kind = action if past.last.type == "inform" else past.last.type
+        news = [
+            heard.get(top, 0.0)
+            for slot, heard in stated.items()
+            if slot not in (NAME, past.last_item[0]) and (top := belief.slots[slot].top) != DONTCARE
+        ]
+        return [
+            *hats(turn, 1, 25, 4),
+            turn == 1,
+            turn == 2,
+            *[kind == other for other in _LAST_ACTS],
+            min(past.run, 4) / 3,
+            past.repeats >= 1,
+            past.repeats >= 2,
+            past.repeats >= 3,
+            max(news, default=0.0),
+            max([max(heard.values()) for heard in stated.values()], default=0.0),
+        ]
+
+    def _of_slots(self, belief: Belief, past: _Past, venue: Entity | None) -> tuple[list[float], list[float]]:
+        """Each slot's features in a row; and, for each, the chance that the venue is wrong there."""
+        domain, stated, matches = self._domain, belief.heard.stated, belief.matches
+        (last_slot, last_value), last_type = past.last_item, past.last.type
+        features: list[float] = []
+        clashes = []
+        for (slot, size, variety), (entropy, unknown) in zip(self._slots, self._spreads(matches.rows)):
+            values, none, top, p_top, _, p_second, accepted = belief.slots[slot]
+            if values:
+                dontcare, concrete = values.get(DONTCARE, 0.0), top != DONTCARE
+                clash = 1 - none - dontcare - values.get(venue[slot] or "", 0.0) if venue else 0.0
+                clashes.append(clash)
+                to_blame = False
+                if accepted and concrete and not matches.size:
+                    others = tuple([item for item in belief.accepted if item[0] != slot])
+                    to_blame = domain.search(others, belief.excluded).size > 0
+                features += hats(p_top, 0, 1, 6)
+                features += (
+                    p_second,
+                    dontcare,
+                    accepted,
+                    accepted and concrete,
+                    clash,
+                    to_blame,
+                    concrete and not domain.rows_with(slot, top),
+                    max(stated[slot].values()) if slot in stated else 0.0,
+                    min(past.checked.get((slot, top), 0), 3) / 2,
+                )
             else:
-                loose = max(loose, h.p_top)
-            if now and isc and s != lastslot: news = max(news, now.get(h.top, 0.0))
-            ent, unk = spread[i]
-            blocker = 0.0
-            if h.accepted and isc and size == 0:
-                blocker = float(d.search(tuple(x for x in b.accepted if x[0] != s), b.excluded).size > 0)
-            unheard = h.none
-            impossible = float(isc and not d.rows_with(s, h.top))
-            same = s == lastslot
-            S.append([
-                *hats(h.p_top, 0, 1, 6), h.p_second, dc, h.accepted, h.accepted and isc, ent, ent > 1e-6, ent * unheard, unk,
-                min(asked.get(s, 0), 3) / 2, s in asked, min(conf.get((s, h.top), 0),3) / 2,
-                same, same and la.kind == "request", same and la.kind == "confirm" and last.act.items[0][1] == h.top, same and la.kind == "select",
-                (same * min(run,4)) / 3, self._logn[i], self._logn[i] * unheard, self._base[i][0] * unheard, clash, blocker, impossible, nowp, s in told,
-                b.requested.get(s, 0.0),
-            ])
-        name = b.slots[NAME]
-        pv = name.values.get(b.venue, 0.0)
-        req = [p for s, p in b.requested.items() if s != NAME]
-        top = max(req, default=0.0)
-        just = b.just_named not in (None, NOTHING)
-        none = b.just_named == NOTHING
-        exhausted = none and bool(last.act.excluded)
-        left = rows
-        for v in b.offered: left &= ~d.rows_with(NAME, v)
-        acc = len(b.accepted)
-        disc = b.discourse
-        court = disc.get("thankyou", 0.0) + disc.get("ack", 0.0)
-        kind = la.kind if la else None
-        turn = len(moves)
-        said = {s for s, _ in last.act.items}
-        rep_inform = (just and fits and said == {NAME, *(s for s, _ in b.accepted)}) or (none and size == 0 and set(last.act.items[1:]) == {x for x in b.accepted if x[1] != DONTCARE})
-        wanted = b.wanted
-        rep_name = just and said == {NAME, *wanted}
-        named_other = name.p_top >= name.none and name.top != b.venue
-        G = {
-            "const": [1.0],
-            "method": b.method[1:5],
-            "mode": [b.mode == m for m in (BY_NAME, FINISHED, BY_ALTERNATIVES)],
-            "votes": votes[1:5],
-            "disc": [court, disc.get("hello", 0.0), disc.get("bye", 0.0), b.courtesy],
-            "req": [top, top > 0.5, min(len(wanted), 3) / 2, NAME in wanted, any(s in d.constraint_slots for s in wanted)],
-            "offer": [just, none, exhausted, bool(venue), fits, bool(venue) and not fits, just and fits, pfit * bool(venue), bool(b.offered)],
-            "told": [bool(venue) and untold > 0, min(offers, 4) / 3, fits and concrete >= 3, fits and court],
-            "name": [pv, 1 - name.none - pv, named_other],
-            "match": [size == 0, size == 1, 2 <= size <= 3, 4 <= size <= 8, size > 8, discr, log(1 + size) / 4, bool(rows) and not left],
-            "acc": [*onehot(acc, 6), acc == len(S)],
-            "conc": [*onehot(concrete, 5), min(soft,5) / 3],
-            "weak": [*hats(weakest, 0.4, 1, 4), prod, wc, rival, loose],
-            "news": [news, max((max(v.values()) for v in stated.values()), default=0.0)],
-            "turn": [*hats(turn, 1, 25, 4), turn == 1, turn==2],
-            "latch": [b.alternatives_wanted],
-            "last": [kind == k for k in KINDS if k not in ("confreq", "bye")] + [min(run, 4) / 3],
-            "repeats": [repeats >= 1, repeats >= 2, repeats >= 3],
-            "would": [rep_inform, rep_name, rep_inform and repeats >= 1, rep_name and repeats >= 1],
-        }
-        g = [x for k, v in G.items() if k not in OFF for x in v]
-        return np.array(g, np.float32), np.array(S, np.float32)
+                features += _UNHEARD
+            asked = past.asked.get(slot, 0)
+            features += (
+                entropy,
+                entropy > 1e-6,
+                entropy * none,
+                unknown,
+                size,
+                size * none,
+                variety * none,
+                min(asked, 3) / 2,
+                asked > 0,
+                slot in past.told,
+                belief.requested.get(slot, 0.0),
+            )
+            if slot == last_slot:
+                same_check = last_type == "confirm" and last_value == top
+                features += (1.0, last_type == "request", same_check, last_type == "select", min(past.run, 4) / 3)
+            else:
+                features += _NOT_JUST_ASKED
+        return features, clashes
+
+    def _find_spreads(self, rows: int) -> list[tuple[float, float]]:
+        """For each slot, over these rows: half its entropy, and the share of unknown cells."""
+        size = len(self._codes)
+        bits = np.frombuffer(rows.to_bytes(-(-size // 8), "little"), np.uint8)
+        chosen = np.unpackbits(bits, count=size, bitorder="little").view(bool)
+        counts = np.bincount(self._codes[chosen].ravel(), minlength=self._starts[-1])
+        shares, starts = counts / max(1, rows.bit_count()), self._starts[:-1]
+        entropies = -np.add.reduceat(shares * np.log(shares + 1e-12), starts)
+        return list(zip((entropies.clip(0, 4) / 2).tolist(), shares[starts].tolist()))
+
+
+_UNHEARD = (1.0, *[0.0] * 14)
+_NOT_JUST_ASKED = (0.0,) * 5

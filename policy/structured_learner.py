@@ -1,66 +1,188 @@
-import numpy as np, os
-from .structured_features import *
-from .gp.regression import *
-H=dict(fade=1.0,sweeps=3,slotw=1.0,div=10,ncand=64)
+"""Fitted Q(lambda) with the structured kernel: keep the turns, revise their targets, solve again."""
+
+from array import array
+from collections.abc import Sequence
+from functools import cache
+from random import Random
+from typing import Self
+
+import numpy as np
+
+from ..dialogue.belief import Belief
+from .archive import nested, under
+from .base import Arrays
+from .gp.regression import Floats
+from .gp.turns import Turns
+from .gp_settings import GPSettings
+from .learner import Encoder, View
+from .structured_features import DIALOGUE_FEATURES, SLOT_FEATURES, StructuredFeatures
+from .structured_posterior import KINDS, StructuredPosterior, StructuredState, kind_kernel
+
+SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
+SWEEPS = 3
+REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest of these that is a tenth of the dialogues
+FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
+PRIOR_TURNS = 20_000  # the most data that an adopted prior counts for
+
+
 class StructuredLearner:
-    def __init__(self, s):
-        self.s=s; self.n=0; self.data=[]; self.new=[]; self.W=None; self.H=dict(H)
-    def encoder(self,v):
-        if not hasattr(self,'e'): self.e=self.mk(v.domain,v.actions)
-        return self.e
-    def mk(self, domain, actions):
-        f=StructuredFeatures(domain,actions)
-        kinds=[k for k in KINDS if k!='confreq']; self.T=8
-        self.kind=np.array([kinds.index(a.kind) if a.kind in kinds else 7 for a in actions.all])
-        self.slot=np.array([domain.constraint_slots.index(a.slots[0]) if a.slots else -1 for a in actions.all])
-        self.A=len(actions)
-        def enc(b,allowed):
-            g,S=f(b); m=np.zeros(self.A,bool); m[allowed]=True
-            if self.W is None:
-                self.dg=len(g); self.d=len(g)+S.shape[1]; self.gram=np.zeros((8,self.d,self.d)); self.old=np.zeros((8,self.d)); self.W=np.zeros((8,self.d)); self.oldg=self.gram.copy()
-                s=self.s; self.F=kernel_features(s.shared_deviation**2+s.own_deviation**2*np.eye(8)); self.draw(JointPosterior(self.F,self.gram))
-            return g,S*self.H['slotw'],m
-        return enc
-    def draw(self,J):
-        self.D=self.W+self.s.exploration*J.deviations(np.random.default_rng(self.n).standard_normal((self.H['ncand'],8*self.d)))
-    def q(self,W,g,S):
-        q=(g@W[:,:self.dg].T)[...,self.kind]
-        l=(S.reshape(-1,S.shape[-1])@W[:3,self.dg:].T).reshape(*S.shape[:-2],-1)
-        q[...,:l.shape[-1]]+=l
-        return q
-    def scores(self,st,rng,explore):
-        return self.q(self.D[int(rng.random()*len(self.D))] if explore else self.W,st[0],st[1])
-    def learn(self,states,actions,rewards):
-        n=len(actions)
-        for t,(st,a,r) in enumerate(zip(states,actions,rewards)):
-            x=np.concatenate([st[0],st[1][self.slot[a]]*(self.slot[a]>=0)])
-            self.new.append((*st,x,self.kind[a],r,n-1-t))
-        self.n+=1
-        step=max([k for k in (1,2,5,10,25,50,100) if k<=max(1,self.n/self.H['div'])])
-        if self.n%step==0: self.refit()
-    def refit(self):
-        s=self.s; new=[np.array(c) for c in zip(*self.new)]; self.new=[]; nz=s.sigma**2
-        for k in range(8):
-            x=new[3][new[4]==k].astype(float); self.gram[k]+=x.T@x/nz
-        self.data=[np.concatenate(p) for p in zip(self.data,new)] if self.data else new
-        g,S,m,X,K,r,left=self.data
-        J=JointPosterior(self.F,self.gram+self.oldg)
-        idx=[np.flatnonzero(left==k) for k in range(left.max()+1)]
-        O=(K==np.arange(8)[:,None]).astype(np.float32)
-        for _ in range(self.H['sweeps']):
-            v=np.where(m,self.q(self.W.astype(np.float32),g,S),-np.inf).max(1)+s.prior_mean
-            v=v.clip(-25,20)
-            y=r.astype(float)
-            for i in idx[1:]: y[i]+=s.gamma*((1-s.trace_decay)*v[i+1]+s.trace_decay*y[i+1])
-            Y=O*((y-s.prior_mean)/nz).astype(np.float32)
-            self.W=J.means(Y@X+self.old)
-        self.draw(J)
-        cut=len(r)-s.memory
-        if cut>0:
-            f=self.H['fade']**(cut/s.memory)
-            self.old*=f; self.oldg*=f
-            self.old+=Y[:,:cut]@X[:cut]
-            for k in range(8):
-                x=X[:cut][K[:cut]==k].astype(float); G=x.T@x/nz; self.gram[k]-=G; self.oldg[k]+=G
-            self.data=[c[cut:] for c in self.data]
-class Pool: pass
+    def __init__(self, settings: GPSettings) -> None:
+        self.settings = settings
+        self.dialogues = self.fitted_at = 0
+        self.prior_weights = np.zeros(SHAPE)
+        self.prior_weights[:, 0] = settings.prior_mean
+        self.moment = np.zeros(SHAPE)
+        self._set_posterior(np.zeros((*SHAPE, SHAPE[1])), self.prior_weights)
+        # The sums of the turns that have left the memory, whose targets are final.
+        self._old_gram, self._old_moment = self.posterior.gram, self.moment
+        self._memory: list[Turns] = []  # empty, or one
+        self._unfitted: list[Turns] = []
+        self._encoders = cache(_make_encoder)
+
+    def encoder(self, view: View) -> Encoder:
+        return self._encoders(view)
+
+    def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
+        return self.posterior.predict(state)
+
+    def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
+        lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
+        variances = kind_kernel(self.settings, self.fitted_at)[0, 0] * lengths
+        return np.full(len(state.cells), self.settings.prior_mean), variances[state.cells // len(KINDS)]
+
+    def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
+        return self.posterior.scores(state, rng, explore)
+
+    def learn(self, states: list[StructuredState], actions: list[int], rewards: list[float]) -> None:
+        self._unfitted.append(_as_turns(states, actions, rewards))
+        self.dialogues += 1
+        every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
+        if self.dialogues % every == 0:
+            self.refit()
+
+    def refit(self) -> None:
+        if not self._unfitted:
+            return
+        settings, noise = self.settings, self.settings.sigma**2
+        new = Turns.joined(self._unfitted)
+        turns = Turns.joined([*self._memory, new])
+        self._unfitted, self.fitted_at = [], self.dialogues
+        surplus = max(0, len(turns.rewards) - settings.memory)
+        kept = FADE ** (surplus / settings.memory)
+        gram = self.posterior.gram - (1 - kept) * self._old_gram + new.gram(len(KINDS)) / noise
+        self._old_gram, self._old_moment = kept * self._old_gram, kept * self._old_moment
+        self._set_posterior(gram, self.posterior.weights)
+        # No estimate may promise more, or threaten worse, than a dialogue can give.
+        returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
+        bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
+        for _ in range(SWEEPS):
+            best = turns.best_values(self.posterior.weights).clip(*bounds)
+            targets = turns.targets(best, settings.gamma, settings.trace_decay) / noise
+            self.moment = self._old_moment + turns.moment(targets, len(KINDS))
+            self.posterior.fit(self.moment, self.prior_weights)
+        if surplus:
+            old, turns = turns.split(surplus)
+            self._old_gram += old.gram(len(KINDS)) / noise
+            self._old_moment += old.moment(targets[:surplus], len(KINDS))
+        self._memory = [turns]
+
+    def _set_posterior(self, gram: Floats, weights: Floats) -> None:
+        self.posterior = StructuredPosterior(gram, weights, self.settings, self.fitted_at)
+
+    def adopt_prior(self, teacher: Self) -> None:
+        self.start_from(teacher.posterior.weights, teacher.posterior.gram)
+
+    def start_from(self, weights: Floats, gram: Floats) -> None:
+        """Take a prior mean, held with the confidence of old data, which fades as new data come."""
+        turns = gram[:, 0, 0].sum() * self.settings.sigma**2  # feature 0 is the constant 1
+        self._old_gram = gram * (PRIOR_TURNS / max(turns, PRIOR_TURNS))
+        self.moment = self._old_moment = (self._old_gram @ weights[..., None])[..., 0]
+        self.prior_weights = weights
+        self._set_posterior(self._old_gram, weights)
+
+    def arrays(self) -> Arrays:
+        arrays = {
+            "dialogues": np.array([self.dialogues, self.fitted_at]),
+            "weights": self.posterior.weights,
+            "prior_weights": self.prior_weights,
+            "gram": self.posterior.gram,
+            "moment": self.moment,
+            "old_gram": self._old_gram,
+            "old_moment": self._old_moment,
+        }
+        for name, parts in (("memory", self._memory), ("unfitted", self._unfitted)):
+            if parts:
+                arrays |= nested(name, Turns.joined(parts)._asdict())
+        return arrays
+
+    def restore(self, arrays: Arrays) -> None:
+        self.dialogues, self.fitted_at = arrays["dialogues"].tolist()
+        self._set_posterior(arrays["gram"], arrays["weights"].reshape(SHAPE))
+        self.prior_weights, self.moment = arrays["prior_weights"], arrays["moment"]
+        self._old_gram, self._old_moment = arrays["old_gram"], arrays["old_moment"]
+        self._memory, self._unfitted = (
+            [Turns(**saved)] if (saved := under(name, arrays)) else [] for name in ("memory", "unfitted")
+        )
+
+
+class Pool:
+    """Several learners' data under one prior: the committee machine, exact in weight space."""
+
+    def __init__(self, learners: Sequence[StructuredLearner]) -> None:
+        self._learners = learners
+        self._parts: list[StructuredPosterior] = []
+
+    def posterior(self) -> StructuredPosterior:
+        learners = self._learners
+        parts = [learner.posterior for learner in learners]
+        if parts != self._parts:
+            gram = np.sum([part.gram for part in parts], axis=0)
+            prior = np.mean([learner.prior_weights for learner in learners], axis=0)
+            dialogues = sum(learner.fitted_at for learner in learners)
+            self._parts = parts
+            self._pooled = StructuredPosterior(gram, prior, learners[0].settings, dialogues)
+            self._pooled.fit(np.sum([learner.moment for learner in learners], axis=0), prior)
+        return self._pooled
+
+
+def _make_encoder(view: View) -> Encoder:
+    features, slots = StructuredFeatures(view.domain), view.domain.constraint_slots
+    # A confreq's option is the difference between its two slots' features.
+    pairs = [action.slots for action in view.actions.all if len(action.slots) == 2]
+    options = {key: row for row, key in enumerate([*((slot,) for slot in slots), (), *pairs])}
+    checked, asked = ([slots.index(pair[side]) for pair in pairs] for side in (0, 1))
+    cells = np.array(
+        [
+            options[action.slots] * len(KINDS) + KINDS.index(action.kind if action.kind in KINDS else "bye")
+            for action in view.actions.all
+        ]
+    )
+    no_slot = [0.0] * SLOT_FEATURES
+
+    def encode(belief: Belief, allowed: list[int]) -> StructuredState:
+        flat = np.frombuffer(array("d", features(belief) + no_slot))
+        rows = flat[DIALOGUE_FEATURES:].reshape(-1, SLOT_FEATURES)
+        if pairs:
+            rows = np.vstack([rows, rows[checked] - rows[asked]])
+        return StructuredState(flat[:DIALOGUE_FEATURES], rows, cells, allowed)
+
+    return encode
+
+
+def _as_turns(states: list[StructuredState], actions: list[int], rewards: list[float]) -> Turns:
+    count, cells = len(states), states[0].cells
+    options = np.array([state.options for state in states], np.float32)
+    allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)
+    for row, state in zip(allowed, states):
+        row[cells.take(state.allowed)] = True
+    taken, kinds = np.divmod(cells.take(actions), len(KINDS))
+    return Turns(
+        shared=np.array([state.dialogue for state in states], np.float32),
+        taken=options[np.arange(count), taken],
+        groups=kinds.astype(np.int32),
+        rewards=np.array(rewards, np.float32),
+        remaining=np.arange(count - 1, -1, -1, dtype=np.int32),
+        option_counts=np.full(count, options.shape[1], np.int32),
+        options=options.reshape(-1, SLOT_FEATURES),
+        allowed=allowed.reshape(-1, len(KINDS)),
+    )

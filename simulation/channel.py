@@ -42,9 +42,9 @@ class ChannelSettings:
 
 
 class ErrorChannel:
-    def __init__(self, domain: Domain, settings: ChannelSettings, seed: int) -> None:
+    def __init__(self, domain: Domain, settings: ChannelSettings) -> None:
         self.settings = settings
-        self._mishear = CONFUSIONS[settings.confusions](domain, seed).mishear
+        self._mishear = CONFUSIONS[settings.confusions](domain).mishear
         tables = settings.tables
         # Each table is rescaled to sum to 1, though some files omit its tail (quirk Q7).
         self._right_lengths = self._lengths(tables.correct_nb_len_dist)

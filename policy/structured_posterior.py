@@ -1,0 +1,76 @@
+"""The posterior of the structured kernel, Q(b, a) = (v + w_kind(a)) . [g(b), s(b, slot(a))]."""
+
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from .gp.regression import Floats, JointPosterior, kernel_features
+from .gp_settings import GPSettings
+from .structured_features import DIALOGUE_FEATURES
+
+KINDS = (
+    "request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives",
+    "bye", "reqmore",
+)  # fmt: skip
+DRAWS = 64  # joint draws of the weights are made in one block after each refit
+H = dict(grow=0.4, lo=.25, hi=5)
+
+
+class StructuredState(NamedTuple):
+    dialogue: Floats
+    options: Floats  # a row for each slot, or pair of them, and a row of zeros for no slot
+    cells: NDArray[np.int64]  # each action's place in a table of options by kinds
+    allowed: list[int]
+
+
+def kind_kernel(settings: GPSettings, dialogues: int) -> Floats:
+    """The prior covariance between kinds of action, for any one weight.
+
+    Kinds start nearly alike, which makes the most of a few dialogues, and may part with more.
+    """
+    loosening = min(max(dialogues / 200, H["lo"]), H["hi"]) ** H["grow"]
+    return settings.shared_deviation**2 + (loosening * settings.own_deviation) ** 2 * np.eye(len(KINDS))
+
+
+class StructuredPosterior:
+    """Acting on the mean needs only `weights`; all else is worked out when first asked for."""
+
+    def __init__(self, gram: Floats, weights: Floats, settings: GPSettings, dialogues: int) -> None:
+        self.gram, self.weights = gram, weights
+        self._settings, self._dialogues = settings, dialogues
+
+    def fit(self, moment: Floats, prior: Floats) -> None:
+        """Set the mean, given each kind's sum of target times features and the prior's mean."""
+        self.weights = prior + self._joint.means(moment - (self.gram @ prior[..., None])[..., 0])
+
+    def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
+        weights = self._draws[int(rng.random() * DRAWS)] if explore else self.weights
+        return values(weights, state)
+
+    def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
+        options, kinds = np.divmod(state.cells, len(KINDS))
+        shared, local = self._roots[..., :DIALOGUE_FEATURES], self._roots[..., DIALOGUE_FEATURES:]
+        spread = (shared @ state.dialogue)[kinds] + (local @ state.options.T)[kinds, :, options]
+        return values(self.weights, state), np.vecdot(spread, spread)
+
+    @cached_property
+    def _joint(self) -> JointPosterior:
+        return JointPosterior(kernel_features(kind_kernel(self._settings, self._dialogues)), self.gram)
+
+    @cached_property
+    def _roots(self) -> Floats:
+        return self._joint.roots()
+
+    @cached_property
+    def _draws(self) -> Floats:
+        normals = np.random.default_rng(self._dialogues).standard_normal((DRAWS, self.weights.size))
+        return self.weights + self._settings.exploration * self._joint.deviations(normals)
+
+
+def values(weights: Floats, state: StructuredState) -> Floats:
+    table: Floats = state.options @ weights[:, DIALOGUE_FEATURES:].T
+    table += weights[:, :DIALOGUE_FEATURES] @ state.dialogue
+    return table.take(state.cells)

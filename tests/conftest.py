@@ -1,0 +1,74 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from gpdial.ontology.reader import load_domain
+
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
+settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """PyDial's files and reference figures, which lie beside the checkout."""
+    folder = Path(__file__).resolve().parents[2] / "shared"
+    if not (folder / "pydial").is_dir():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/pydial is absent")
+    return folder
+
+
+@pytest.fixture(scope="session")
+def pydial_root(shared):
+    return shared / "pydial" / "files"
+
+
+@pytest.fixture(scope="session")
+def reference(shared):
+    return shared / "pydial" / "reference"
+
+
+@pytest.fixture(scope="session")
+def restaurants():
+    return load_domain("DemoRestaurants")
+
+
+@pytest.fixture(autouse=True)
+def scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+class Command:
+    """The real `pydial`, in its own process."""
+
+    argv = (sys.executable, "-P", "-m", "gpdial")
+
+    def __call__(self, *arguments, **options):
+        command = [*self.argv, *map(str, arguments)]
+        return subprocess.run(command, capture_output=True, text=True, timeout=300, **options)
+
+    def start(self, *arguments):
+        pipe = subprocess.PIPE
+        return subprocess.Popen([*self.argv, *map(str, arguments)], stdout=pipe, stderr=pipe, text=True)
+
+    def results(self, *arguments, **options):
+        done = self(*arguments, "--json", **options)
+        assert done.returncode == 0, done.stderr
+        return json.loads(done.stdout)["results"]
+
+    def refusal(self, *arguments, **options):
+        done = self(*arguments, **options)
+        assert done.returncode == 2, done.stderr
+        assert "Traceback" not in done.stderr
+        assert done.stderr.count("Error:") == 1
+        return done.stderr.partition("Error: ")[2]
+
+
+@pytest.fixture(scope="session")
+def pydial():
+    return Command()
