@@ -6,6 +6,16 @@ from typing import TYPE_CHECKING, Any
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from .conversation.bot import Bot as Bot
+    from .conversation.bot import BotSettings as BotSettings
+    from .conversation.dialogue import Dialogue as Dialogue
+    from .conversation.reply import Reply as Reply
+    from .experiment.api import train as train
+    from .experiment.api import evaluate as evaluate
+    from .experiment.conformance import check_policy as check_policy
+    from .policy.store import load_policy as load_policy
+    from .policy.store import save_policy as save_policy
+    from .policy.generic import generic_policy as generic_policy
     from .dialogue.acts import Act as Act
     from .dialogue.acts import parse_act as parse_act
     from .dialogue.belief import Belief as Belief
@@ -24,8 +34,11 @@ if TYPE_CHECKING:
 _HOMES = {
     "Act": "dialogue.acts",
     "Belief": "dialogue.belief",
+    "Bot": "conversation.bot",
+    "BotSettings": "conversation.bot",
     "CommitteeMember": "policy.committee",
     "Decision": "policy.base",
+    "Dialogue": "conversation.dialogue",
     "Episode": "policy.base",
     "GPPolicy": "policy.gp_policy",
     "GPSettings": "policy.gp_settings",
@@ -33,8 +46,15 @@ _HOMES = {
     "InputError": "errors",
     "Policy": "policy.base",
     "PolicyCommittee": "policy.committee",
+    "Reply": "conversation.reply",
+    "check_policy": "experiment.conformance",
+    "evaluate": "experiment.api",
+    "generic_policy": "policy.generic",
     "load_domain": "ontology.reader",
+    "load_policy": "policy.store",
     "parse_act": "dialogue.acts",
+    "save_policy": "policy.store",
+    "train": "experiment.api",
 }
 __all__ = list(_HOMES)
 

@@ -1,6 +1,7 @@
 """The one error that users are meant to see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
 
 
@@ -15,3 +16,14 @@ def nearest(word: str, known: Iterable[str]) -> str:
     if close:
         return f"Did you mean {spellings[close[0]]}?"
     return f"Choose from: {', '.join(spellings.values())}."
+
+
+@contextmanager
+def needs_extra(name: str) -> Iterator[None]:
+    """Turn a missing library into the line that installs it."""
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise InputError(
+            f"This needs {error.name}. In gpdial's checkout, run: pip install '.[{name}]'"
+        ) from None

@@ -9,9 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from ..experiment.chatting import Deployment
     from ..experiment.config import Config
 
 F = TypeVar("F", bound=Callable[..., Any])
+DEFAULT_CHAT = "config/Tut-hdc-CamInfo.cfg"
 MAX_LISTED = 1000
 _GENERAL_FLAGS = ("traindomains", "testdomains")
 
@@ -73,12 +75,8 @@ message_flags: Callable[[Any], Any] = together(
     click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_show_notes, help="Show only results and warnings."),
     click.option("-v", "--verbose", is_flag=True, expose_value=False, hidden=True),
 )
-config_flags: Callable[[Any], Any] = together(
-    root_flag,
-    click.option("--set", "overrides", multiple=True, metavar="SECTION.OPTION=VALUE", help="Override the config. Repeatable."),
-    json_flag,
-    message_flags,
-)
+overrides_flag = click.option("--set", "overrides", multiple=True, metavar="SECTION.OPTION=VALUE", help="Override the config. Repeatable.")
+config_flags: Callable[[Any], Any] = together(root_flag, overrides_flag, json_flag, message_flags)
 workers_flag = click.option(
     "--workers", type=click.IntRange(1, 1024), default=1, help="Processes for dialogues without learning. Results are the same."
 )
@@ -93,9 +91,44 @@ def option_flags(*names: str) -> Callable[[Any], Any]:
 def configure(path: str, root: Path | None, overrides: Iterable[str], **flags: str | None) -> "Config":
     from ..experiment.config import load_config
 
-    stated = [f"{_section(name)}.{name}={value}" for name, value in flags.items() if value is not None]
-    return load_config(path, [*overrides, *stated], root)
+    return load_config(path, [*overrides, *_as_overrides(flags)], root)
+
+
+def _as_overrides(flags: dict[str, str | None]) -> list[str]:
+    return [f"{_section(name)}.{name}={value}" for name, value in flags.items() if value is not None]
 
 
 def _section(flag: str) -> str:
     return "GENERAL" if flag in _GENERAL_FLAGS else "exec_config"
+
+
+def listed(names: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, (name.strip() for name in names.split(",")))))
+
+
+deployment_flags: Callable[[Any], Any] = together(
+    click.argument("config", required=False),
+    click.option("--domain", "domains", multiple=True, help="A domain, in place of a config. Repeatable."),
+    click.option("-s", "--seed", type=click.IntRange(0, 2**63)),
+    click.option("--learn", is_flag=True, help="Learn from each dialogue's outcome, and save a new iteration."),
+)
+
+
+def deploy(
+    config: str | None, domains: tuple[str, ...], seed: int | None, learn: bool, root: Path | None,
+    overrides: tuple[str, ...], **flags: str | None,
+) -> "Deployment":
+    from ..experiment.chatting import Deployment, domains_config
+
+    if bool(config) == bool(domains):
+        if config:
+            raise click.UsageError("Give a config or --domain, not both.")
+        config = DEFAULT_CHAT
+    if config:
+        settings = configure(config, root, overrides, **flags)
+    else:
+        settings = domains_config(listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)])
+    deployment = Deployment(settings, seed)
+    if learn:
+        deployment.check_can_learn()
+    return deployment

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from .arguments import Numbers, config_flags
+from .arguments import Numbers, config_flags, listed
 from .display import print_json, print_table, progress_bar, say
 
 
@@ -42,8 +42,8 @@ def benchmark(
 
     runs = [
         Run(task, policy, seed, tuple(sorted(checkpoints)), test_size, task_config(task, policy, root, overrides))
-        for task in choose_tasks(_listed(tasks), root, demo)
-        for policy in _listed(",".join(policies) or "hdc")
+        for task in choose_tasks(listed(tasks), root, demo)
+        for policy in listed(",".join(policies) or "hdc")
         for seed in range(first_seed, first_seed + seeds)
     ]
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
@@ -63,7 +63,3 @@ def benchmark(
     else:
         print_table(HEADINGS, [row.cells() for row in rows], words=2)
     say("± is a 95%% interval. %s has summary.csv, summary.md and curves.png.", out)
-
-
-def _listed(names: str) -> list[str]:
-    return list(dict.fromkeys(filter(None, (name.strip() for name in names.split(",")))))

@@ -8,12 +8,15 @@ import click
 from .. import __version__
 from ..errors import InputError
 from .benchmark import benchmark
+from .chat import chat, parse
+from .domain import domain
 from .plot import plot
 from .runs import simulate, test, train
+from .serve import serve
 
 
 @click.group(
-    commands=[train, test, simulate, plot, benchmark],
+    commands=[train, test, simulate, plot, benchmark, chat, parse, domain, serve],
     context_settings={"help_option_names": ["-h", "--help"]},
     invoke_without_command=True,
 )
@@ -24,6 +27,7 @@ def pydial(context: click.Context) -> None:
 
     \b
     To begin:
+      pydial chat --domain DemoRestaurants
       pydial train config/Tut-gp-Restaurants.cfg
       pydial test config/Tut-gp-Restaurants.cfg 5
     """

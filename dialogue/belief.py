@@ -66,6 +66,7 @@ class Belief:
     just_named: str | None  # `Act.named` of the system's last act
     moves: tuple[Move, ...]  # the system's own past
     heard: Heard
+    manners: bool = False  # the user is a person, so the masks also rule out what would be rude
     carried_method: int = NO_METHOD  # the baseline tracker's memory
     inherited: frozenset[str] = frozenset()  # slots believed only from another domain
 
@@ -93,6 +94,12 @@ class Belief:
 
 def is_courtesy(discourse: Mapping[str, float]) -> bool:
     return discourse.get("thankyou", 0.0) > 0.5 or discourse.get("ack", 0.0) > 0.5
+
+
+def wants_alternatives(before: Belief, move: Move, mode: int, discourse: Mapping[str, float]) -> bool:
+    if mode == BY_ALTERNATIVES and not is_courtesy(discourse):
+        return True
+    return before.alternatives_wanted and move.action != "inform_alternatives"
 
 
 def summarised(method: list[float]) -> list[float]:

@@ -67,6 +67,27 @@ def read(domain: Domain, act: Act, question: Act) -> Reading:
     return Reading(tuple(stated.items()), excluded, tuple(requested), method, discourse)
 
 
+def spelt_out(act: Act, question: Act) -> Act:
+    """With the statements that `read` would lose made plain (quirk Q9)."""
+    kind, items, excluded = act
+    if kind == "deny" and len(items) == 2 and items[0][0] == items[1][0] and items[0] != items[1]:
+        return Act("inform", items[1:], excluded)
+    if question.type in ("select", "confirm") and question.items:
+        slot = question.items[0][0]
+        return Act(kind, tuple((other or slot, value) for other, value in items), excluded)
+    return act
+
+
+def denials(domain: Domain, act: Act, question: Act) -> Constraints:
+    """The values that a no, or a deny, speaks against."""
+    if act.type not in ("negate", "deny"):
+        return ()
+    against = act.items[:1] if act.type == "deny" and act.items else ()
+    if not against and question.type in ("confirm", "select"):
+        against = question.items
+    return tuple((slot, value) for slot, value in against if value and slot in domain.values)
+
+
 def asked_slot(question: Act) -> str | None:
     if question.type in ("request", "confreq"):
         return next((slot for slot, value in question.items if value is None), None)

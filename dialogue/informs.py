@@ -11,6 +11,7 @@ from .acts import Act, Item
 from .belief import Belief
 
 T = TypeVar("T")
+_BLANK = (None, "", UNKNOWN)
 
 
 def no_match(constraints: Constraints, excluded: Constraints = ()) -> Act:
@@ -32,6 +33,8 @@ def offer(
         slots = [slot for slot, _ in constraints] + [slot for slot, _ in belief.excluded]
         described = _at_most(limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng)
         cells = [(slot, entity[slot]) for slot in described if entity[slot] not in _BLANK]
+        if belief.manners:  # "a cheap one, and its phone number" gets both at once
+            cells += [_cell(entity, s) for s in belief.wanted if s != NAME and s not in dict(cells)]
         return Act("inform", ((NAME, entity[NAME]), *cells))
     domain = belief.domain
     rows = domain.search(constraints, belief.excluded).rows
@@ -67,17 +70,30 @@ def first_match(
 
 def answer(belief: Belief, entity: Entity, limit: int, rng: Random) -> Act:
     """Give the slots that the user wants of `entity`, or any one if they want none."""
-    slots = belief.wanted or [pick([s for s in belief.domain.requestable if s != NAME], rng)]
-    cells: list[Item] = [
-        (slot, NOTHING if entity[slot] is None else entity[slot])
-        for slot in _at_most(limit, slots, rng)
-        if slot != NAME
-    ]
+    domain, slots = belief.domain, belief.wanted
+    if not slots and belief.manners:  # "tell me about it"
+        slots = list(domain.constraint_slots[:limit])
+    slots = slots or [pick([slot for slot in domain.requestable if slot != NAME], rng)]
+    cells = [_cell(entity, slot) for slot in _at_most(limit, slots, rng) if slot != NAME]
     return Act("inform", ((NAME, entity[NAME]), *cells))
 
 
-_BLANK = (None, "", UNKNOWN)
+def _cell(entity: Entity, slot: str) -> Item:
+    return slot, NOTHING if entity[slot] is None else entity[slot]
 
 
 def _at_most(limit: int, items: Sequence[T], rng: Random) -> Sequence[T]:
     return items if len(items) <= limit else rng.sample(items, limit)
+
+
+def subject(belief: Belief) -> str | None:
+    """The venue that `inform_byname` speaks of; None if any will do."""
+    if not name_heard(belief):
+        return belief.venue
+    name = belief.slots[NAME].top
+    return None if name == DONTCARE else name
+
+
+def name_heard(belief: Belief) -> bool:
+    name = belief.slots[NAME]
+    return name.p_top >= name.none

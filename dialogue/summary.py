@@ -8,7 +8,8 @@ from ..chance import pick
 from ..ontology.domain import DONTCARE, NAME, Domain
 from .acts import BYE, NULL, REQMORE, Act
 from .belief import BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
-from .informs import answer, no_match, offer
+from .informs import answer, name_heard, no_match, offer, subject
+from .manners import polite_actions
 
 # `repeat` and `restart` are never allowed, but PyDial numbers them (quirk Q27).
 GLOBAL_ACTIONS = (
@@ -52,12 +53,17 @@ class SummaryActions:
             self._by_values_heard.append((slot, every[:1], every[:2] + every[3:], every))
         self._inform = len(self.all)
         self.all += [SummaryAction(kind) for kind in GLOBAL_ACTIONS]
+        self._number = {(kind, *slots): n for n, (kind, slots) in enumerate(self.all)}
         self.names = [action.name for action in self.all]
 
     def __len__(self) -> int:
         return len(self.all)
 
     def allowed(self, belief: Belief) -> list[int]:
+        """The numbers of the actions that the masks let through, in order."""
+        if belief.manners:
+            polite = polite_actions(belief, self.settings.inform_count_accepted * self.settings.inform_mask)
+            return sorted([self._number[action] for action in polite])
         settings, slots, inform = self.settings, belief.slots, self._inform
         if settings.request_mask:
             allowed = []
@@ -74,7 +80,7 @@ class SummaryActions:
                 enough = len(belief.accepted) >= settings.inform_count_accepted
                 if enough or not belief.matches.discriminable:
                     allowed.append(inform)
-            elif mode == BY_NAME and (venue or _name_heard(belief)):
+            elif mode == BY_NAME and (venue or name_heard(belief)):
                 allowed.append(inform + 1)
             if belief.alternatives_wanted and venue:
                 allowed.append(inform + 2)
@@ -117,14 +123,3 @@ def slot_question(kind: str, belief: Belief, slot: str, then_ask: str = "") -> A
     return Act(kind, ((slot, heard.top), (then_ask, None)))
 
 
-def subject(belief: Belief) -> str | None:
-    """The venue that `inform_byname` speaks of; None if any will do."""
-    if not _name_heard(belief):
-        return belief.venue
-    name = belief.slots[NAME].top
-    return None if name == DONTCARE else name
-
-
-def _name_heard(belief: Belief) -> bool:
-    name = belief.slots[NAME]
-    return name.p_top >= name.none

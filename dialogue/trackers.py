@@ -1,180 +1,13 @@
-"""Belief trackers: the focus and baseline trackers of the second Dialog State Tracking Challenge."""
+"""The focus and baseline trackers of DSTC2, as PyDial has them, and one that loses no evidence."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from functools import lru_cache, partial
+from dataclasses import replace
 
-from ..ontology.domain import NOTHING, Constraints, Domain
-from .acts import NULL, Act, Move, NBest
-from .belief import (
-    BY_ALTERNATIVES,
-    BY_CONSTRAINTS,
-    METHODS,
-    NO_METHOD,
-    Belief,
-    Heard,
-    SlotBelief,
-    is_courtesy,
-    mode_of,
-    slot_belief,
-)
-from .evidence import Reading, needs_context, read
-
-Readings = list[tuple[Reading, float]]
-INHERITED_MASS = 0.8
-
-
-class Tracker(ABC):
-    """Turns a belief, the system's move and the scored user acts into the next belief."""
-
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
-        self._unheard = {slot: slot_belief(domain, slot, {}) for slot in domain.values}
-        self._read_in_context = lru_cache(2**14)(partial(read, domain))
-        self._read = lru_cache(2**14)(self._read_alone)
-
-    def start(self, greeted: bool = True, inherited: Constraints = ()) -> Belief:
-        """The belief before the user speaks. `inherited` values come from other domains."""
-        slots = self._unheard
-        inherited_slots = frozenset(slot for slot, _ in inherited)
-        for slot in inherited_slots:
-            likely = {value for other, value in inherited if other == slot}
-            choices = self.domain.choices[slot]
-            rest = (1 - INHERITED_MASS) / (len(choices) - len(likely))
-            values = dict.fromkeys(choices, rest) | dict.fromkeys(likely, INHERITED_MASS / len(likely))
-            slots = slots | {slot: slot_belief(self.domain, slot, values)}
-        return Belief(
-            self.domain,
-            slots,
-            accepted=self._accepted(slots),
-            excluded=(),
-            requested={},
-            discourse={},
-            method=self._first_method(greeted),
-            mode=BY_CONSTRAINTS,
-            alternatives_wanted=False,
-            venue=None,
-            offered=(),
-            just_named=None,
-            moves=(),
-            heard=Heard({}, {}, [0.0] * len(METHODS)),
-            inherited=inherited_slots,
-        )
-
-    def update(self, belief: Belief, move: Move, nbest: NBest) -> Belief:
-        question = move.act
-        readings = self._readings(nbest, question)
-        stated: dict[str, dict[str, float]] = {}
-        asked: dict[str, float] = {}
-        votes = [0.0] * len(METHODS)
-        discourse: dict[str, float] = {}
-        excluding = bool(belief.excluded)
-        for (statements, exclusions, requests, method, discourse_act), confidence in readings:
-            for slot, value in statements:
-                heard = stated.setdefault(slot, {})
-                heard[value] = heard.get(value, 0.0) + confidence
-            for slot in requests:
-                asked[slot] = asked.get(slot, 0.0) + confidence
-            votes[method] += confidence
-            discourse[discourse_act] = discourse.get(discourse_act, 0.0) + confidence
-            if exclusions:
-                excluding = True
-
-        slots, accepted, excluded = belief.slots, belief.accepted, belief.excluded
-        inherited = belief.inherited
-        if stated or excluding:
-            slots = dict(slots)
-            for slot, heard in stated.items():
-                before = {} if slot in inherited else slots[slot].values
-                slots[slot] = slot_belief(self.domain, slot, self._values(before, heard))
-            if excluding:
-                excluded = self._exclude(slots, excluded, stated, readings)
-            if inherited:
-                inherited = inherited.difference(stated)
-            accepted = self._accepted(slots)
-
-        named, venue, offered = question.named(), belief.venue, belief.offered
-        requested = belief.requested
-        if named == NOTHING:
-            offered = ()
-        elif named:
-            venue, offered = named, (*offered, named)
-            if requested:
-                requested = self._unanswered(requested, question)
-        if asked:
-            requested = self._requests(requested, asked)
-
-        method, carried = self._method(belief, votes, readings)
-        mode = mode_of(method)
-        alternatives_wanted = (mode == BY_ALTERNATIVES and not is_courtesy(discourse)) or (
-            belief.alternatives_wanted and move.action != "inform_alternatives"
-        )
-        moves = (*belief.moves, move)
-        return Belief(
-            self.domain, slots, accepted, excluded, requested, discourse, method, mode,
-            alternatives_wanted, venue, offered, named, moves,
-            Heard(stated, asked, votes), carried, inherited,
-        )  # fmt: skip
-
-    def _read_alone(self, act: Act) -> Reading | None:
-        return None if needs_context(act) else read(self.domain, act, NULL)
-
-    def _readings(self, nbest: NBest, question: Act) -> Readings:
-        total = 0.0
-        for _, confidence in nbest:
-            total += confidence
-        alone, in_context = self._read, self._read_in_context
-        return [
-            (alone(act) or in_context(act, question), confidence / total)
-            for act, confidence in nbest
-            if confidence > 0
-        ]
-
-    def _accepted(self, slots: Mapping[str, SlotBelief]) -> Constraints:
-        return tuple(
-            [(slot, slots[slot].top) for slot in self.domain.constraint_slots if slots[slot].accepted]
-        )
-
-    def _exclude(
-        self,
-        slots: dict[str, SlotBelief],
-        excluded: Constraints,
-        stated: Mapping[str, Mapping[str, float]],
-        readings: Readings,
-    ) -> Constraints:
-        """Add what is probably ruled out, and take its mass from `slots`. Asking lifts a ban."""
-        ruled_out: dict[tuple[str, str], float] = {}
-        for reading, confidence in readings:
-            for item in reading.excluded:
-                ruled_out[item] = ruled_out.get(item, 0.0) + confidence
-        kept = [(slot, value) for slot, value in excluded if stated.get(slot, {}).get(value, 0) <= 0.5]
-        new = [item for item, confidence in ruled_out.items() if confidence > 0.5]
-        for slot, value in new:
-            rest = {other: p for other, p in slots[slot].values.items() if other != value}
-            slots[slot] = slot_belief(self.domain, slot, rest)
-        return tuple(dict.fromkeys(kept + new))
-
-    def _unanswered(self, requested: Mapping[str, float], offer: Act) -> Mapping[str, float]:
-        """Requests never decay, and one for the name is never answered (quirk Q26)."""
-        answered = [slot for slot, value in offer.items if value != NOTHING and slot != "name"]
-        return {slot: p for slot, p in requested.items() if slot not in answered}
-
-    def _first_method(self, greeted: bool) -> list[float]:
-        return [0.0] * len(METHODS)
-
-    @abstractmethod
-    def _values(self, before: dict[str, float], heard: dict[str, float]) -> dict[str, float]: ...
-
-    @abstractmethod
-    def _requests(
-        self, before: Mapping[str, float], asked: dict[str, float]
-    ) -> Mapping[str, float]: ...
-
-    @abstractmethod
-    def _method(
-        self, belief: Belief, votes: list[float], readings: Readings
-    ) -> tuple[list[float], int]:
-        """The new distribution, and the method to carry to the next turn."""
+from ..ontology.domain import NAME
+from .acts import Act, Move, NBest
+from .belief import NO_METHOD, Belief, slot_belief
+from .evidence import Reading, denials, read, spelt_out
+from .tracking import Readings, Tracker
 
 
 class FocusTracker(Tracker):
@@ -239,4 +72,46 @@ class BaselineTracker(Tracker):
         return method, next((vote for vote in credited if vote), NO_METHOD)
 
 
-TRACKERS: dict[str, type[Tracker]] = {"focus": FocusTracker, "baseline": BaselineTracker}
+class CorrectiveTracker(FocusTracker):
+    """The focus tracker without quirks Q2, Q8, Q9 and Q26."""
+
+    def update(self, belief: Belief, move: Move, nbest: NBest) -> Belief:
+        denied: dict[tuple[str, str], float] = {}
+        total = sum([confidence for _, confidence in nbest])
+        for act, confidence in nbest:
+            for item in denials(self.domain, act, move.act) if confidence > 0 else ():
+                denied[item] = denied.get(item, 0.0) + confidence / total
+        # Once the talk has moved on to a venue, it is no longer about those named before.
+        if (named := move.act.named()) and belief.slots[NAME].values:
+            denied |= {(NAME, name): 1.0 for name in belief.slots[NAME].values if name != named}
+        if denied or belief.requested:
+            slots = dict(belief.slots)
+            for (slot, value), confidence in denied.items():
+                values = slots[slot].values
+                lowered = values | {value: values.get(value, 0.0) * (1 - confidence)}
+                slots[slot] = slot_belief(self.domain, slot, {v: p for v, p in lowered.items() if p > 1e-12})
+            # A request that was surely heard stays until it is answered; a doubtful one fades.
+            requested = {slot: p * p for slot, p in belief.requested.items() if p > 0.01}
+            belief = replace(belief, slots=slots, accepted=self.accepted(slots), requested=requested)
+        return super().update(belief, move, nbest)
+
+    def _read(self, act: Act, question: Act) -> Reading:
+        return read(self.domain, spelt_out(act, question), question)
+
+    def _unanswered(self, requested: Mapping[str, float], offer: Act) -> Mapping[str, float]:
+        answered = dict(offer.items)
+        return {slot: p for slot, p in requested.items() if slot not in answered}
+
+    def _method(
+        self, belief: Belief, votes: list[float], readings: Readings
+    ) -> tuple[list[float], int]:
+        method = [votes[NO_METHOD] * p + vote for p, vote in zip(belief.method, votes)]
+        method[NO_METHOD] = max(0.0, 1 - sum(method[1:]))
+        return method, NO_METHOD
+
+
+TRACKERS: dict[str, type[Tracker]] = {
+    "focus": FocusTracker,
+    "baseline": BaselineTracker,
+    "corrective": CorrectiveTracker,
+}

@@ -3,13 +3,14 @@
 import hashlib
 import inspect
 import secrets
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
 from .. import __version__
-from ..dialogue.trackers import TRACKERS, Tracker
+from ..dialogue.trackers import TRACKERS
+from ..dialogue.tracking import Tracker
 from ..errors import InputError
 from ..ontology.domain import Domain
 from ..ontology.reader import load_domain
@@ -31,20 +32,24 @@ SINGLE_MODEL = "singlemodel"
 
 
 class Experiment:
-    """`as_configured` keeps the training `scale` when not learning, as PyDial's Simulate.py does."""
+    """Without `own_test_scale`, tests explore as training does. PyDial has it for one domain only.
 
-    def __init__(self, config: Config, seed: int | None = None, as_configured: bool = False) -> None:
+    The config's domains are read from their files, unless they are among `domains`.
+    """
+
+    def __init__(self, config: Config, seed: int | None = None, own_test_scale: bool | None = None, domains: Iterable[Domain] = ()) -> None:
         self.config = config
-        self.as_configured = as_configured
         run = config.run
         self.seed = next(s for s in (seed, run.seed, secrets.randbelow(10**9)) if s is not None)
         self.settings = _simulation_settings(config)
         names = dict.fromkeys([*run.domains, *(name for group in committees(config) for name in group)])
         databases = Path(run.database_dir) if run.database_dir else None
-        self.domains = {name: load_domain(name, config.root, databases) for name in names}
+        given = {domain.name: domain for domain in domains}
+        self.domains = {n: given.get(n) or load_domain(n, config.root, databases) for n in names}
         config.check_domain_sections(self.domains)
-        own_test_scale = self.settings.single_domain and not as_configured
-        self.policies = build_policies(config, self.domains, own_test_scale)
+        self.own_test_scale = self.settings.single_domain if own_test_scale is None else own_test_scale
+        self.loaded: list[Path] = []  # the policy files that have been read
+        self.policies = build_policies(config, self.domains, self.own_test_scale)
 
     def choice(self, domain: str) -> PolicyChoice:
         return self.config.settings(PolicyChoice, domain)

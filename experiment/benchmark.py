@@ -62,6 +62,8 @@ def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -
 
 def task_config(task: str, policy: str, root: Path | None = None, overrides: Sequence[str] = ()) -> Config:
     environment, _, short = task.partition("-")
+    if environment not in BENCHMARK["environments"]:
+        raise InputError(f"There is no environment {environment}. {nearest(environment, BENCHMARK['environments'])}")
     domain = BENCHMARK["domains"]["pydial"].get(short, short)
     conditions = [BENCHMARK["conditions"][name] for name in BENCHMARK["environments"][environment]]
     if policy not in BENCHMARK["policies"] and "." not in policy:
@@ -79,13 +81,14 @@ def task_config(task: str, policy: str, root: Path | None = None, overrides: Seq
 def learning_curve(experiment: Experiment, checkpoints: Sequence[int], test_size: int) -> list[Result]:
     """Train without files, testing at each checkpoint. What cannot learn is tested once."""
     rate, played = experiment.config.run.train_error, 0
+    before = max(policy.trained_dialogues for policy in experiment.policies.values())
     learns = any(type(p).learn is not Policy.learn for p in experiment.policies.values())
     results = []
     with threadpool_limits(1):
         simulator = experiment.simulator()
         for checkpoint in checkpoints if learns else [0]:
             for index in range(played, checkpoint):
-                simulator.play(Phase(True, rate), index)
+                simulator.play(Phase(True, rate), before + index)
             played = checkpoint
             results += evaluate(experiment, test_size, rate).results("test", played, rate, experiment.seed)
     return results

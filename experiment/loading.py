@@ -9,7 +9,7 @@ from ..policy.archive import SUFFIX, read_about
 from ..policy.base import Policy
 from ..policy.gp_policy import GPPolicy
 from ..policy.hdc import HDCPolicy
-from ..policy.store import restore_policy, saved_settings
+from ..policy.store import existing_policy, restore_policy, saved_settings
 from .assembly import SINGLE_MODEL, Experiment
 from .naming import Names
 
@@ -21,8 +21,8 @@ def load_iteration(names: Names, iteration: int) -> int:
     experiment, trained = names.experiment, 0
     for key, policy in experiment.learners.items():
         path = names.policy(key, iteration)
-        if path.is_file():
-            trained = max(trained, load_file(experiment, key, path))
+        if found := existing_policy(path):
+            trained = max(trained, load_file(experiment, key, found))
         elif iteration or experiment.choice(policy.domain.name).type != "generic":
             saved = ", ".join(map(str, names.iterations(key)))
             mend = f"The saved iterations are {saved}." if saved else "Run pydial train first."
@@ -39,8 +39,11 @@ def load_named(names: Names, name: str) -> int:
     )
 
 
-def load_configured(names: Names) -> int:
-    """Load each policy's `inpolicyfile`, or else its newest iteration."""
+def load_configured(names: Names, untrained: bool = False) -> int:
+    """Load each policy's `inpolicyfile`, or else its newest iteration.
+
+    With `untrained`, one that names no file and has none is left as it is, with a warning.
+    """
     experiment, trained = names.experiment, 0
     for key, policy in experiment.learners.items():
         choice = experiment.choice(policy.domain.name)
@@ -58,7 +61,11 @@ def load_configured(names: Names) -> int:
             )
         elif literal:
             _find(names, key, choice.in_file)
-        elif choice.type != "generic":
+        elif choice.type == "generic":
+            continue
+        elif untrained:
+            log.warning("%s is UNTRAINED, and will talk nonsense. Run pydial train first.", policy.domain.name)
+        else:
             raise InputError(
                 f"There is no trained policy {names.policy(key, 1)}, nor a later one. "
                 "Run pydial train first, or name a file in [policy] inpolicyfile."
@@ -67,6 +74,7 @@ def load_configured(names: Names) -> int:
 
 
 def load_file(experiment: Experiment, key: str, path: Path) -> int:
+    experiment.loaded.append(path)
     return restore_policy(experiment.learners[key], path, any_domain=key == SINGLE_MODEL)
 
 
@@ -78,11 +86,11 @@ def load_start(names: Names) -> tuple[int, list[Path]]:
     experiment = names.experiment
     source, trained, read = experiment.config.run.source_iteration, 0, []
     for key, policy in experiment.learners.items():
-        path = names.policy(key, source)
+        path = existing_policy(names.policy(key, source)) or names.policy(key, source)
         prior = _prior_file(names, key, policy)
         # An iteration that was itself learnt on this prior goes on; an earlier one is the prior.
         depth = experiment.choice(policy.domain.name).priors
-        resumes = path.is_file() and (not prior or read_about(path, "policy").get("priors") == depth)
+        resumes = prior and path.suffix == SUFFIX and path.is_file() and read_about(path, "policy").get("priors") == depth
         if source and (resumes or not prior):
             if not path.is_file():
                 raise InputError(
@@ -122,9 +130,9 @@ def adopt_saved_type(names: Names, which: int | str) -> list[str]:
     """Overrides that let a config for HDC test the GP that was trained from it with `--set`."""
     experiment, overrides = names.experiment, []
     for key, domain in experiment.file_keys.items():
-        path = names.policy(key, which) if isinstance(which, int) else _search(names, key, which)
+        path = existing_policy(names.policy(key, which)) if isinstance(which, int) else _search(names, key, which)
         if isinstance(experiment.policies.get(domain), HDCPolicy):
-            if path and path.is_file():
+            if path:
                 saved = saved_settings(path)
                 log.warning("%s is a trained GP policy: testing it, and not the config's hdc.", path)
                 overrides += [
@@ -136,7 +144,7 @@ def adopt_saved_type(names: Names, which: int | str) -> list[str]:
             elif isinstance(which, str):
                 _find(names, key, which)
             elif saved_iterations := ", ".join(map(str, names.iterations(key))) if which else "":
-                raise InputError(f"There is no policy {path}. The saved iterations are {saved_iterations}.")
+                raise InputError(f"There is no policy {names.policy(key, which)}. The saved iterations are {saved_iterations}.")
     return overrides
 
 
@@ -146,29 +154,29 @@ def _prior_file(names: Names, key: str, policy: Policy) -> Path | None:
         return _find(names, key, choice.prior_file)
     if not choice.priors:
         return None
-    ending = f".{choice.priors - 1}.prior{SUFFIX}"
+    ending = f".{choice.priors - 1}.prior"
     if choice.in_file not in ("", "auto"):
         return _find(names, key, choice.in_file + ending)
     saved = names.iterations(key, ending)
     if not saved:
         raise InputError(
-            f"numprior = {choice.priors} needs a prior {names.folder(key) / (key + names.run)}.N{ending}. "
+            f"numprior = {choice.priors} needs a prior {names.folder(key) / (key + names.run)}.N{ending}{SUFFIX}. "
             f"Train first with saveasprior = True and numprior = {choice.priors - 1}."
         )
     return saved.get(names.experiment.config.run.source_iteration) or saved[max(saved)]
 
 
 def _search(names: Names, key: str, name: str) -> Path | None:
-    given = Path(name.removesuffix(SUFFIX) + SUFFIX)
-    spellings = given.with_name(key + given.name), given
+    given = Path(name)
+    spellings = given.parent / (key + given.name), given
     places = (folder / spelling for spelling in spellings for folder in (Path(), names.folder(key)))
-    return next((path for path in places if path.is_file()), None)
+    return next(filter(None, map(existing_policy, places)), None)
 
 
 def _find(names: Names, key: str, name: str) -> Path:
     if path := _search(names, key, name):
         return path
     raise InputError(
-        f"There is no policy {name.removesuffix(SUFFIX)}{SUFFIX} in the working folder or in "
+        f"There is no policy {name} in the working folder or in "
         f"{names.folder(key)}."
     )

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from ..dialogue.summary import SummarySettings as Summary
 from ..dialogue.trackers import TRACKERS
+from ..language.topics import TOPIC_TRACKERS
 from ..policy.committee import COMMITTEE_TYPES, LEARNING_METHODS, REWARD_SHARES
 from ..policy.committee import CommitteeSettings as Committee
 from ..policy.gp_settings import ACTION_KERNELS, KERNELS
@@ -20,7 +21,7 @@ from ..simulation.itinerary import ItinerarySettings as Itinerary
 from ..simulation.judge import MEASURES
 from ..simulation.judge import RewardSettings as Rewards
 from ..simulation.simulator import SimulationSettings as Simulation
-from .plans import LOG_LEVELS
+from .plans import LOG_LEVELS, Wording
 from .plans import ParameterFiles as Files
 from .plans import PolicyChoice as Choice
 from .plans import RunSettings as Run
@@ -67,6 +68,7 @@ OPTIONS: dict[str, dict[str, Option]] = {
     },
     "agent": {
         "maxturns": Option(Simulation, "max_turns", whole(1, 1000), "Turns allowed for each domain in a dialogue"),
+        "manners": Option(Simulation, "manners", boolean, "Mask what a person would find rude or silly. True by default in `chat` and `serve`"),
     },
     "policy": {
         "policytype": Option(Choice, "type", policy_type, "`hdc`, `gp`, `generic` or `module.Class`"),
@@ -169,6 +171,13 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "wrongvenuepenalty": Option(Rewards, "wrong_venue_penalty", real(), "For an inform that contradicts the goal"),
         "notmentionedvaluepenalty": Option(Rewards, "not_mentioned_penalty", real(), "For confirming a value that nobody has said"),
         "rewardvenuerecommended": Option(Rewards, "venue_reward", real(), "For each turn in which a valid offer stands and all is answered"),
+    },
+    "topictracker": {
+        "type": Option(Wording, "topic_tracker", one_of(TOPIC_TRACKERS), "`keyword`, or `switch` to change domain only on `switch(\"D\")`"),
+    },
+    "semo": {
+        "semotype": Option(Wording, "generator", one_of(("BasicSemO", "PassthroughSemO")), "`PassthroughSemO` replies with the act itself"),
+        "templatefile": Option(Wording, "template_file", text, "Templates that beat the built-in wording"),
     },
 }
 # fmt: on

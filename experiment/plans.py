@@ -49,6 +49,13 @@ class PolicyChoice:
 
 
 @dataclass(frozen=True)
+class Wording:
+    generator: str = "BasicSemO"
+    template_file: str = ""
+    topic_tracker: str = "keyword"
+
+
+@dataclass(frozen=True)
 class ParameterFiles:
     user: str = ""
     errors: str = ""

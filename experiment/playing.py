@@ -56,15 +56,15 @@ def _played(
     if workers == 1 or len(chunks) < 2:
         yield from (play(simulator, phase, index, with_lines) for index in range(dialogues))
         return
-    recipe = experiment.config, experiment.seed, experiment.as_configured, experiment.arrays()
+    recipe = experiment.config, experiment.seed, experiment.own_test_scale, experiment.arrays()
     with worker_pool(min(workers, len(chunks)), partial(_rebuild, *recipe)) as pool:
         for played in pool.map(partial(_play_chunk, phase, with_lines), chunks):
             yield from played
 
 
-def _rebuild(config: Config, seed: int, as_configured: bool, arrays: Arrays) -> None:
+def _rebuild(config: Config, seed: int, own_test_scale: bool, arrays: Arrays) -> None:
     global _worker_simulator
-    experiment = Experiment(config, seed, as_configured)
+    experiment = Experiment(config, seed, own_test_scale)
     experiment.restore(arrays)
     _worker_simulator = experiment.simulator(testing=True)
 

@@ -7,7 +7,7 @@ from concurrent.futures import Executor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
 
-from ..errors import InputError
+from ..errors import InputError, needs_extra
 from ..files import read_json, write_text
 from .assembly import Experiment
 from .benchmark import Run, perform
@@ -82,12 +82,8 @@ def _perform_all(
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
-    try:
+    with needs_extra("cluster"):
         from distributed import Client
-    except ImportError:
-        raise InputError(
-            "--scheduler needs Dask. In gpdial's checkout, run: pip install '.[cluster]'"
-        ) from None
     try:
         client = Client(address, timeout=CONNECT_SECONDS)
     except (OSError, ValueError) as error:

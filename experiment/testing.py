@@ -91,7 +91,7 @@ def saved_policy_trial(
 
 def simulation_trial(config: Config, dialogues: int, error_rate: int, seed: int | None = None) -> Trial:
     """What `pydial simulate` runs. It has a log only if `[logging] file` names one."""
-    experiment = Experiment(config, seed, as_configured=True)
+    experiment = Experiment(config, seed, own_test_scale=False)
     names = Names(experiment, seed)
     trained = load_configured(find_run(names) if experiment.learners else names)
     log_path = None if config.run.log_file in ("", "auto") else Path(config.run.log_file)

@@ -11,7 +11,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from ..files import write_text
-from ..policy.archive import read_about, read_arrays, reporting_damage, write_archive
+from ..policy.archive import SUFFIX, read_about, read_arrays, reporting_damage, write_archive
 from ..policy.store import save_policy
 from ..simulation.simulator import Phase
 from .assembly import Experiment
@@ -144,7 +144,7 @@ class Training:
             paths = [names.policy(key, iteration)]
             paths += [names.prior(key, iteration, choice.priors)] * (last and choice.save_as_prior)
             for path in paths:
-                save_policy(policy, path, trained, run=self._run, seed=experiment.seed, priors=choice.priors)
+                save_policy(policy, path, dialogues=trained, run=self._run, seed=experiment.seed, priors=choice.priors)
         snapshot = experiment.config.overridden([f"GENERAL.seed={experiment.seed}"])
         write_text(names.snapshot(iteration, "train"), str(snapshot))
         results = Tally(self._progress.sums).results("train", trained, plan.train_error, experiment.seed)
@@ -163,7 +163,7 @@ class Training:
             (iteration, path)
             for key in self.experiment.file_keys
             for iteration, path in names.iterations(key).items()
-            if iteration > source
+            if iteration > source and path.suffix == SUFFIX
         ]
         outputs = [self.log_path, names.checkpoint, *(path for _, path in saved)]
         for key, policy in self.experiment.learners.items():

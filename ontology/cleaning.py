@@ -1,11 +1,13 @@
 """From rules and a table as people write them to a sound domain, or a reason why not."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
 from ..errors import InputError, nearest
 from .domain import DONTCARE, NAME, NOTHING, UNKNOWN, Domain, Entity, normalise
+from .wording import Wording
 
 _NOT_VALUES = ("", DONTCARE, UNKNOWN)
 
@@ -45,7 +47,17 @@ def clean_domain(name: str, rules: Rules, table: Table) -> tuple[Domain, list[st
         if not values[slot]:
             raise InputError(f"{rules.source}: the slot {slot} has no values, nor has its column.")
     entity_type = normalise(rules.entity_type)
-    return Domain(name, entity_type, values, constraint_slots, requestable, entities), notes
+    words = Wording(spellings=_spellings(table, listed))
+    return Domain(name, entity_type, values, constraint_slots, requestable, entities, words), notes
+
+
+def _spellings(table: Table, informable: Iterable[str]) -> dict[str, str]:
+    """How each value is most often written, where that is not its normal form."""
+    columns = [normalise(column) for column in table.columns]
+    places = [columns.index(slot) for slot in informable]
+    written = Counter(row[place] for place in places for row in table.rows)
+    usual = {normalise(cell): " ".join(cell.split()) for cell, _ in reversed(written.most_common()) if cell}
+    return {value: spelling for value, spelling in usual.items() if value != spelling}
 
 
 def _check_constraint_slots(slots: list[str], informable: Iterable[str], source: str) -> None:

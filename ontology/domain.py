@@ -3,12 +3,14 @@
 import hashlib
 import json
 import unicodedata
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+
+from .wording import Wording
 
 NAME = "name"
 DONTCARE = "dontcare"
@@ -54,6 +56,7 @@ class Domain:
         constraint_slots: Sequence[str],
         requestable: Sequence[str],
         entities: Sequence[Entity],
+        words: Wording | None = None,
     ) -> None:
         self.name = name
         self.entity_type = entity_type
@@ -61,6 +64,7 @@ class Domain:
         self.constraint_slots = tuple(sorted(constraint_slots))
         self.requestable = tuple(requestable)
         self.entities = tuple(entities)
+        self.words = words or Wording()
         self.yes_no_slots = {slot for slot in values if set(values[slot]) == {"0", "1"}}
         self.choices = {slot: (*listed, DONTCARE) for slot, listed in values.items()}
         self.position = {
@@ -87,6 +91,14 @@ class Domain:
         cells = [[entity[slot] for slot in slots] for entity in self.entities]
         content = [self.values, self.constraint_slots, self.requestable, cells]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()[:16]
+
+    def searchable(self, constraints: Iterable[Constraint]) -> Constraints:
+        """Those that give one of this domain's constraint slots one of its values."""
+        return tuple(
+            (slot, value)
+            for slot, value in dict.fromkeys(constraints)
+            if slot in self.constraint_slots and value != DONTCARE and value in self.position[slot]
+        )
 
     def codes(self, slot: str) -> NDArray[np.int64]:
         """Each row's value as its position in the ontology, or -1 where it is unknown."""

@@ -2,7 +2,9 @@
 
 import logging
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -10,9 +12,10 @@ from ..errors import InputError, nearest
 from ..files import read_json, search_folders
 from .cleaning import Rules, Table, clean_domain
 from .domain import Domain
+from .wording import read_wording
 
 ONTOLOGIES = Path("ontology/ontologies")
-RULES, DATABASE = "-rules.json", "-dbase.db"
+RULES, DATABASE, WORDS = "-rules.json", "-dbase.db", "-words.json"
 MAX_ROWS = 1_000_000
 
 log = logging.getLogger(__name__)
@@ -38,8 +41,11 @@ def load_domain(name: str, root: Path | None = None, databases: Path | None = No
         )
     rules_path = available[name]
     rules = _read_rules(rules_path)
-    table = _read_table((databases or rules_path.parent) / (name + DATABASE), name)
+    table = read_sqlite((databases or rules_path.parent) / (name + DATABASE), name)
     domain, notes = clean_domain(name, rules, table)
+    if (words_path := rules_path.with_name(name + WORDS)).is_file():
+        words = read_wording(words_path, domain.position, domain.requestable)
+        domain.words = replace(words, spellings=domain.words.spellings | words.spellings)
     if notes:
         log.warning("Cleaned %s: %s.", name, "; ".join(notes))
     return domain
@@ -63,7 +69,7 @@ def _read_rules(path: Path) -> Rules:
     def words(key: str, listed: Any) -> list[str]:
         if not isinstance(listed, list) or any(isinstance(x, list | dict) for x in listed):
             raise InputError(f'{path}: "{key}" must be a list of words.')
-        return [_as_text(word) or "" for word in listed]
+        return [as_text(word) or "" for word in listed]
 
     return Rules(
         source=str(path),
@@ -74,24 +80,36 @@ def _read_rules(path: Path) -> Rules:
     )
 
 
-def _read_table(path: Path, name: str) -> Table:
+def sqlite_tables(path: Path) -> list[str]:
+    with _opened(path) as database:
+        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
+        return [name for (name,) in database.execute(query)]
+
+
+def read_sqlite(path: Path, name: str) -> Table:
+    if not sqlite_tables(path):
+        raise InputError(f"The database {path} is empty. It needs a table called {name}.")
+    with _opened(path) as database:
+        cursor = database.execute(f"SELECT * FROM {quoted(name)}")
+        columns = [column[0] for column in cursor.description]
+        rows = cursor.fetchmany(MAX_ROWS + 1)
+    if len(rows) > MAX_ROWS:
+        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
+    return Table(str(path), columns, [[as_text(cell) for cell in row] for row in rows])
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[sqlite3.Connection]:
     if not path.is_file():
         raise InputError(f"The database {path} is missing.")
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            if not database.execute("SELECT name FROM sqlite_master").fetchone():
-                raise InputError(f"The database {path} is empty. It needs a table called {name}.")
-            cursor = database.execute(f"SELECT * FROM {quoted(name)}")
-            columns = [column[0] for column in cursor.description]
-            rows = cursor.fetchmany(MAX_ROWS + 1)
+            yield database
     except sqlite3.Error as error:
-        raise InputError(f"Cannot read the table {name} in {path}: {error}.") from None
-    if len(rows) > MAX_ROWS:
-        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
-    return Table(str(path), columns, [[_as_text(cell) for cell in row] for row in rows])
+        raise InputError(f"Cannot read {path}: {error}.") from None
 
 
-def _as_text(cell: Any) -> str | None:
+def as_text(cell: Any) -> str | None:
     """SQLite and JSON both let a 4 be stored as 4, 4.0 or "4", and a yes as true."""
     if cell is None or isinstance(cell, str):
         return cell

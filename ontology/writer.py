@@ -3,15 +3,21 @@
 import json
 import sqlite3
 from contextlib import closing
+from dataclasses import asdict
 from pathlib import Path
 
+from ..errors import InputError
 from ..files import replacing, write_text
 from .domain import Domain
-from .reader import DATABASE, ONTOLOGIES, RULES, quoted
+from .reader import DATABASE, ONTOLOGIES, RULES, WORDS, quoted
+from .wording import VERSION
 
 
-def write_domain(domain: Domain, root: Path) -> Path:
+def write_domain(domain: Domain, root: Path, overwrite: bool = False) -> Path:
     """Gives the path of the rules, which are written last: they are what makes a domain exist."""
+    path = root / ONTOLOGIES / (domain.name + RULES)
+    if not overwrite and (existing := list(path.parent.glob(f"{domain.name}-*"))):
+        raise InputError(f"{existing[0]} exists. Choose another --name, or pass --replace.")
     slots = list(dict.fromkeys([*domain.requestable, *domain.values]))
     columns = slots if "id" in slots else ["id", *slots]
     rows = (
@@ -34,6 +40,7 @@ def write_domain(domain: Domain, root: Path) -> Path:
         "discourseAct": ["ack", "hello", "none", "repeat", "silence", "thankyou"],
         "informable": domain.values,
     }
-    path = root / ONTOLOGIES / (domain.name + RULES)
+    words = {"version": VERSION} | {name: part for name, part in asdict(domain.words).items() if part}
+    write_text(root / ONTOLOGIES / (domain.name + WORDS), json.dumps(words, indent=1, ensure_ascii=False) + "\n")
     write_text(path, json.dumps(rules, indent=1) + "\n")
     return path

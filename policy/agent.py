@@ -1,19 +1,22 @@
 """One turn, written once: scored user acts -> tracker -> belief -> policy -> system act."""
 
+from collections.abc import Iterable
 from random import Random
 
 from ..dialogue.acts import BYE, HELLO, Move, NBest
 from ..dialogue.belief import Belief
-from ..dialogue.trackers import Tracker
+from ..dialogue.tracking import Tracker
+from ..ontology.domain import Constraints, Domain
 from .base import Decision, Policy
 
 GREETING = Move(HELLO)
+SETTLED = 0.8  # the belief at which a value is carried into the next domain
 
 
 class Agent:
     """The system's side of one dialogue in one domain."""
 
-    __slots__ = ("belief", "explore", "move", "policy", "rng", "tracker")
+    __slots__ = ("belief", "decisions", "explore", "move", "policy", "rng", "tracker")
 
     def __init__(
         self, tracker: Tracker, policy: Policy, belief: Belief, rng: Random, explore: bool = False
@@ -24,11 +27,24 @@ class Agent:
         self.rng = rng
         self.explore = explore
         self.move = GREETING
+        self.decisions: list[Decision] = []
 
-    def respond(self, nbest: NBest) -> Decision:
-        belief = self.belief = self.tracker.update(self.belief, self.move, nbest)
-        decision = self.policy.decide(belief, self.rng, self.explore)
-        if belief.discourse.get("bye", 0.0) > 0.8:
+    def hear(self, nbest: NBest) -> Belief:
+        self.belief = self.tracker.update(self.belief, self.move, nbest)
+        return self.belief
+
+    def decide(self) -> Decision:
+        return self.commit(self.policy.decide(self.belief, self.rng, self.explore))
+
+    def commit(self, decision: Decision) -> Decision:
+        if self.belief.discourse.get("bye", 0.0) > 0.8:
             decision.act = BYE  # a learner still learns from the action that it chose
         self.move = Move(decision.act, decision.action)
+        self.decisions.append(decision)
         return decision
+
+
+def settled_values(domain: Domain, earlier: Iterable[Agent]) -> Constraints:
+    """What agents of other domains are sure of, and `domain` could search by."""
+    beliefs = (item for agent in earlier for item in agent.belief.slots.items())
+    return domain.searchable((slot, heard.top) for slot, heard in beliefs if heard.p_top > SETTLED)

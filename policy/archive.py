@@ -9,6 +9,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from pickle import UnpicklingError
 from tokenize import TokenError
 from typing import Any
 
@@ -26,7 +27,8 @@ MAX_BYTES = 2**31
 _NOTE = "about.json"
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, TokenError, KeyError, ValueError, TypeError, IndexError,
-    EOFError, RuntimeError, MemoryError, OverflowError, SyntaxError,
+    EOFError, RuntimeError, MemoryError, OverflowError, SyntaxError, AttributeError,
+    UnpicklingError,
 )  # fmt: skip
 
 
@@ -79,7 +81,7 @@ def reporting_damage(path: Path) -> Iterator[None]:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
     except _DAMAGE as error:
         raise InputError(
-            f"{path} is damaged, or is not one of gpdial's files ({error}). "
+            f"{path} is damaged, or is not a policy file ({error}). "
             "Restore it from a copy, or remove it and train again."
         ) from None
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from numpy.typing import NDArray
 
-from ..dialogue.acts import Act
+from ..dialogue.acts import Act, Move
 from ..dialogue.belief import Belief
 from ..dialogue.summary import SummaryActions, SummarySettings
 from ..ontology.domain import Domain
@@ -45,6 +45,8 @@ class Policy(ABC):
     once. Only `decide` is required. One that learns also has `learn`, `arrays` and `restore`.
     """
 
+    trained_dialogues = 0
+
     def __init__(self, domain: Domain, summary: SummarySettings | None = None) -> None:
         self.domain = domain
         self.actions = SummaryActions(domain, summary or SummarySettings())
@@ -58,6 +60,10 @@ class Policy(ABC):
         if isinstance(action, str):
             action = self.actions.names.index(action)
         return Decision(self.actions.to_act(action, belief, rng), self.actions.names[action], memo)
+
+    def recall(self, belief: Belief, move: Move) -> Decision:
+        """A past decision made again, memo and all, to learn from a dialogue that was stored."""
+        return Decision(move.act, move.action)
 
     def learn(self, episode: Episode) -> None:  # noqa: B027 (optional)
         """Called after each training dialogue."""

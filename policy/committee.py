@@ -6,6 +6,7 @@ from random import Random
 
 import numpy as np
 
+from ..dialogue.acts import Move
 from ..dialogue.belief import Belief
 from .base import Decision, Episode, Policy
 from .gp.regression import Floats
@@ -80,7 +81,12 @@ class PolicyCommittee(Policy):
         decision.estimates = lambda: self.active.name_estimates(allowed, *self._predict(states))
         return decision
 
+    def recall(self, belief: Belief, move: Move) -> Decision:
+        states = [member.encode(belief, self.actions.allowed(belief)) for member in self.members]
+        return Decision(move.act, move.action, (states, self.actions.names.index(move.action or "")))
+
     def learn(self, episode: Episode) -> None:
+        self.active.trained_dialogues += 1
         by_turn, actions = zip(*[decision.memo for decision in episode.decisions])
         by_member = [list(states) for states in zip(*by_turn)]
         for member, states, share in zip(self.members, by_member, self._shares(by_member, actions)):

@@ -2,6 +2,7 @@
 
 from random import Random
 
+from ..dialogue.acts import Move
 from ..dialogue.belief import Belief
 from ..dialogue.summary import SummarySettings
 from ..ontology.domain import Domain
@@ -44,9 +45,14 @@ class GPPolicy(Policy):
         names, mean, deviation = self.actions.names, means.tolist(), (variances**0.5).tolist()
         return {names[action]: Estimate(mean[action], deviation[action]) for action in allowed}
 
+    def recall(self, belief: Belief, move: Move) -> Decision:
+        state = self.learner.encoder(self.view)(belief, self.actions.allowed(belief))
+        return Decision(move.act, move.action, (state, self.actions.names.index(move.action or "")))
+
     def learn(self, episode: Episode) -> None:
         states, actions = zip(*[decision.memo for decision in episode.decisions])
         self.learner.learn(list(states), list(actions), episode.rewards)
+        self.trained_dialogues += 1
 
     def arrays(self) -> Arrays:
         return self.learner.arrays()

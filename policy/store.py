@@ -1,14 +1,18 @@
 """Saving a policy, and loading it only where it fits."""
 
+import re
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from ..dialogue.summary import SummarySettings
 from ..errors import InputError
-from .archive import read_about, read_arrays, reporting_damage, write_archive
+from ..ontology.domain import Domain
+from .archive import SUFFIX, read_about, read_arrays, reporting_damage, write_archive
 from .base import Policy
 from .gp_policy import GPPolicy
 from .gp_settings import GPSettings
+from .pydial_files import DICTIONARY, PARAMETERS, restore_from_pydial
 
 # What gives a posterior its meaning, under the names that a config has for it.
 _DEFINING = {
@@ -24,19 +28,41 @@ def policy_type(policy: Policy) -> str:
     return "gp" if kind is GPPolicy else f"{kind.__module__}.{kind.__qualname__}"
 
 
-def save_policy(policy: Policy, path: Path, dialogues: int, **more: Any) -> None:
+def save_policy(policy: Policy, path: str | Path, **more: Any) -> None:
+    """Write the file atomically. `more` goes into its JSON note."""
     about = {
         "type": policy_type(policy),
         "domain": policy.domain.name,
         "fingerprint": policy.domain.fingerprint,
-        "dialogues": dialogues,
+        "dialogues": policy.trained_dialogues,
         "summary": asdict(policy.actions.settings),
         "settings": asdict(policy.settings) if isinstance(policy, GPPolicy) else {},
     }
-    write_archive(path, "policy", about | more, policy.arrays())
+    write_archive(Path(path), "policy", about | more, policy.arrays())
+
+
+def load_policy(path: str | Path, domain: Domain) -> GPPolicy:
+    """A GP policy with the settings that it was saved with. PyDial's `.dct` files load too."""
+    found = existing_policy(Path(path))
+    if found is None:
+        raise InputError(f"There is no policy {path}.")
+    with reporting_damage(found):
+        summary = {} if found.suffix == DICTIONARY else read_about(found, "policy")["summary"]
+        policy = GPPolicy(domain, SummarySettings(**summary), saved_settings(found))
+    restore_policy(policy, found)
+    return policy
+
+
+def existing_policy(path: Path) -> Path | None:
+    """The file of ours, or else of PyDial's, that a name with or without its ending means."""
+    name = re.sub(r"\.(npz|dct|prm)$", "", path.name)
+    endings = (DICTIONARY,) if path.suffix in (DICTIONARY, PARAMETERS) else (SUFFIX, DICTIONARY, "")
+    return next((file for ending in endings if (file := path.parent / (name + ending)).is_file()), None)
 
 
 def saved_settings(path: Path) -> GPSettings:
+    if path.suffix == DICTIONARY:
+        return GPSettings(scale=3)
     about = read_about(path, "policy")
     with reporting_damage(path):
         if about["type"] != "gp":
@@ -47,6 +73,11 @@ def saved_settings(path: Path) -> GPSettings:
 
 def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:
     """Load a file into `policy`, and say how many dialogues it was trained on."""
+    if path.suffix == DICTIONARY:
+        if not isinstance(policy, GPPolicy):
+            raise InputError(f"{path} is a GP policy of PyDial's. Add --set policy.policytype=gp.")
+        restore_from_pydial(policy, path)
+        return 0  # its files do not say
     about = read_about(path, "policy")
     with reporting_damage(path):
         if about["type"] != policy_type(policy):
@@ -61,7 +92,8 @@ def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:
         if not any_domain:
             _check_domain(policy, about, path)
         policy.restore(read_arrays(path))
-        return int(about["dialogues"])
+        policy.trained_dialogues = int(about["dialogues"])
+    return policy.trained_dialogues
 
 
 def _check_kernel(wanted: GPSettings, saved: GPSettings, path: Path) -> None:

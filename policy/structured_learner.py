@@ -16,7 +16,7 @@ from .gp.turns import Turns
 from .gp_settings import GPSettings
 from .learner import Encoder, View
 from .structured_features import DIALOGUE_FEATURES, SLOT_FEATURES, StructuredFeatures
-from .structured_posterior import KINDS, StructuredPosterior, StructuredState, kind_kernel
+from .structured_posterior import KINDS, StructuredPosterior, StructuredState, flat_prior, kind_kernel
 
 SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
 SWEEPS = 3
@@ -29,8 +29,7 @@ class StructuredLearner:
     def __init__(self, settings: GPSettings) -> None:
         self.settings = settings
         self.dialogues = self.fitted_at = 0
-        self.prior_weights = np.zeros(SHAPE)
-        self.prior_weights[:, 0] = settings.prior_mean
+        self.prior_weights = flat_prior(settings)
         self.moment = np.zeros(SHAPE)
         self._set_posterior(np.zeros((*SHAPE, SHAPE[1])), self.prior_weights)
         # The sums of the turns that have left the memory, whose targets are final.
@@ -47,8 +46,8 @@ class StructuredLearner:
 
     def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
         lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
-        variances = kind_kernel(self.settings, self.fitted_at)[0, 0] * lengths
-        return np.full(len(state.cells), self.settings.prior_mean), variances[state.cells // len(KINDS)]
+        options, kinds = np.divmod(state.cells, len(KINDS))
+        return flat_prior(self.settings)[kinds, 0], kind_kernel(self.settings)[kinds, kinds] * lengths[options]
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
         return self.posterior.scores(state, rng, explore)

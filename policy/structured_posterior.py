@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 
 from .gp.regression import Floats, JointPosterior, kernel_features
 from .gp_settings import GPSettings
-from .structured_features import DIALOGUE_FEATURES
+from .structured_features import DIALOGUE_FEATURES, SLOT_FEATURES
 
 KINDS = (
     "request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives",
     "bye", "reqmore",
 )  # fmt: skip
 DRAWS = 64  # joint draws of the weights are made in one block after each refit
-H = dict(grow=0.4, lo=.25, hi=5)
+
 
 
 class StructuredState(NamedTuple):
@@ -26,13 +26,17 @@ class StructuredState(NamedTuple):
     allowed: list[int]
 
 
-def kind_kernel(settings: GPSettings, dialogues: int) -> Floats:
-    """The prior covariance between kinds of action, for any one weight.
+def kind_kernel(settings: GPSettings) -> Floats:
+    """The prior covariance between kinds of action, for any one weight."""
+    return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(len(KINDS))
 
-    Kinds start nearly alike, which makes the most of a few dialogues, and may part with more.
-    """
-    loosening = min(max(dialogues / 200, H["lo"]), H["hi"]) ** H["grow"]
-    return settings.shared_deviation**2 + (loosening * settings.own_deviation) ** 2 * np.eye(len(KINDS))
+
+def flat_prior(settings: GPSettings) -> Floats:
+    """The prior's mean weights. Hope in hanging up would lead a young learner to settle on it."""
+    weights = np.zeros((len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES))
+    weights[:, 0] = settings.prior_mean
+    weights[KINDS.index("bye"), 0] = 0.0
+    return weights
 
 
 class StructuredPosterior:
@@ -58,7 +62,7 @@ class StructuredPosterior:
 
     @cached_property
     def _joint(self) -> JointPosterior:
-        return JointPosterior(kernel_features(kind_kernel(self._settings, self._dialogues)), self.gram)
+        return JointPosterior(kernel_features(kind_kernel(self._settings)), self.gram)
 
     @cached_property
     def _roots(self) -> Floats:

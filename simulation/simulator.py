@@ -1,15 +1,15 @@
 """The dialogue loop between simulated users and policies."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
 from ..dialogue.acts import Act, NBest
-from ..dialogue.trackers import Tracker
-from ..ontology.domain import DONTCARE, Constraint, Constraints, Domain
-from ..policy.agent import Agent
-from ..policy.base import Decision, Episode, Policy
+from ..dialogue.tracking import Tracker
+from ..ontology.domain import Constraints, Domain
+from ..policy.agent import Agent, settled_values
+from ..policy.base import Episode, Policy
 from .channel import ErrorChannel
 from .goals import GoalSampler
 from .habits import UserSettings
@@ -18,13 +18,13 @@ from .judge import Judge, RewardSettings
 from .user import SimulatedUser
 
 UNSPOKEN_CHANCE = 0.6  # that a constraint inherited from an earlier goal goes without saying
-SETTLED = 0.8  # the belief at which a value is carried into the next domain
 
 
 @dataclass(frozen=True)
 class SimulationSettings:
     max_turns: int = 30  # per domain in the dialogue
     single_domain: bool = False
+    manners: bool = False
     conditional_goals: bool = False
     conditional_beliefs: bool = False
     itinerary: ItinerarySettings = field(default_factory=ItinerarySettings)
@@ -66,11 +66,11 @@ class Exchange(NamedTuple):
     reply: Act | None
 
 
-class _Visit(NamedTuple):
-    stage: Stage
+class Visit(NamedTuple):
+    """A dialogue's stay in one domain."""
+
     agent: Agent
     judge: Judge
-    decisions: list[Decision]
 
 
 class Simulator:
@@ -83,21 +83,35 @@ class Simulator:
 
     def play(self, phase: Phase, index: int, transcript: list[Exchange] | None = None) -> list[Outcome]:
         """Run one dialogue, whose chance depends only on the seed, the phase and `index`."""
+        turns = self.turns(phase, index, transcript)
+        while True:
+            try:
+                agent = next(turns).agent
+            except StopIteration as end:
+                outcomes: list[Outcome] = end.value
+                return outcomes
+            agent.decide()
+
+    def turns(
+        self, phase: Phase, index: int, transcript: list[Exchange] | None = None
+    ) -> Generator[Visit, None, list[Outcome]]:
+        """The same, pausing each time that the visit's agent has heard the user and must decide."""
         settings, learning, error_percent = self.settings, phase.learning, phase.error_percent
         key = (self._keys[learning] << 40 | index) << 2
         user_rng, noise_rng, policy_rng = Random(key), Random(key + 1), Random(key + 2)
         itinerary = draw_itinerary(self._domains, settings.itinerary, self._streams[learning], index)
         users = self._draw_users(itinerary, user_rng)
         turns_left = settings.max_turns * len(users)
-        visits: list[_Visit] = []
+        visits: list[Visit] = []
         for user in users:
             stage = self.stages[user.domain.name]
-            inherited = self._settled_beliefs(stage.domain, visits)
-            belief = stage.tracker.start(settings.single_domain, inherited)
+            inherited: Constraints = ()
+            if settings.conditional_beliefs:
+                inherited = settled_values(stage.domain, [earlier.agent for earlier in visits])
+            belief = stage.tracker.start(settings.single_domain, inherited, settings.manners)
             agent = Agent(stage.tracker, stage.policy, belief, policy_rng, learning)
             judge = Judge(stage.domain, stage.rewards, user.goal, phase.batch)
-            decisions: list[Decision] = []
-            visits.append(_Visit(stage, agent, judge, decisions))
+            visits.append(visit := Visit(agent, judge))
             over = False
             while not over:
                 said = user.reply(agent.move.act)
@@ -107,7 +121,8 @@ class Simulator:
                 reply = None
                 if turns_left:  # the user's bye is counted, the turn past the limit is not (Q25)
                     turns_left -= 1
-                    decisions.append(agent.respond(nbest))
+                    agent.hear(nbest)
+                    yield visit
                     reply = agent.move.act
                     judge.score_turn(said, reply)
                 if transcript is not None:
@@ -115,7 +130,7 @@ class Simulator:
                 over = reply is None or said.type == "bye" or reply.type == "bye"
             if over:
                 break
-        return [self._close(visit, learning) for visit in visits if visit.decisions]
+        return [self._close(visit, learning) for visit in visits if visit.judge.rewards]
 
     def _draw_users(self, itinerary: Iterable[str], rng: Random) -> list[SimulatedUser]:
         users: list[SimulatedUser] = []
@@ -124,7 +139,7 @@ class Simulator:
             inheritable: Constraints = ()
             if self.settings.conditional_goals:
                 earlier = (item for user in users for item in user.goal.constraints.items())
-                inheritable = _meaningful_in(stage.domain, earlier)
+                inheritable = stage.domain.searchable(earlier)
             goal = stage.goals.draw(rng, inheritable)
             unspoken = [
                 slot
@@ -134,23 +149,9 @@ class Simulator:
             users.append(SimulatedUser(stage.domain, stage.user, goal, rng, unspoken))
         return users
 
-    def _settled_beliefs(self, domain: Domain, visits: list[_Visit]) -> Constraints:
-        if not self.settings.conditional_beliefs:
-            return ()
-        beliefs = (item for visit in visits for item in visit.agent.belief.slots.items())
-        return _meaningful_in(domain, ((s, b.top) for s, b in beliefs if b.p_top > SETTLED))
-
-    def _close(self, visit: _Visit, learning: bool) -> Outcome:
-        stage, _, judge, decisions = visit
+    def _close(self, visit: Visit, learning: bool) -> Outcome:
+        agent, judge = visit
         success = judge.close()
         if learning:
-            stage.policy.learn(Episode(decisions, judge.rewards))
-        return Outcome(stage.domain.name, success, sum(judge.rewards), len(decisions))
-
-
-def _meaningful_in(domain: Domain, constraints: Iterable[Constraint]) -> Constraints:
-    return tuple(
-        (slot, value)
-        for slot, value in dict.fromkeys(constraints)
-        if slot in domain.constraint_slots and value != DONTCARE and value in domain.position[slot]
-    )
+            agent.policy.learn(Episode(agent.decisions, judge.rewards))
+        return Outcome(judge.domain.name, success, sum(judge.rewards), len(judge.rewards))

@@ -63,6 +63,23 @@ class LinearGP:
             self._posterior[:, 1:] = joint.roots()
         self._refitted_at = self._observed
 
+    def set_from_dictionary(self, states: Floats, actions: list[int], alpha: Floats, curvature: Floats) -> None:
+        """Take the posterior whose mean is k.alpha and whose variance is k(x, x) - k'Ck.
+
+        That holds no sums to refit from, so from here on each action learns alone.
+        """
+        coordinates = self._subspace.take_in(states)
+        count, size = len(self._posterior), coordinates.shape[1]
+        kernel = np.eye(count) if self._ties is None else self._ties @ self._ties.T
+        self._posterior = np.empty((count, 1 + size, size))
+        for posterior, weights in zip(self._posterior, kernel[:, actions]):
+            near = np.flatnonzero(weights)
+            basis = coordinates[near] * weights[near, None]
+            values, vectors = np.linalg.eigh(np.eye(size) - basis.T @ curvature[np.ix_(near, near)] @ basis)
+            posterior[0], posterior[1:] = alpha[near] @ basis, (vectors * np.sqrt(values.clip(0))).T
+        self._gram, self._moment = np.zeros((len(self._gram), size, size)), np.zeros((len(self._gram), size))
+        self._refitted_at = 2**62
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {
             "basis": self._subspace.basis,

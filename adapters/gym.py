@@ -1,0 +1,111 @@
+"""The simulator as a Gymnasium environment. Importing this registers `gpdial/Dialogue-v0`."""
+
+from collections.abc import Generator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium.vector import SyncVectorEnv
+from numpy.typing import NDArray
+
+from ..errors import InputError
+from ..experiment.assembly import Experiment
+from ..experiment.benchmark import BENCHMARK, task_config
+from ..experiment.config import load_config
+from ..policy.sorted_features import SortedFeatures, layout_of
+from ..simulation.simulator import Outcome, Phase, Visit
+
+Observation = NDArray[np.float32]
+
+
+def _experiment(
+    domain: str | None = None,
+    environment: str = "env3",
+    config: str | Path | None = None,
+    root: str | Path | None = None,
+    overrides: Sequence[str] = (),
+) -> Experiment:
+    folder, overrides = Path(root) if root else None, [*overrides, "policy.policytype=hdc"]
+    if config:
+        settings = load_config(config, overrides, folder)
+    else:
+        task = f"{environment}-{domain or next(iter(BENCHMARK['domains']['demo']))}"
+        settings = task_config(task, "hdc", folder, overrides)
+    if len(settings.run.domains) > 1:
+        raise InputError("The Gymnasium environment takes a config with one domain.")
+    return Experiment(settings, seed=0)
+
+
+class DialogueEnv(gymnasium.Env[Observation, np.int64]):
+    """Observations are PyDial's belief vectors, and actions its summary actions.
+
+    Takes a `domain` and one of the benchmark's six `environment`s, or a `config`; and `root` and
+    `overrides`. The turn limit *terminates* an episode, since the judge then gives its verdict.
+    """
+
+    def __init__(self, experiment: Experiment | None = None, render_mode: None = None, **source: Any) -> None:
+        experiment = experiment or _experiment(**source)
+        self._simulator = experiment.simulator()
+        self._phase = Phase(False, experiment.config.run.train_error)
+        ((domain, *_, self._policy),) = self._simulator.stages.values()
+        layout = layout_of(domain, {})
+        self._features = SortedFeatures(domain, {}, layout)
+        self.action_names = self._policy.actions.names
+        self.observation_space = gymnasium.spaces.Box(0, 1, (sum(layout.values()),), np.float32)
+        self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
+        self._turns: Generator[Visit, None, list[Outcome]] | None = None
+        self._mask = np.zeros(len(self.action_names), dtype=np.int8)
+
+    def reset(
+        self, *, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observation, dict[str, Any]]:
+        super().reset(seed=seed)
+        self._turns = self._simulator.turns(self._phase, int(self.np_random.integers(2**40)))
+        self._visit, self._paid = next(self._turns), 0.0
+        return self._observe()
+
+    def step(self, action: np.int64) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+        """A masked action is carried out like any other."""
+        if self._turns is None:
+            raise gymnasium.error.ResetNeeded("The dialogue is over, or has not begun. Call reset.")
+        if not 0 <= action < len(self.action_names):
+            raise gymnasium.error.InvalidAction(f"There is no action {action}.")
+        agent, ending = self._visit.agent, {}
+        agent.commit(self._policy.take(int(action), agent.belief, agent.rng))
+        try:
+            next(self._turns)
+        except StopIteration as stop:
+            self._turns, ending = None, {"is_success": stop.value[0].success}
+        earned = sum(self._visit.judge.rewards)
+        reward, self._paid = float(earned - self._paid), earned
+        observation, info = self._observe()
+        return observation, reward, self._turns is None, False, info | ending
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        """As sb3-contrib's MaskablePPO asks for it. `info["action_mask"]` is Gymnasium's way."""
+        return self._mask.astype(bool)
+
+    def _observe(self) -> tuple[Observation, dict[str, Any]]:
+        belief = self._visit.agent.belief
+        self._mask = np.zeros(len(self.action_names), dtype=np.int8)
+        self._mask[self._policy.actions.allowed(belief)] = 1
+        return self._features(belief).clip(0, 1).astype(np.float32), {"action_mask": self._mask}
+
+
+class DialogueVectorEnv(SyncVectorEnv):
+    """Many dialogues over one loaded domain. A finished one is reset by the next step."""
+
+    def __init__(self, num_envs: int = 1, **source: Any) -> None:
+        super().__init__([partial(DialogueEnv, _experiment(**source))] * num_envs)
+
+    def action_masks(self) -> NDArray[np.bool_]:
+        return np.array(self.call("action_masks"))
+
+
+gymnasium.register(
+    "gpdial/Dialogue-v0",
+    entry_point=f"{__name__}:DialogueEnv",
+    vector_entry_point=f"{__name__}:DialogueVectorEnv",
+)

@@ -1,0 +1,69 @@
+"""A custom action for rasa-sdk: `GPDIAL_DOMAIN=D python -m rasa_sdk --actions gpdial.adapters.rasa`."""
+
+import os
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from rasa_sdk import Action, Tracker
+from rasa_sdk.events import SlotSet
+from rasa_sdk.executor import CollectingDispatcher
+
+from ..conversation.bot import Bot
+from ..conversation.dialogue import Dialogue
+from ..conversation.reply import Reply
+from ..dialogue.acts import Act
+from ..errors import InputError
+from ..experiment.chatting import Deployment, domains_config
+from ..experiment.config import load_config
+from ..language.understanding import TYPED_ACTS
+from ..ontology.domain import normalise
+
+STATE_SLOT, ACT_SLOT = "gpdial_state", "gpdial_act"
+
+
+class ActionGpdial(Action):
+    """Takes one turn. All of a dialogue's state is in a slot, so the server holds none."""
+
+    def name(self) -> str:
+        return "action_gpdial"
+
+    @cached_property
+    def bot(self) -> Bot:
+        """From `GPDIAL_CONFIG` or `GPDIAL_DOMAIN`, under `GPDIAL_ROOT`. A subclass may bring its own."""
+        root = Path(folder) if (folder := os.environ.get("GPDIAL_ROOT")) else None
+        if config := os.environ.get("GPDIAL_CONFIG"):
+            return Deployment(load_config(config, root=root)).bot
+        if domains := os.environ.get("GPDIAL_DOMAIN"):
+            return Deployment(domains_config(domains.split(","), root)).bot
+        raise InputError("Set GPDIAL_DOMAIN or GPDIAL_CONFIG for the action server.")
+
+    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[dict[str, Any]]:
+        bot, state = self.bot, tracker.slots.get(STATE_SLOT)
+        dialogue = bot.resume(state) if state else bot.open()
+        if dialogue.over:
+            dialogue = bot.open()
+        try:
+            reply = _reply(dialogue, tracker.latest_message)
+        except InputError as error:
+            dispatcher.utter_message(text=str(error))
+            return []
+        dispatcher.utter_message(text=reply.text)
+        return [SlotSet(STATE_SLOT, dialogue.to_json()), SlotSet(ACT_SLOT, str(reply.act))]
+
+
+def _reply(dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
+    """Rasa's own reading counts if its intent is an act type and its entities are slots."""
+    slots = {slot for desk in dialogue.bot.desks.values() for slot in desk.domain.requestable}
+    intent, items = message.get("intent") or {}, []
+    for entity in message.get("entities") or ():
+        slot, value = entity.get("entity"), normalise(str(entity.get("value")))
+        if slot in slots:
+            items.append((slot, value))
+        elif slot == "slot" and value in slots:  # what a request asks for
+            items.append((value, None))
+    if intent.get("name") in TYPED_ACTS and items:
+        confidence = min(1.0, intent.get("confidence") or 1.0)
+        return dialogue.hear([(Act(intent["name"], tuple(items)), confidence)])
+    return dialogue.say(message.get("text") or "")

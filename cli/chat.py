@@ -1,0 +1,173 @@
+"""`pydial chat` and `pydial parse`."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from ..errors import InputError
+from .arguments import config_flags, deployment_flags, deploy, message_flags, option_flags, root_flag
+from .display import print_table, say
+
+if TYPE_CHECKING:
+    from ..conversation.dialogue import Dialogue
+    from ..conversation.reply import Reply
+    from ..experiment.chatting import Deployment
+
+BAR_WIDTH = 20
+
+
+@click.command()
+@deployment_flags
+@option_flags("trainerrorrate", "trainsourceiteration")
+@click.option("--show", "--debug", "details", is_flag=True, help="Show the belief, and each action's mean and deviation.")
+@config_flags
+def chat(learn: bool, details: bool, as_json: bool, **source: Any) -> None:
+    """Talk to a policy. Type words, or acts such as inform(food=thai); Ctrl-D ends."""
+    _Chat(deploy(learn=learn, **source), learn, details, as_json).run()
+
+
+class _Chat:
+    def __init__(self, deployment: "Deployment", learn: bool, details: bool, as_json: bool) -> None:
+        from ..experiment.logs import Log
+
+        self._deployment, self._learn, self._details, self._as_json = deployment, learn, details, as_json
+        self._person = sys.stdin.isatty() and not as_json
+        self._lines = self._read_lines()
+        self._opened = 0
+        path = deployment.names.log(f"{deployment.experiment.config.run.source_iteration}.chat")
+        self._log = Log(path, "dial", "chat", keep=path.stat().st_size if path.is_file() else 0)
+
+    def run(self) -> None:
+        dialogue = self._open()
+        self._deployment.bot.warm_up()
+        for line in self._lines:
+            try:
+                message = _json_object(line) if line.startswith("{") else {"text": line}
+                if message.get("restart") or dialogue.over:
+                    dialogue = self._open()
+                if not message.get("restart"):
+                    self._answer(dialogue, message)
+            except InputError as error:
+                if not self._person:
+                    raise
+                click.echo(f"Error: {error}", err=True)
+            if dialogue.over and self._learn and dialogue.success is None:
+                self._ask_outcome(dialogue)
+            if dialogue.over and self._person:
+                break
+        say("Transcript: %s", self._log.path)
+
+    def _open(self) -> "Dialogue":
+        self._opened += 1
+        dialogue = self._deployment.bot.open(self._deployment.experiment.seed + self._opened, self._learn)
+        self._show(dialogue.greeting)
+        return dialogue
+
+    def _answer(self, dialogue: "Dialogue", message: dict[str, Any]) -> None:
+        if "nbest" in message:
+            reply = dialogue.hear(message["nbest"], message.get("domain"))
+        elif isinstance(message.get("text"), str):
+            reply = dialogue.say(message["text"])
+        else:
+            raise InputError('A JSON line must have "text", "nbest" or "restart".')
+        heard = ", ".join(f"{act} {confidence:.2f}" for act, confidence in reply.heard)
+        self._log.turns([f"| Typed > {message.get('text', '')!r}", f"| User > {heard}"])
+        self._show(reply)
+
+    def _ask_outcome(self, dialogue: "Dialogue") -> None:
+        click.echo("Did you get what you wanted? (yes or no)", err=True)
+        answers = {"y": True, "yes": True, "n": False, "no": False}
+        for line in self._lines:
+            success = _json_object(line).get("success") if line.startswith("{") else answers.get(line.lower().strip(".!"))
+            if isinstance(success, bool):
+                reward = dialogue.end(success)
+                self._log.turns([f"rew = {reward:g}, suc = {success:d}, turn = {dialogue.turns}"])
+                self._log.flush()
+                say("Learnt from it, and saved %s.", ", ".join(map(str, self._deployment.save(1))))
+                return
+            click.echo("Please answer yes or no.", err=True)
+        say("No answer, so nothing was learnt.")
+
+    def _show(self, reply: "Reply") -> None:
+        self._log.turns([f"| Sys > {reply.act}", f"| Prompt > {reply.text!r}"])
+        self._log.flush()
+        if self._as_json:
+            click.echo(json.dumps(reply.as_dict(self._details)))
+            return
+        if self._details and reply.belief:
+            _print_details(reply.as_dict(details=True))
+        printable = "".join(letter if letter.isprintable() else " " for letter in reply.text)
+        click.echo(f"{click.style('Prompt >', fg='cyan', bold=True)} {printable}")
+
+    def _read_lines(self) -> Iterator[str]:
+        if not self._person:
+            yield from _input_lines()
+            return
+        with suppress(ImportError):
+            import readline  # noqa: F401 (gives `input` line editing and history)
+        while True:
+            try:
+                if line := input("User   > ").strip():
+                    yield line
+            except EOFError:
+                click.echo()
+                return
+
+
+def _print_details(shown: dict[str, Any]) -> None:
+    click.secho(f"  heard {', '.join(f'{act} {p:.2f}' for act, p in shown['heard'])}", dim=True)
+    beliefs = [
+        [slot, value, "█" * round(BAR_WIDTH * p), f"{p:.2f}"]
+        for slot, values in shown["belief"].items()
+        for value, p in values.items()
+    ]
+    beliefs += [[slot, f"not {value}", "", ""] for slot, value in shown["excluded"]]
+    if beliefs:
+        print_table(["slot", "value", "belief", ""], beliefs, words=3)
+    ranked = sorted(shown["estimates"].items(), key=lambda item: -item[1]["mean"])
+    rows = [[name + " ←" * (name == shown["action"]), f"{x['mean']:.2f}", f"{x['deviation']:.2f}"] for name, x in ranked]
+    if rows:
+        print_table(["action", "mean", "deviation"], rows)
+    click.secho(f"  says {shown['system_act']}", dim=True)
+
+
+@click.command()
+@click.option("--domain", required=True)
+@root_flag
+@click.option("--json", is_flag=True, expose_value=False, hidden=True)
+@message_flags
+def parse(domain: str, root: Path | None) -> None:
+    """Turn utterances into scored acts.
+
+    Each line in is plain text or {"system_act", "text"}; each line out is {"acts": [[act, confidence], ...]}.
+    """
+    from ..dialogue.acts import parse_act
+    from ..language.understanding import Parser
+    from ..ontology.reader import load_domain
+
+    parser = Parser(load_domain(domain, root))
+    for line in _input_lines():
+        message = _json_object(line) if line.startswith("{") else {"text": line}
+        text, question = message.get("text"), message.get("system_act") or "hello()"
+        if not isinstance(text, str) or not isinstance(question, str):
+            raise InputError(f'"text" and "system_act" must be strings: {line[:80]}')
+        acts = [[str(act), confidence] for act, confidence in parser.parse(text, parse_act(question))]
+        click.echo(json.dumps({"acts": acts}))
+
+
+def _input_lines() -> Iterator[str]:
+    lines = click.open_file("-", encoding="utf-8-sig", errors="replace")
+    return filter(None, map(str.strip, lines))
+
+
+def _json_object(line: str) -> dict[str, Any]:
+    try:
+        message: dict[str, Any] = json.loads(line)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"This line starts like JSON but is not ({error}): {line[:80]}") from None
+    return message

@@ -1,0 +1,1 @@
+"""Dialogues with people: what chat, the Python API and every adapter share."""

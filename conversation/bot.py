@@ -1,0 +1,68 @@
+"""A bot: policies, and the language around them, shared by any number of dialogues."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from ..dialogue.trackers import TRACKERS
+from ..errors import InputError, nearest
+from ..language.replies import Replies
+from ..language.templates import Templates
+from ..language.understanding import Parser
+from ..policy.base import Policy
+from ..simulation.judge import RewardSettings
+from .dialogue import Dialogue
+
+
+@dataclass(frozen=True)
+class BotSettings:
+    max_turns: int = 100  # per domain in the dialogue
+    manners: bool = True
+    topic_tracker: str = "keyword"
+    conditional_beliefs: bool = False
+    trackers: Mapping[str, str] = field(default_factory=dict)  # by domain; else `corrective`
+    rewards: Mapping[str, RewardSettings] = field(default_factory=dict)
+    templates: Mapping[str, Templates] = field(default_factory=dict)
+    passthrough: frozenset[str] = frozenset()  # domains that reply with the act itself
+
+
+class Desk:
+    """All that a bot has for one domain."""
+
+    def __init__(self, policy: Policy, settings: BotSettings) -> None:
+        self.policy, self.domain = policy, policy.domain
+        tracker = settings.trackers.get(self.domain.name, "corrective")
+        if tracker not in TRACKERS:
+            raise InputError(f"There is no tracker {tracker}. {nearest(tracker, TRACKERS)}")
+        self.tracker = TRACKERS[tracker](self.domain)
+        self.rewards = settings.rewards.get(self.domain.name, RewardSettings())
+        self.replies = Replies(self.domain)
+
+    @cached_property
+    def parser(self) -> Parser:
+        return Parser(self.domain)
+
+
+class Bot:
+    """Takes one policy, or one for each of several domains."""
+
+    def __init__(self, policies: Policy | Iterable[Policy], settings: BotSettings | None = None) -> None:
+        self.settings = settings or BotSettings()
+        listed = [policies] if isinstance(policies, Policy) else list(policies)
+        self.desks = {policy.domain.name: Desk(policy, self.settings) for policy in listed}
+        if not listed or len(self.desks) < len(listed):
+            raise InputError("A bot needs exactly one policy for each of its domains.")
+
+    def open(self, seed: int | None = None, learning: bool = False) -> Dialogue:
+        """A new dialogue. With `learning` the policy explores, and learns when the dialogue ends."""
+        return Dialogue(self, seed, learning)
+
+    def resume(self, state: str | Mapping[str, Any]) -> Dialogue:
+        """The dialogue that `to_json`, or `state`, was taken from."""
+        return Dialogue.restored(self, state)
+
+    def warm_up(self) -> None:
+        """Build the parsers now, so that the first reply is as quick as the rest."""
+        for desk in self.desks.values():
+            desk.parser.lexicon.spot("")

@@ -1,0 +1,46 @@
+"""Checking scored acts that come from outside."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ..dialogue.acts import TYPE, Act, NBest
+from ..errors import InputError, nearest
+from ..language.understanding import check_length, typed_act
+from ..ontology.domain import NAME, Domain
+
+MAX_HYPOTHESES = 50
+
+
+def read_nbest(scored: Iterable[Any]) -> NBest:
+    """From pairs of an act, or its text, and a confidence."""
+    nbest = []
+    try:
+        for act, confidence in scored:
+            if isinstance(confidence, bool) or not 0 <= confidence <= 1:
+                raise InputError(f"The confidence of {act} must be from 0 to 1.")
+            nbest.append((act if isinstance(act, Act) else _read_act(act), float(confidence)))
+    except (TypeError, ValueError):
+        raise InputError("An n-best list must hold pairs of an act and its confidence.") from None
+    if not 0 < len(nbest) <= MAX_HYPOTHESES:
+        raise InputError(f"An n-best list must hold from 1 to {MAX_HYPOTHESES} acts.")
+    # Trackers scale confidences to a total of 1, which would make a lone doubtful act certain.
+    rest = 1 - sum([confidence for _, confidence in nbest])
+    return [*nbest, (Act("null"), rest)] if rest > 1e-6 else nbest
+
+
+def check_slots(nbest: NBest, domain: Domain) -> None:
+    """An unknown value is a thing that the domain lacks; an unknown slot is a mistake."""
+    for act, _ in nbest:
+        for slot, _value in act.items + act.excluded:
+            if slot not in domain.values and slot not in domain.requestable and slot not in ("", TYPE, NAME):
+                raise InputError(f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}")
+
+
+def _read_act(text: Any) -> Act:
+    if not isinstance(text, str):
+        raise TypeError
+    check_length(text)
+    act = typed_act(text)
+    if act is None:
+        raise InputError(f'{text!r} is not a user act. One looks like inform(area="north").')
+    return act

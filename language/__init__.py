@@ -1,0 +1,1 @@
+"""Text to acts, acts to text, and which domain is meant."""

@@ -1,0 +1,61 @@
+"""Columns of numbers, and the ranges that make them searchable."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+from ..errors import InputError
+
+PRICE_RANGES = ("cheap", "moderate", "expensive")
+_QUANTITY = re.compile(r"([$£€¥]|[a-z]{3} )?\s*(-?\d[\d.,' \u00a0\u202f]*?)\s*([$£€¥%]|[a-z]{1,8})?")
+_GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+
+
+def read_numbers(cells: Sequence[str], column: str, decimal: str | None) -> dict[str, float] | None:
+    """Each cell's number, if all are numbers in one unit. The decimal mark is worked out if it can be."""
+    found = {cell: _QUANTITY.fullmatch(cell) for cell in cells}
+    matches = {cell: match for cell, match in found.items() if match}
+    if len(matches) < len(found) or len({match[1] or match[3] for match in matches.values()} - {None}) > 1:
+        return None
+    digits = {cell: re.sub(r"['\s]", "", match[2]) for cell, match in matches.items()}
+    readings = [r for mark in decimal or ".," if (r := _read_with(mark, digits)) is not None]
+    if len(readings) == 2 and readings[0] != readings[1]:
+        cell = next(cell for cell in digits if readings[0][cell] != readings[1][cell])
+        if "," not in cell:
+            raise InputError(
+                f"In the column {column}, {cell} could be {readings[0][cell]:g} or "
+                f"{readings[1][cell]:g}. Say which with --decimal . or --decimal ,"
+            )
+    return readings[0] if readings else None
+
+
+def _read_with(mark: str, digits: dict[str, str]) -> dict[str, float] | None:
+    grouping, numbers = "," if mark == "." else ".", {}
+    for cell, text in digits.items():
+        whole, _, fraction = text.partition(mark)
+        if grouping in whole and not _GROUPED[grouping].fullmatch(whole):
+            return None
+        if not re.fullmatch(r"-?\d{1,15}\.\d*", number := f"{whole.replace(grouping, '')}.{fraction}"):
+            return None
+        numbers[cell] = float(number)
+    return numbers
+
+
+def thirds(numbers: Sequence[float], prices: bool) -> dict[str, list[float]]:
+    """Up to three ranges of about equal numbers of rows: each one's name, least and most."""
+    ordered = sorted(numbers)
+    distinct = sorted(set(ordered))
+    if len(distinct) < 3:
+        starts = distinct
+    else:  # each range keeps at least one value, however many rows share another
+        second = min(max(ordered[len(ordered) // 3], distinct[1]), distinct[-2])
+        starts = [distinct[0], second, max(ordered[2 * len(ordered) // 3], distinct[distinct.index(second) + 1])]
+    ends = [distinct[bisect_left(distinct, start) - 1] for start in starts[1:]] + [distinct[-1]]
+    names = [_shown(low) if low == high else f"{_shown(low)} to {_shown(high)}" for low, high in zip(starts, ends)]
+    if prices:
+        names = list(PRICE_RANGES[:: 1 if len(starts) == 3 else 2])
+    return {name: [low, high] for name, low, high in zip(names, starts, ends)}
+
+
+def _shown(number: float) -> str:
+    return f"{number:.10g}"
