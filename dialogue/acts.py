@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from ..ontology.domain import NAME, NOTHING, Constraints, normalise
@@ -41,7 +42,8 @@ class Act(NamedTuple):
         return name
 
 
-class Move(NamedTuple):
+@dataclass(slots=True)
+class Move:
     """Something the system said, and the summary action behind it if there was one."""
 
     act: Act

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import NamedTuple
 
 from ..ontology.domain import Constraints, Domain, Matches
 from .acts import Move
@@ -12,7 +11,8 @@ NO_METHOD, BY_CONSTRAINTS, BY_NAME, FINISHED, BY_ALTERNATIVES, RESTART = range(l
 DISCOURSE_ACTS = ("ack", "hello", "none", "repeat", "silence", "thankyou", "bye")
 
 
-class SlotBelief(NamedTuple):
+@dataclass(slots=True)
+class SlotBelief:
     """One slot's distribution. `top` and `second` fall back on ontology order at zero mass."""
 
     values: dict[str, float]  # most probable first
@@ -40,11 +40,11 @@ def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBeli
     return SlotBelief(values, none, top, p_top, second, p_second, accepted)
 
 
-class Heard(NamedTuple):
-    """The evidence of the last turn alone, as summed confidences."""
+@dataclass(slots=True)
+class Heard:
+    """The evidence of the last turn alone, as summed confidences. Manners go by it."""
 
     stated: Mapping[str, Mapping[str, float]]
-    asked: Mapping[str, float]
     votes: list[float]  # for each of METHODS
 
 
@@ -108,9 +108,9 @@ def summarised(method: list[float]) -> list[float]:
 
 
 def mode_of(method: list[float]) -> int:
-    seen = summarised(method)
-    best = max(seen)
-    top = seen.index(best)
-    if top == NO_METHOD or (best <= 0.5 and top in (FINISHED, RESTART)):
+    """The top of the summarised method, if that is sure enough."""
+    best = max(method[1:])
+    top = method.index(best, 1)
+    if 1.0 - sum(method) >= best or (best <= 0.5 and top in (FINISHED, RESTART)):
         return BY_CONSTRAINTS
     return top

@@ -1,6 +1,6 @@
 """What a user's act says, given the system act that it answers."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from ..ontology.domain import DONTCARE, NAME, Constraints, Domain
 from .acts import Act
@@ -17,7 +17,8 @@ from .belief import (
 _METHOD_OF_TYPE = {"reqalts": BY_ALTERNATIVES, "bye": FINISHED}
 
 
-class Reading(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Reading:
     """The evidence in one hypothesis."""
 
     stated: Constraints

@@ -57,7 +57,7 @@ class Tracker(ABC):
             offered=(),
             just_named=None,
             moves=(),
-            heard=Heard({}, {}, [0.0] * len(METHODS)),
+            heard=Heard({}, [0.0] * len(METHODS)),
             manners=manners,
             inherited=inherited_slots,
         )
@@ -70,15 +70,18 @@ class Tracker(ABC):
         votes = [0.0] * len(METHODS)
         discourse: dict[str, float] = {}
         excluding = bool(belief.excluded)
-        for (statements, exclusions, requests, method, discourse_act), confidence in readings:
-            for slot, value in statements:
-                heard = stated.setdefault(slot, {})
-                heard[value] = heard.get(value, 0.0) + confidence
-            for slot in requests:
+        for reading, confidence in readings:
+            for slot, value in reading.stated:
+                if slot in stated:
+                    heard = stated[slot]
+                    heard[value] = heard.get(value, 0.0) + confidence
+                else:
+                    stated[slot] = {value: confidence}
+            for slot in reading.requested:
                 asked[slot] = asked.get(slot, 0.0) + confidence
-            votes[method] += confidence
-            discourse[discourse_act] = discourse.get(discourse_act, 0.0) + confidence
-            if exclusions:
+            votes[reading.method] += confidence
+            discourse[reading.discourse] = discourse.get(reading.discourse, 0.0) + confidence
+            if reading.excluded:
                 excluding = True
 
         slots, accepted, excluded = belief.slots, belief.accepted, belief.excluded
@@ -112,7 +115,7 @@ class Tracker(ABC):
         return Belief(
             self.domain, slots, accepted, excluded, requested, discourse, method, mode,
             alternatives_wanted, venue, offered, named, moves,
-            Heard(stated, asked, votes), belief.manners, carried, inherited,
+            Heard(stated, votes), belief.manners, carried, inherited,
         )  # fmt: skip
 
     def _read(self, act: Act, question: Act) -> Reading:

@@ -28,8 +28,8 @@ class GPSettings:
     trace_decay: float = 0.6
     exploration: float = 0.7
     prior_mean: float = 10.0
-    shared_deviation: float = 1.2
-    own_deviation: float = 0.7
+    shared_deviation: float = 0.9
+    own_deviation: float = 0.55
     memory: int = 5000
 
     def spread(self, explore: bool) -> float:

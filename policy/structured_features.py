@@ -13,7 +13,7 @@ from ..dialogue.acts import Item
 from ..dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
 from ..ontology.domain import DONTCARE, NAME, NOTHING, Domain, Entity
 
-DIALOGUE_FEATURES, SLOT_FEATURES = 90, 31
+DIALOGUE_FEATURES, SLOT_FEATURES = 86, 30
 _LAST_ACTS = (
     "request", "confirm", "select", "inform", "inform_byname", "inform_alternatives", "reqmore",
 )  # fmt: skip
@@ -21,10 +21,13 @@ _LAST_ACTS = (
 
 def hats(x: float, low: float, high: float, count: int) -> list[float]:
     """Triangular basis functions, evenly spaced: their weights draw a broken line through x."""
-    place = min(max((x - low) / (high - low), 0.0), 1.0) * (count - 1)
-    left = min(int(place), count - 2)
     heights = [0.0] * count
-    heights[left], heights[left + 1] = 1 - (place - left), place - left
+    if low < x < high:
+        place = (x - low) / (high - low) * (count - 1)
+        left = int(place) if place < count - 1 else count - 2
+        heights[left], heights[left + 1] = 1 - (place - left), place - left
+    else:
+        heights[0 if x <= low else -1] = 1.0
     return heights
 
 
@@ -97,13 +100,13 @@ class StructuredFeatures:
         discourse, wanted, name = belief.discourse, belief.wanted, belief.slots[NAME]
         request = max([p for slot, p in belief.requested.items() if slot != NAME], default=0.0)
         names_venue = name.values.get(belief.venue or "", 0.0)
+        names_another = name.p_top >= name.none and name.top != belief.venue  # often misheard
         return [
             *belief.method[1:5],
             belief.mode == BY_NAME,
             belief.mode == FINISHED,
             belief.mode == BY_ALTERNATIVES,
             belief.alternatives_wanted,
-            *belief.heard.votes[1:5],
             discourse.get("thankyou", 0.0) + discourse.get("ack", 0.0),
             discourse.get("hello", 0.0),
             discourse.get("bye", 0.0),
@@ -115,7 +118,9 @@ class StructuredFeatures:
             any(slot in self._domain.constraint_slots for slot in wanted),
             names_venue,
             1 - name.none - names_venue,
-            name.p_top >= name.none and name.top != belief.venue,
+            names_another,
+            names_another and belief.mode == BY_NAME,
+            names_another and not belief.matches.rows & self._domain.rows_with(NAME, name.top),
         ]
 
     def _of_the_search(self, belief: Belief) -> list[float]:
@@ -181,14 +186,9 @@ class StructuredFeatures:
         ]
 
     def _of_the_past(self, belief: Belief, past: _Past) -> list[float]:
-        """The turn, the last action, how often the system has repeated itself, and what is new."""
-        turn, action, stated = len(belief.moves), belief.moves[-1].action, belief.heard.stated
+        """The turn, the last action, and how often the system has repeated itself."""
+        turn, action = len(belief.moves), belief.moves[-1].action
         kind = action if past.last.type == "inform" else past.last.type
-        news = [
-            heard.get(top, 0.0)
-            for slot, heard in stated.items()
-            if slot not in (NAME, past.last_item[0]) and (top := belief.slots[slot].top) != DONTCARE
-        ]
         return [
             *hats(turn, 1, 25, 4),
             turn == 1,
@@ -198,18 +198,17 @@ class StructuredFeatures:
             past.repeats >= 1,
             past.repeats >= 2,
             past.repeats >= 3,
-            max(news, default=0.0),
-            max([max(heard.values()) for heard in stated.values()], default=0.0),
         ]
 
     def _of_slots(self, belief: Belief, past: _Past, venue: Entity | None) -> tuple[list[float], list[float]]:
         """Each slot's features in a row; and, for each, the chance that the venue is wrong there."""
-        domain, stated, matches = self._domain, belief.heard.stated, belief.matches
+        domain, matches = self._domain, belief.matches
         (last_slot, last_value), last_type = past.last_item, past.last.type
         features: list[float] = []
         clashes = []
         for (slot, size, variety), (entropy, unknown) in zip(self._slots, self._spreads(matches.rows)):
-            values, none, top, p_top, _, p_second, accepted = belief.slots[slot]
+            heard = belief.slots[slot]
+            values, none, top, accepted = heard.values, heard.none, heard.top, heard.accepted
             if values:
                 dontcare, concrete = values.get(DONTCARE, 0.0), top != DONTCARE
                 clash = 1 - none - dontcare - values.get(venue[slot] or "", 0.0) if venue else 0.0
@@ -218,16 +217,15 @@ class StructuredFeatures:
                 if accepted and concrete and not matches.size:
                     others = tuple([item for item in belief.accepted if item[0] != slot])
                     to_blame = domain.search(others, belief.excluded).size > 0
-                features += hats(p_top, 0, 1, 6)
+                features += hats(heard.p_top, 0, 1, 6)
                 features += (
-                    p_second,
+                    heard.p_second,
                     dontcare,
                     accepted,
                     accepted and concrete,
                     clash,
                     to_blame,
                     concrete and not domain.rows_with(slot, top),
-                    max(stated[slot].values()) if slot in stated else 0.0,
                     min(past.checked.get((slot, top), 0), 3) / 2,
                 )
             else:
@@ -241,7 +239,7 @@ class StructuredFeatures:
                 size,
                 size * none,
                 variety * none,
-                min(asked, 3) / 2,
+                1.5 if asked > 3 else asked / 2,
                 asked > 0,
                 slot in past.told,
                 belief.requested.get(slot, 0.0),
@@ -264,5 +262,5 @@ class StructuredFeatures:
         return list(zip((entropies.clip(0, 4) / 2).tolist(), shares[starts].tolist()))
 
 
-_UNHEARD = (1.0, *[0.0] * 14)
+_UNHEARD = (1.0, *[0.0] * 13)
 _NOT_JUST_ASKED = (0.0,) * 5

@@ -1,9 +1,9 @@
 """Fitted Q(lambda) with the structured kernel: keep the turns, revise their targets, solve again."""
 
-from array import array
 from collections.abc import Sequence
 from functools import cache
 from random import Random
+from struct import Struct
 from typing import Self
 
 import numpy as np
@@ -156,10 +156,11 @@ def _make_encoder(view: View) -> Encoder:
             for action in view.actions.all
         ]
     )
-    no_slot = [0.0] * SLOT_FEATURES
+    # The quickest way from a list of numbers to an array. The padding is the row for no slot.
+    pack = Struct(f"{DIALOGUE_FEATURES + len(slots) * SLOT_FEATURES}d{8 * SLOT_FEATURES}x").pack
 
     def encode(belief: Belief, allowed: list[int]) -> StructuredState:
-        flat = np.frombuffer(array("d", features(belief) + no_slot))
+        flat = np.frombuffer(pack(*features(belief)))
         rows = flat[DIALOGUE_FEATURES:].reshape(-1, SLOT_FEATURES)
         if pairs:
             rows = np.vstack([rows, rows[checked] - rows[asked]])

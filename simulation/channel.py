@@ -1,5 +1,7 @@
 """The error channel: from the user's true act to a scored n-best list."""
 
+from array import array
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
@@ -13,7 +15,7 @@ from .confusions import ATTEMPTS, CONFUSIONS
 
 GENERATORS = ("UniformNBestGenerator", "SampledNBestGenerator", "DSTC2NBestGenerator")
 SCORERS = ("additive", "DSTC2")
-_BITS = 12  # a confidence is one of 4096 equally likely values of its distribution
+_BITS = 10  # a confidence is one of 1024 equally likely values of its distribution
 _LOW_BITS = 2**_BITS - 1
 _NULL_FLOOR = 0.001
 
@@ -106,13 +108,13 @@ class ErrorChannel:
         return acts, true_rank
 
 
-def _score_tables(means: tuple[float, ...], variances: tuple[float, ...]) -> list[list[float]]:
+def _score_tables(means: tuple[float, ...], variances: tuple[float, ...]) -> list[Sequence[float]]:
     draws = np.array(means)[:, None] + np.sqrt(variances)[:, None] * normal_quantiles(_BITS)
-    tables: list[list[float]] = draws.clip(0.01, 0.99).round(4).tolist()
-    return tables
+    # Unlike lists of floats, these stay in the processor's cache.
+    return [array("d", row.tobytes()) for row in draws.clip(0.01, 0.99).round(4)]
 
 
-def _dstc2_scores(acts: list[Act], tables: list[list[float]], rng: Random) -> list[tuple[Act, float]]:
+def _dstc2_scores(acts: list[Act], tables: list[Sequence[float]], rng: Random) -> list[tuple[Act, float]]:
     """One draw per rank. Those of the unused ranks go to `null()`; the list is not sorted."""
     bits = rng.getrandbits(_BITS * len(tables))
     scores = []

@@ -10,8 +10,11 @@ from typing import Any, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_solve, cholesky, solve_triangular
-from scipy.linalg.blas import dger
+from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.blas import dger, dtrsv
+from scipy.linalg.lapack import dpotrf
+
+from ...errors import InputError
 
 Floats = NDArray[np.float64]
 
@@ -82,12 +85,15 @@ class JointPosterior:
             precision[row, :, row:] = np.tensordot(weights, gram, (0, 0)).transpose(1, 0, 2)
         square = precision.reshape(rank * size, -1)
         square.flat[:: rank * size + 1] += 1.0
-        self._factor = cholesky(square.T, lower=True, overwrite_a=True, check_finite=False)
+        self._factor, failed = dpotrf(square.T, lower=True, clean=False, overwrite_a=True)
+        if failed:
+            raise InputError("The posterior cannot be factorised. Raise [gpsarsa] sigma.")
 
     def means(self, moment: Floats) -> Floats:
         """(G, d) weights, from each group's sum of target times x over the noise variance."""
         projected = (self._features.T @ moment).ravel()
-        weights: Floats = cho_solve((self._factor, True), projected, check_finite=False)
+        half = dtrsv(self._factor, projected, lower=True)
+        weights: Floats = dtrsv(self._factor, half, lower=True, trans=True)
         return self._features @ weights.reshape(self._shape)
 
     def deviations(self, normals: Floats) -> Floats:

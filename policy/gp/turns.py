@@ -41,8 +41,8 @@ class Turns(NamedTuple):
 
     def moment(self, targets: Floats, groups: int) -> Floats:
         """Each group's sum of target times x."""
-        weights = (self.groups == np.arange(groups)[:, None]) * targets
-        return weights @ np.hstack([self.shared, self.taken], dtype=float)
+        weights = (self.groups == np.arange(groups)[:, None]) * targets.astype(np.float32)
+        return np.hstack([weights @ self.shared, weights @ self.taken], dtype=float)
 
     def best_values(self, weights: Floats) -> Floats:
         """max over allowed a of Q(b_t, a), for (groups, all features) weights."""

@@ -1,0 +1,66 @@
+"""The structured kernel with one thing taken away, on the 18 tasks and on seeds kept for tuning.
+
+    python benchmarks/ablation.py --root PYDIAL_FILES
+"""
+
+import argparse
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from pathlib import Path
+from statistics import fmean
+from unittest.mock import patch
+
+from gpdial.experiment.assembly import Experiment
+from gpdial.experiment.benchmark import choose_tasks, learning_curve, task_config
+from gpdial.experiment.workers import worker_pool
+from gpdial.policy import structured_learner
+from gpdial.policy.structured_features import StructuredFeatures
+from gpdial.policy.structured_posterior import flat_prior
+
+CHECKPOINTS, FIRST_SEED = (200, 1000), 5000
+
+
+def silenced(method):
+    original = getattr(StructuredFeatures, method)
+    return patch.object(StructuredFeatures, method, lambda *given: [0.0] * len(original(*given)))
+
+
+def hopeful_prior(settings):
+    weights = flat_prior(settings)
+    weights[:, 0] = settings.prior_mean
+    return weights
+
+
+CHANGES = {
+    "as shipped": ([], None),
+    "whole returns as targets (lambda = 1)": (["gpsarsa.lambda=1"], None),
+    "no weights shared between kinds": (["gpsarsa.shareddeviation=0", "gpsarsa.owndeviation=1.4"], None),
+    "no exploration": (["gpsarsa.exploration=0"], None),
+    "the same prior mean for bye": ([], lambda: patch.object(structured_learner, "flat_prior", hopeful_prior)),
+    "no features of the offer or the past": ([], lambda: both("_of_the_offer", "_of_the_past")),
+}
+
+
+@contextmanager
+def both(first, second):
+    with silenced(first), silenced(second):
+        yield
+
+
+def run(root, change, task, seed):
+    overrides, patched = CHANGES[change]
+    with (patched or nullcontext)():
+        experiment = Experiment(task_config(task, "structured", root, overrides), seed)
+        return [result.reward for result in learning_curve(experiment, CHECKPOINTS, 500)]
+
+
+if __name__ == "__main__":
+    arguments = argparse.ArgumentParser(description=__doc__)
+    arguments.add_argument("--root", type=Path, required=True)
+    given = arguments.parse_args()
+    tasks = choose_tasks([], given.root)
+    with worker_pool(2) as pool:
+        for change in CHANGES:
+            seeds = range(FIRST_SEED, FIRST_SEED + len(tasks))
+            curves = list(pool.map(partial(run, given.root, change), tasks, seeds))
+            print(f"{change:40}", *(f"{n}: {fmean(x):5.2f}" for n, x in zip(CHECKPOINTS, zip(*curves))), flush=True)
