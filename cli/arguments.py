@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from ..experiment.config import Config
 
 F = TypeVar("F", bound=Callable[..., Any])
-DEFAULT_CHAT = "config/Tut-hdc-CamInfo.cfg"
+DEFAULT_CHAT = "config/Tut-generic-CamInfo.cfg"
 MAX_LISTED = 1000
 _GENERAL_FLAGS = ("traindomains", "testdomains")
 

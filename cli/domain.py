@@ -68,7 +68,7 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
     from ..experiment.playing import evaluate
 
     experiment = Experiment(domains_config([name], root, ["usermodel.usenewgoalscenarios=True"]), seed=0)
-    (result,) = evaluate(experiment, 200, 0).results("test", 0, 0, 0)
+    (result,) = evaluate(experiment, 200, 0)
     found = experiment.domains[name]
     if as_json:
         click.echo(json.dumps(_describe(found) | {"simulated": result._asdict()}))

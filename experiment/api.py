@@ -29,7 +29,7 @@ def evaluate(
     """Mean success, reward and turns against simulated users, without learning."""
     experiment = _experiment(policy, environment, seed, overrides)
     rate = experiment.config.run.train_error
-    return play_tests(experiment, max(1, dialogues), rate).results("test", policy.trained_dialogues, rate, seed)[0]
+    return play_tests(experiment, max(1, dialogues), rate, policy.trained_dialogues)[0]
 
 
 def _experiment(learner: Domain | Policy, environment: str, seed: int, overrides: Sequence[str]) -> Experiment:

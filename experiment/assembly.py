@@ -27,6 +27,7 @@ from .config import PYDIAL, Config
 from .parameter_files import read_error_tables, read_habits
 from .plans import ParameterFiles, PolicyChoice
 from .policies import build_policies, committees, seat_committees
+from .results import Result, Tally
 
 SINGLE_MODEL = "singlemodel"
 
@@ -76,6 +77,12 @@ class Experiment:
     @property
     def measures(self) -> dict[str, str]:
         return {name: self.config.settings(RewardSettings, name).measure for name in self.domains}
+
+    def results(self, tally: Tally, phase: str, trained: int, error_percent: float) -> list[Result]:
+        """A domain's own `errorrate` beats the run's."""
+        own = {name: stage.channel.settings.error_percent for name, stage in self._stages.items()}
+        rates = {name: error_percent if rate is None else rate for name, rate in own.items()}
+        return tally.results(phase, trained, rates, self.seed)
 
     def arrays(self) -> Arrays:
         learnt = (nested(f"of-{key}", policy.arrays()) for key, policy in self.learners.items())

@@ -90,7 +90,7 @@ def learning_curve(experiment: Experiment, checkpoints: Sequence[int], test_size
             for index in range(played, checkpoint):
                 simulator.play(Phase(True, rate), before + index)
             played = checkpoint
-            results += evaluate(experiment, test_size, rate).results("test", played, rate, experiment.seed)
+            results += evaluate(experiment, test_size, rate, played)
     return results
 
 

@@ -8,7 +8,7 @@ from ..simulation.simulator import Exchange, Outcome, Phase, Simulator
 from .assembly import Experiment
 from .config import Config
 from .logs import Log, dialogue_lines
-from .results import Tally
+from .results import Result, Tally
 from .workers import worker_pool
 
 Played = tuple[list[Outcome], list[str]]  # and the dialogue's lines for the log, if it wants them
@@ -34,10 +34,11 @@ def evaluate(
     experiment: Experiment,
     dialogues: int,
     error_percent: float,
+    trained: int = 0,
     log: Log | None = None,
     workers: int = 1,
     advance: Advance = ignore_progress,
-) -> Tally:
+) -> list[Result]:
     """The first `dialogues` of the test stream. The number of workers changes nothing."""
     tally, with_lines = Tally(), bool(log and log.wants_turns)
     for outcomes, lines in _played(experiment, Phase(False, error_percent), dialogues, with_lines, workers):
@@ -45,7 +46,7 @@ def evaluate(
         if log and lines:
             log.turns(lines)
         advance()
-    return tally
+    return experiment.results(tally, "test", trained, error_percent)
 
 
 def _played(

@@ -14,11 +14,12 @@ from ..ontology.domain import Domain
 from ..policy.action_kernels import words_of
 from ..policy.base import Policy, RandomPolicy
 from ..policy.committee import CommitteeSettings, PolicyCommittee
-from ..policy.generic import generic_policy
+from ..policy.generic import EXPLORATION, generic_policy
 from ..policy.gp_policy import GPPolicy
 from ..policy.gp_settings import GPSettings
 from ..policy.hdc import HDCPolicy, HDCSettings
 from ..simulation.goals import GoalSettings
+from ..simulation.judge import RewardSettings
 from .config import PYDIAL, Config, log
 from .parameter_files import read_theta, read_word_vectors
 from .plans import PolicyChoice
@@ -79,12 +80,13 @@ def _build(config: Config, domain: Domain, own_test_scale: bool) -> Policy:
     if choice.type == "hdc":
         return HDCPolicy(domain, summary, config.settings(HDCSettings, name))
     if choice.type == "generic":
-        return generic_policy(domain, summary, config.settings(GPSettings, name))
+        return generic_policy(domain, summary, config.settings(GPSettings, name, exploration=EXPLORATION))
     if choice.type != "gp":
         return _import_policy(choice.type)(domain, summary)
     if choice.random:
         return RandomPolicy(domain, summary)
-    settings = config.settings(GPSettings, name, aliases=_aliases(config, domain, choice))
+    hope = config.settings(RewardSettings, name).success_reward / 2
+    settings = config.settings(GPSettings, name, aliases=_aliases(config, domain, choice), prior_mean=hope)
     if not own_test_scale and not config.states("gpsarsa", "testscale", name):
         settings = replace(settings, test_scale=settings.scale)
     if choice.theta_file and settings.kernel == "gausssort":

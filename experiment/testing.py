@@ -55,8 +55,7 @@ class Trial:
         with threadpool_limits(1):
             for rate in self._error_rates:
                 log.evaluating(self._label, rate, self._dialogues)
-                tally = evaluate(experiment, self._dialogues, rate, log, workers, advance)
-                scored = tally.results("test", self._trained, rate, experiment.seed)
+                scored = evaluate(experiment, self._dialogues, rate, self._trained, log, workers, advance)
                 log.results(scored, experiment.measures)
                 results += scored
         name = self.log_path and self.log_path.name

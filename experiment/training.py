@@ -147,12 +147,11 @@ class Training:
                 save_policy(policy, path, dialogues=trained, run=self._run, seed=experiment.seed, priors=choice.priors)
         snapshot = experiment.config.overridden([f"GENERAL.seed={experiment.seed}"])
         write_text(names.snapshot(iteration, "train"), str(snapshot))
-        results = Tally(self._progress.sums).results("train", trained, plan.train_error, experiment.seed)
+        results = experiment.results(Tally(self._progress.sums), "train", trained, plan.train_error)
         log.results(results, experiment.measures)
         if plan.batch_test_size and (last or plan.test_every_batch):
             log.evaluating(f"{names.run}.{iteration}", plan.train_error, plan.batch_test_size)
-            tally = evaluate(experiment, plan.batch_test_size, plan.train_error, log, workers, advance)
-            tests = tally.results("test", trained, plan.train_error, experiment.seed)
+            tests = evaluate(experiment, plan.batch_test_size, plan.train_error, trained, log, workers, advance)
             log.results(tests, experiment.measures)
             results += tests
         return results

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ..dialogue.acts import Act, Item, parse_act
 from ..errors import InputError
 from ..files import read_text
-from ..ontology.domain import NOTHING, UNKNOWN
+from ..ontology.domain import NAME, NOTHING, UNKNOWN
 
 _STRING = r'"((?:[^"\\\n]|\\.)*+)"'
 _COMMENT = re.compile(rf"({_STRING})|#[^\n]*")
@@ -93,7 +93,7 @@ def _bind(patterns: list[Item], items: list[Item]) -> Bindings | None:
     for pattern in sorted(patterns, key=lambda p: (p[0].startswith("$"), (p[1] or "").startswith("$"))):
         for item in left:
             pairs = list(zip(pattern, item))
-            variables = {p: x for p, x in pairs if p and p.startswith("$") and x is not None}
+            variables = {p: x for p, x in pairs if p and p.startswith("$") and x is not None and item != (NAME, NOTHING)}
             if all(p == x or p in variables for p, x in pairs):
                 bindings |= variables
                 left.remove(item)

@@ -29,7 +29,7 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
     for name, lexicon in lexicons.items():
         spans = lexicon.spot(text)
         # "A restaurant near the hotel" is about the first thing named.
-        scores[name] = sum(_weight(span, lexicon) * (1 + 0.5 / at) for at, span in enumerate(spans, 1))
+        scores[name] = sum(_weight(span, lexicon, current in (None, name)) * (1 + 0.5 / at) for at, span in enumerate(spans, 1))
         scores[name] += _TYPE_WEIGHT * 2 * (key(text) == key(name))
     best = max(scores.values())
     if current and scores[current] + 0.5 > best:
@@ -38,9 +38,11 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
     return leaders[0] if len(leaders) == 1 else current
 
 
-def _weight(span: Span, lexicon: Lexicon) -> int:
+def _weight(span: Span, lexicon: Lexicon, staying: bool) -> int:
     if span.sense(THING):
         return _TYPE_WEIGHT
     if span.text in lexicon.topics:
         return _TOPIC_WEIGHT
-    return any(sense.kind in (VALUE, SLOT, ASKS) and not sense.weak for sense in span.senses)
+    # "Does it have parking?" is about the venue on offer, even if only another domain has parking.
+    kinds = (VALUE, SLOT, ASKS) if staying else (VALUE,)
+    return any(sense.kind in kinds and not sense.weak for sense in span.senses)

@@ -11,6 +11,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 from ..errors import InputError, nearest
@@ -122,10 +123,13 @@ def _find_header(rows: Iterable[list[str | None]], path: Path) -> Table:
     numbered = [(number, row) for number, row in enumerate(filled, 1) if any(row)]
     if not numbered:
         raise InputError(f"{path} is empty.")
-    counts = [sum(map(bool, row)) for _, row in numbered[:_HEAD]]
-    start = next(at for at, count in enumerate(counts) if count >= max(counts) - (max(counts) > 3))
-    header = numbered[start][1]
-    width = max(place for place, cell in enumerate(header, 1) if cell)
+    head = [row for _, row in numbered[:_HEAD]]
+    usual = median_low(_width(row) for row in head)
+    full = median_low(sum(map(bool, row)) for row in head)
+    # The header is the first row that is about as full as most. One heading may be missing.
+    least = max(min(2, full), full - 1)
+    start = next((at for at, row in enumerate(head) if sum(map(bool, row)) >= least and len(row) >= usual - (usual > 3)), 0)
+    header, width = head[start], _width(head[start])
     _check_size(len(numbered), width, path)
     body = []
     for number, row in numbered[start + 1 :]:
@@ -137,6 +141,10 @@ def _find_header(rows: Iterable[list[str | None]], path: Path) -> Table:
         if row[:width] != header[:width]:
             body.append(row[:width] + [None] * (width - len(row)))
     return Table(str(path), [cell or "" for cell in header[:width]], body)
+
+
+def _width(row: list[str | None]) -> int:
+    return max(place for place, cell in enumerate(row, 1) if cell)
 
 
 def _check_size(rows: int, columns: int, path: Path) -> None:

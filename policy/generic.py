@@ -14,6 +14,7 @@ from .gp_policy import GPPolicy
 from .gp_settings import GPSettings
 from .structured_learner import StructuredLearner
 
+EXPLORATION = 0.1  # it starts good, so it has little to gain by straying
 SHIPPED = Path(__file__).with_name("generic.npz")
 
 
@@ -21,7 +22,7 @@ def generic_policy(
     domain: Domain, summary: SummarySettings | None = None, settings: GPSettings | None = None
 ) -> GPPolicy:
     """A structured GP whose prior is the shipped one. Training goes on from there."""
-    settings = replace(settings or GPSettings(), kernel="structured", action_kernel="delta")
+    settings = replace(settings or GPSettings(exploration=EXPLORATION), kernel="structured", action_kernel="delta")
     policy = GPPolicy(domain, summary, settings)
     assert isinstance(policy.learner, StructuredLearner)
     policy.learner.start_from(*_shipped())

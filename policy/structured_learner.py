@@ -22,7 +22,7 @@ SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
 SWEEPS = 3
 REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest of these that is a tenth of the dialogues
 FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
-PRIOR_TURNS = 20_000  # the most data that an adopted prior counts for
+PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 
 
 class StructuredLearner:
