@@ -10,25 +10,25 @@ if TYPE_CHECKING:
     from .conversation.bot import BotSettings as BotSettings
     from .conversation.dialogue import Dialogue as Dialogue
     from .conversation.reply import Reply as Reply
-    from .experiment.api import train as train
-    from .experiment.api import evaluate as evaluate
-    from .experiment.conformance import check_policy as check_policy
-    from .policy.store import load_policy as load_policy
-    from .policy.store import save_policy as save_policy
-    from .policy.generic import generic_policy as generic_policy
     from .dialogue.acts import Act as Act
     from .dialogue.acts import parse_act as parse_act
     from .dialogue.belief import Belief as Belief
     from .errors import InputError as InputError
+    from .experiment.api import evaluate as evaluate
+    from .experiment.api import train as train
+    from .experiment.conformance import check_policy as check_policy
     from .ontology.reader import load_domain as load_domain
     from .policy.base import Decision as Decision
     from .policy.base import Episode as Episode
     from .policy.base import Policy as Policy
     from .policy.committee import CommitteeMember as CommitteeMember
     from .policy.committee import PolicyCommittee as PolicyCommittee
+    from .policy.generic import generic_policy as generic_policy
     from .policy.gp_policy import GPPolicy as GPPolicy
     from .policy.gp_settings import GPSettings as GPSettings
     from .policy.hdc import HDCPolicy as HDCPolicy
+    from .policy.store import load_policy as load_policy
+    from .policy.store import save_policy as save_policy
 
 # Loaded on first use, so that the command line starts without NumPy.
 _HOMES = {

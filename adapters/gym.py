@@ -45,7 +45,9 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
     `overrides`. The turn limit *terminates* an episode, since the judge then gives its verdict.
     """
 
-    def __init__(self, experiment: Experiment | None = None, render_mode: None = None, **source: Any) -> None:
+    def __init__(
+        self, experiment: Experiment | None = None, render_mode: None = None, **source: Any
+    ) -> None:
         experiment = experiment or _experiment(**source)
         self._simulator = experiment.simulator()
         self._phase = Phase(False, experiment.config.run.train_error)

@@ -37,7 +37,9 @@ class _Policies:
         self._several = "," in host.config.get("GENERAL", "domains")
         self.rng = Random(int(host.random.randint(2**31)))
         settings = [f"GENERAL.domains={','.join(domains)}", f"GENERAL.root={host.root or ''}"]
-        settings.append(f"exec_config.dbprefix={host.config.get('exec_config', 'dbprefix', fallback='')}")
+        settings.append(
+            f"exec_config.dbprefix={host.config.get('exec_config', 'dbprefix', fallback='')}"
+        )
         for domain in domains:
             if not self.option("gppolicy", domain, "kernel"):
                 saved = existing_policy(self._path(domain, "inpolicyfile"))
@@ -68,7 +70,10 @@ class _Policies:
                 save_policy(policy, self._path(policy.domain.name, "outpolicyfile"))
 
     def _load(self, policy: base.Policy, domain: str) -> None:
-        path, named = self._path(domain, "inpolicyfile"), self.option("policy", domain, "inpolicyfile")
+        path, named = (
+            self._path(domain, "inpolicyfile"),
+            self.option("policy", domain, "inpolicyfile"),
+        )
         # Training starts from iteration 0, or under Simulate.py from any name that is not there.
         iteration = named.rpartition(".")[2]
         starting = self.flag(domain, "learning") and not (iteration.isdigit() and int(iteration))
@@ -81,7 +86,11 @@ class _Policies:
     def _path(self, domain: str, option: str) -> Path:
         path = Path(self.option("policy", domain, option).removesuffix(SUFFIX) + SUFFIX)
         # With one [policy] section, PyDial gives every domain the same name.
-        return path.with_name(domain + path.name) if self._several and domain not in path.name else path
+        return (
+            path.with_name(domain + path.name)
+            if self._several and domain not in path.name
+            else path
+        )
 
 
 class _Seat:
@@ -136,7 +145,9 @@ class Policy(_Seat):
     _type = "gp"
 
     def __init__(self, domain: str, learning: bool) -> None:
-        policies = _Policies([domain], "policycommittee.bcm=False", f"policy.policytype={self._type}")
+        policies = _Policies(
+            [domain], "policycommittee.bcm=False", f"policy.policytype={self._type}"
+        )
         super().__init__(policies, policies.experiment.policies[domain], learning)
 
 
@@ -159,7 +170,9 @@ class PolicyManager:
             learning = self._policies.flag(domain, "learning")
             self.domainPolicies[domain] = _Seat(self._policies, self._deciders[domain], learning)
         else:
-            self.domainPolicies[domain] = import_module("policy.HDCTopicManager").HDCTopicManagerPolicy()
+            self.domainPolicies[domain] = import_module(
+                "policy.HDCTopicManager"
+            ).HDCTopicManagerPolicy()
         self.domainPolicies[domain].restart()
 
     def restart(self) -> None:

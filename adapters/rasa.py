@@ -1,4 +1,4 @@
-"""A custom action for rasa-sdk: `GPDIAL_DOMAIN=D python -m rasa_sdk --actions gpdial.adapters.rasa`."""
+"""A custom action: `GPDIAL_DOMAIN=D python -m rasa_sdk --actions gpdial.adapters.rasa`."""
 
 import os
 from collections.abc import Mapping
@@ -13,7 +13,7 @@ from rasa_sdk.executor import CollectingDispatcher
 from ..conversation.bot import Bot
 from ..conversation.dialogue import Dialogue
 from ..conversation.reply import Reply
-from ..dialogue.acts import Act
+from ..dialogue.acts import Act, Item
 from ..errors import InputError
 from ..experiment.chatting import Deployment, domains_config
 from ..experiment.config import load_config
@@ -23,7 +23,7 @@ from ..ontology.domain import normalise
 STATE_SLOT, ACT_SLOT = "gpdial_state", "gpdial_act"
 
 
-class ActionGpdial(Action):
+class ActionGpdial(Action):  # type: ignore[misc]
     """Takes one turn. All of a dialogue's state is in a slot, so the server holds none."""
 
     def name(self) -> str:
@@ -31,7 +31,7 @@ class ActionGpdial(Action):
 
     @cached_property
     def bot(self) -> Bot:
-        """From `GPDIAL_CONFIG` or `GPDIAL_DOMAIN`, under `GPDIAL_ROOT`. A subclass may bring its own."""
+        """From `GPDIAL_CONFIG` or `GPDIAL_DOMAIN`, under `GPDIAL_ROOT`. Override it if you like."""
         root = Path(folder) if (folder := os.environ.get("GPDIAL_ROOT")) else None
         if config := os.environ.get("GPDIAL_CONFIG"):
             return Deployment(load_config(config, root=root)).bot
@@ -39,7 +39,9 @@ class ActionGpdial(Action):
             return Deployment(domains_config(domains.split(","), root)).bot
         raise InputError("Set GPDIAL_DOMAIN or GPDIAL_CONFIG for the action server.")
 
-    async def run(self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any) -> list[dict[str, Any]]:
+    async def run(
+        self, dispatcher: CollectingDispatcher, tracker: Tracker, domain: Any
+    ) -> list[dict[str, Any]]:
         bot, state = self.bot, tracker.slots.get(STATE_SLOT)
         dialogue = bot.resume(state) if state else bot.open()
         if dialogue.over:
@@ -56,7 +58,8 @@ class ActionGpdial(Action):
 def _reply(dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
     """Rasa's own reading counts if its intent is an act type and its entities are slots."""
     slots = {slot for desk in dialogue.bot.desks.values() for slot in desk.domain.requestable}
-    intent, items = message.get("intent") or {}, []
+    intent = message.get("intent") or {}
+    items: list[Item] = []
     for entity in message.get("entities") or ():
         slot, value = entity.get("entity"), normalise(str(entity.get("value")))
         if slot in slots:

@@ -1,6 +1,6 @@
 """The structured kernel with one thing taken away, on the 18 tasks and on seeds kept for tuning.
 
-    python benchmarks/ablation.py --root PYDIAL_FILES
+python benchmarks/ablation.py --root PYDIAL_FILES
 """
 
 import argparse
@@ -34,9 +34,15 @@ def hopeful_prior(settings):
 CHANGES = {
     "as shipped": ([], None),
     "whole returns as targets (lambda = 1)": (["gpsarsa.lambda=1"], None),
-    "no weights shared between kinds": (["gpsarsa.shareddeviation=0", "gpsarsa.owndeviation=1.4"], None),
+    "no weights shared between kinds": (
+        ["gpsarsa.shareddeviation=0", "gpsarsa.owndeviation=1.4"],
+        None,
+    ),
     "no exploration": (["gpsarsa.exploration=0"], None),
-    "the same prior mean for bye": ([], lambda: patch.object(structured_learner, "flat_prior", hopeful_prior)),
+    "the same prior mean for bye": (
+        [],
+        lambda: patch.object(structured_learner, "flat_prior", hopeful_prior),
+    ),
     "no features of the offer or the past": ([], lambda: both("_of_the_offer", "_of_the_past")),
 }
 
@@ -63,4 +69,8 @@ if __name__ == "__main__":
         for change in CHANGES:
             seeds = range(FIRST_SEED, FIRST_SEED + len(tasks))
             curves = list(pool.map(partial(run, given.root, change), tasks, seeds))
-            print(f"{change:40}", *(f"{n}: {fmean(x):5.2f}" for n, x in zip(CHECKPOINTS, zip(*curves))), flush=True)
+            print(
+                f"{change:40}",
+                *(f"{n}: {fmean(x):5.2f}" for n, x in zip(CHECKPOINTS, zip(*curves))),
+                flush=True,
+            )

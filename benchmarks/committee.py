@@ -23,9 +23,15 @@ NEWCOMER, OLD_HANDS = "SFRestaurants", "CamRestaurants,Laptops11"
 
 
 def experiment(given, seed, committee, *more):
-    overrides = [f"gppolicy.kernel={given.kernel}", "gpsarsa.testscale=1", f"policycommittee.bcm={committee}"]
+    overrides = [
+        f"gppolicy.kernel={given.kernel}",
+        "gpsarsa.testscale=1",
+        f"policycommittee.bcm={committee}",
+    ]
     overrides += ["gppolicy.abstractslots=True", *given.set, *more]
-    return Experiment(load_config(given.root / "config/Tut-bcm-Multidomain.cfg", overrides, given.root), seed)
+    return Experiment(
+        load_config(given.root / "config/Tut-bcm-Multidomain.cfg", overrides, given.root), seed
+    )
 
 
 def rewards(results, checkpoints):
@@ -37,10 +43,14 @@ def one_seed(given, seed):
     old = experiment(given, seed, True, f"GENERAL.traindomains={OLD_HANDS}")
     learning_curve(old, [1000], 0)
     for name, committee in (("committee", True), ("separate", False)):
-        curves[name] = rewards(learning_curve(experiment(given, seed, committee), CHECKPOINTS, TESTS), CHECKPOINTS)
+        curves[name] = rewards(
+            learning_curve(experiment(given, seed, committee), CHECKPOINTS, TESTS), CHECKPOINTS
+        )
         new = experiment(given, seed, committee, f"GENERAL.traindomains={NEWCOMER}")
         new.restore(old.arrays())
-        curves[f"newcomer, {name}"] = rewards(learning_curve(new, NEWCOMER_CHECKPOINTS, TESTS), NEWCOMER_CHECKPOINTS)
+        curves[f"newcomer, {name}"] = rewards(
+            learning_curve(new, NEWCOMER_CHECKPOINTS, TESTS), NEWCOMER_CHECKPOINTS
+        )
     curves["committee's lead"] = [a - b for a, b in zip(curves["committee"], curves["separate"])]
     return curves
 
@@ -56,5 +66,11 @@ if __name__ == "__main__":
     with worker_pool(2) as pool:
         seeds = list(pool.map(partial(one_seed, given), range(given.seeds)))
     for name in sorted(seeds[0]):
-        points = zip(NEWCOMER_CHECKPOINTS if "newcomer" in name else CHECKPOINTS, zip(*(x[name] for x in seeds)))
-        print(f"{name:20}", *("{:5}: {:6.2f} ± {:.2f}".format(n, *interval(values)) for n, values in points))
+        points = zip(
+            NEWCOMER_CHECKPOINTS if "newcomer" in name else CHECKPOINTS,
+            zip(*(x[name] for x in seeds)),
+        )
+        print(
+            f"{name:20}",
+            *("{:5}: {:6.2f} ± {:.2f}".format(n, *interval(values)) for n, values in points),
+        )

@@ -32,12 +32,18 @@ def one_run(root, domain, seed):
     frozen, learning = experiment("generic", "gpsarsa.exploration=0"), experiment("generic")
     frozen.policies[domain].learn = lambda episode: None
     gain = first_reward(learning) - first_reward(frozen)
-    rules, untrained, trained = (learning_curve(x, [0], 500)[0].reward for x in (experiment("hdc"), frozen, learning))
+    rules, untrained, trained = (
+        learning_curve(x, [0], 500)[0].reward for x in (experiment("hdc"), frozen, learning)
+    )
     return rules, untrained, trained, gain
 
 
 def show(name, seeds):
-    print(f"{name:15}", *("{:6.2f} ± {:.2f}".format(*interval(column)) for column in zip(*seeds)), flush=True)
+    print(
+        f"{name:15}",
+        *("{:6.2f} ± {:.2f}".format(*interval(column)) for column in zip(*seeds)),
+        flush=True,
+    )
 
 
 if __name__ == "__main__":

@@ -32,8 +32,8 @@ BeliefTracker.pprint = types.SimpleNamespace(pformat=lambda belief: "")
 for level in ("debug", "info", "dial", "warning", "results"):
     setattr(ContextLogger.ContextLogger, level, lambda *arguments: None)
 Settings.init(config_file=config, seed=1)
-for option, value in dict(policytype="gpdial.adapters.pydial.Policy", inpolicyfile=file, learning="False").items():
-    Settings.config.set("policy", option, value)
+plug_in = dict(policytype="gpdial.adapters.pydial.Policy", inpolicyfile=file, learning="False")
+Settings.config["policy"].update(plug_in)
 Ontology.init_global_ontology()
 rewards = []
 for _ in range(dialogues // 100):
@@ -51,12 +51,22 @@ def compare(given, task):
     here = gpdial.evaluate(policy, 5 * TESTS, environment)
     with tempfile.TemporaryDirectory() as folder:
         gpdial.save_policy(policy, file := f"{folder}/policy.npz")
-        job = json.dumps([f"config/pydial_benchmarks/{environment}-hdc-{short}.cfg", file, here.error_rate, TESTS])
-        done = subprocess.run([given.python, "-c", PEER, job], cwd=given.checkout, capture_output=True, text=True)
+        job = json.dumps(
+            [
+                f"config/pydial_benchmarks/{environment}-hdc-{short}.cfg",
+                file,
+                here.error_rate,
+                TESTS,
+            ]
+        )
+        done = subprocess.run(
+            [given.python, "-c", PEER, job], cwd=given.checkout, capture_output=True, text=True
+        )
     if done.returncode:
         raise RuntimeError(done.stderr)
     there, margin = interval(json.loads(done.stdout.splitlines()[-1]))
-    return f"{task:9} here {here.reward:5.2f} ± {here.reward_margin:.2f}   in PyDial {there:5.2f} ± {margin:.2f}"
+    ours = f"{here.reward:5.2f} ± {here.reward_margin:.2f}"
+    return f"{task:9} here {ours}   in PyDial {there:5.2f} ± {margin:.2f}"
 
 
 if __name__ == "__main__":

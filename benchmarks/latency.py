@@ -1,6 +1,6 @@
 """How long people and programs wait: chat, the Python API, import, and HTTP under load.
 
-    python benchmarks/latency.py
+python benchmarks/latency.py
 """
 
 import asyncio
@@ -20,7 +20,12 @@ import gpdial
 from gpdial.ontology.generated import generate_domain
 
 PYDIAL = [sys.executable, "-P", "-m", "gpdial"]
-PIPES = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+PIPES = {
+    "stdin": subprocess.PIPE,
+    "stdout": subprocess.PIPE,
+    "stderr": subprocess.PIPE,
+    "text": True,
+}
 CLIENTS, LOAD_SECONDS = 100, 10
 
 
@@ -29,7 +34,13 @@ def script(domain, rng):
     entity = rng.choice(domain.entities)
     wishes = [f"I would like {entity[slot]} please" for slot in domain.constraint_slots[:4]]
     details = [slot for slot in domain.requestable if slot not in domain.values]
-    return [*wishes, f"what is its {details[0]}?", "anything else?", f"tell me about {entity['name']}x", "thanks"]
+    return [
+        *wishes,
+        f"what is its {details[0]}?",
+        "anything else?",
+        f"tell me about {entity['name']}x",
+        "thanks",
+    ]
 
 
 def time_chat(name):
@@ -38,12 +49,17 @@ def time_chat(name):
     with subprocess.Popen([*PYDIAL, "chat", "--domain", name, "--json"], **PIPES) as chat:
         chat.stdout.readline()
         first = time.perf_counter() - start
-        for line in (line for _ in range(20) for line in [*script(domain, rng), '{"restart": true}']):
+        for line in (
+            line for _ in range(20) for line in [*script(domain, rng), '{"restart": true}']
+        ):
             start = time.perf_counter()
             print(line, file=chat.stdin, flush=True)
             chat.stdout.readline()
             waits.append(1000 * (time.perf_counter() - start))
-    print(f"chat, {len(domain.entities):,} rows: first prompt {first:.2f} s; reply median {np.median(waits):.1f} ms, slowest {max(waits):.1f} ms")
+    print(
+        f"chat, {len(domain.entities):,} rows: first prompt {first:.2f} s; "
+        f"reply median {np.median(waits):.1f} ms, slowest {max(waits):.1f} ms"
+    )
 
 
 def time_import(rows):
@@ -51,9 +67,15 @@ def time_import(rows):
     with open("big.csv", "w", newline="") as file:  # noqa: PTH123
         writer = csv.DictWriter(file, domain.requestable)
         writer.writeheader()
-        writer.writerows(entity | {"name": f"{entity['name']} {rows - row}"} for row, entity in enumerate(domain.entities))
+        writer.writerows(
+            entity | {"name": f"{entity['name']} {rows - row}"}
+            for row, entity in enumerate(domain.entities)
+        )
     slots = ",".join(domain.constraint_slots)
-    for command in (["domain", "import", "big.csv", "--name", "Big", "--slots", slots], ["domain", "check", "Big"]):
+    for command in (
+        ["domain", "import", "big.csv", "--name", "Big", "--slots", slots],
+        ["domain", "check", "Big"],
+    ):
         start = time.perf_counter()
         subprocess.run([*PYDIAL, *command], check=True, capture_output=True)
         print(f"{' '.join(command[:2])}, {rows:,} rows: {time.perf_counter() - start:.1f} s")
@@ -81,11 +103,14 @@ async def client(port, domain, number, waits):
 
     async def post(path, content):
         body = json.dumps(content)
-        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\nContent-Length: {len(body)}"
+        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
+        head += f"\r\nContent-Length: {len(body)}"
         writer.write(f"{head}\r\n\r\n{body}".encode())
         headers = await reader.readuntil(b"\r\n\r\n")
         assert headers.startswith(b"HTTP/1.1 20"), headers
-        return json.loads(await reader.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1])))
+        return json.loads(
+            await reader.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1]))
+        )
 
     rng, end = Random(number), time.perf_counter() + LOAD_SECONDS
     while time.perf_counter() < end:
@@ -106,11 +131,16 @@ async def time_http(name):
             domain = gpdial.load_domain(name)
             await asyncio.sleep(1)
             start = time.perf_counter()
-            await asyncio.gather(*(client(port, domain, number, waits) for number in range(CLIENTS)))
+            await asyncio.gather(
+                *(client(port, domain, number, waits) for number in range(CLIENTS))
+            )
             rate = len(waits) / (time.perf_counter() - start)
         finally:
             server.terminate()
-    print(f"HTTP, {CLIENTS} dialogues at once: {rate:.0f} turns a second, p99 {np.percentile(waits, 99):.0f} ms")
+    print(
+        f"HTTP, {CLIENTS} dialogues at once: {rate:.0f} turns a second, "
+        f"p99 {np.percentile(waits, 99):.0f} ms"
+    )
 
 
 with tempfile.TemporaryDirectory() as folder:

@@ -1,6 +1,6 @@
 """sb3-contrib's MaskablePPO on `gpdial/Dialogue-v0`, beside the structured GP. Needs sb3-contrib.
 
-    python benchmarks/maskable_ppo.py
+python benchmarks/maskable_ppo.py
 """
 
 import gymnasium
@@ -23,4 +23,8 @@ for checkpoint in (200, 1000, 4000):
     seen = len(training.episode_returns)
     testing.reset(seed=1)
     gpdial.train(policy, seen - policy.trained_dialogues)
-    print(f"{seen:9} {evaluate_policy(model, testing, 500)[0]:13.2f} {gpdial.evaluate(policy).reward:15.2f}", flush=True)
+    print(
+        f"{seen:9} {evaluate_policy(model, testing, 500)[0]:13.2f} "
+        f"{gpdial.evaluate(policy).reward:15.2f}",
+        flush=True,
+    )

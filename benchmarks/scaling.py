@@ -1,6 +1,6 @@
 """Time per dialogue and peak memory as training goes on.
 
-    python benchmarks/scaling.py env3-CR gp 40000 --root PYDIAL_FILES
+python benchmarks/scaling.py env3-CR gp 40000 --root PYDIAL_FILES
 """
 
 import argparse
@@ -29,4 +29,7 @@ with threadpool_limits(1):
         reward = sum(simulator.play(phase, index)[0].reward for index in range(end - 1000, end))
         if end in (1000, 2000, 5000) or end % (given.dialogues // 4) == 0:
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-            print(f"{end:7} dialogues: {time.process_time() - start:.2f} ms each, {peak:.0f} MB, reward {reward / 1000:.1f}")
+            print(
+                f"{end:7} dialogues: {time.process_time() - start:.2f} ms each, "
+                f"{peak:.0f} MB, reward {reward / 1000:.1f}"
+            )

@@ -49,9 +49,17 @@ print((time.perf_counter() - start) / dialogues)
 
 def theirs(given, config, dialogues, overrides=(), quiet=False, domains=()):
     with tempfile.TemporaryDirectory() as folder:
-        files = [f"policy{d and '_'}{d}.{way}policyfile={folder}/p{d}" for d in ("", *domains) for way in ("in", "out")]
-        task = json.dumps([config, dialogues, quiet, [*overrides, *files, f"logging.file={folder}/log"]])
-        done = subprocess.run([given.python, "-c", PEER, task], cwd=given.checkout, capture_output=True, text=True)
+        files = [
+            f"policy{d and '_'}{d}.{way}policyfile={folder}/p{d}"
+            for d in ("", *domains)
+            for way in ("in", "out")
+        ]
+        task = json.dumps(
+            [config, dialogues, quiet, [*overrides, *files, f"logging.file={folder}/log"]]
+        )
+        done = subprocess.run(
+            [given.python, "-c", PEER, task], cwd=given.checkout, capture_output=True, text=True
+        )
     if done.returncode:
         sys.exit(done.stderr)
     return float(done.stdout.split()[-1])
@@ -63,12 +71,17 @@ def ours(given, *arguments):
         start = time.perf_counter()
         done = subprocess.run(command, cwd=folder, capture_output=True, check=True)
         seconds = time.perf_counter() - start
-    return seconds / sum(result["dialogues"] for result in json.loads(done.stdout)["results"]), seconds
+    return seconds / sum(
+        result["dialogues"] for result in json.loads(done.stdout)["results"]
+    ), seconds
 
 
 def report(job, peer, own):
     each, whole = own
-    print(f"{job:44} {1000 * peer:9.1f} {1000 * each:9.3f} {whole:8.1f} {peer / each:7.0f}x", flush=True)
+    print(
+        f"{job:44} {1000 * peer:9.1f} {1000 * each:9.3f} {whole:8.1f} {peer / each:7.0f}x",
+        flush=True,
+    )
 
 
 def main():
@@ -82,13 +95,26 @@ def main():
     for domain in ("CR", "SFR", "LAP"):
         config = ENV3.format(domain)
         own = ours(given, "simulate", config, "-n", "10000", "-r", "15")
-        report(f"HDC env3-{domain}, PyDial's logging off", theirs(given, config, 150, quiet=True), own)
+        report(
+            f"HDC env3-{domain}, PyDial's logging off", theirs(given, config, 150, quiet=True), own
+        )
         if domain == "CR":
             report("HDC env3-CR, stock PyDial", theirs(given, config, 30), own)
     config = ENV3.format("CR")
-    report("GP training env3-CR, stock PyDial", theirs(given, config, 100, GP), ours(given, "train", config, *(f"--set={x}" for x in GP)))
-    config, domains = "config/Tut-bcm-Multidomain.cfg", ("SFRestaurants", "CamRestaurants", "Laptops11")
-    report("Tut-bcm-Multidomain, stock PyDial", theirs(given, config, 15, domains=domains), ours(given, "train", config))
+    report(
+        "GP training env3-CR, stock PyDial",
+        theirs(given, config, 100, GP),
+        ours(given, "train", config, *(f"--set={x}" for x in GP)),
+    )
+    config, domains = (
+        "config/Tut-bcm-Multidomain.cfg",
+        ("SFRestaurants", "CamRestaurants", "Laptops11"),
+    )
+    report(
+        "Tut-bcm-Multidomain, stock PyDial",
+        theirs(given, config, 15, domains=domains),
+        ours(given, "train", config),
+    )
     start = time.perf_counter()
     subprocess.run([*PYDIAL, "--help"], capture_output=True, check=True)
     print(f"pydial --help: {time.perf_counter() - start:.2f} s")

@@ -25,12 +25,24 @@ def score(path, root, show_errors=False):
         asked = [RENAMED.get(act, act) for act in turn["system_acts"] if isinstance(act, str)]
         question = Act("request", ((asked[0], None),)) if asked else Act("hello")
         act = parser.parse(turn["transcript"].lower(), question)[0][0]
-        found = {(slot, value) for slot, value in act.items if slot in SCORED and value and act.type != "confirm"}
-        found |= {("request", slot) for slot, value in act.items if value is None or act.type == "confirm"}
-        wanted = {tuple(RENAMED.get(word.strip(), word.strip()) for word in pair) for pair in turn["turn_label"]}
+        found = {
+            (slot, value)
+            for slot, value in act.items
+            if slot in SCORED and value and act.type != "confirm"
+        }
+        found |= {
+            ("request", slot) for slot, value in act.items if value is None or act.type == "confirm"
+        }
+        wanted = {
+            tuple(RENAMED.get(word.strip(), word.strip()) for word in pair)
+            for pair in turn["turn_label"]
+        }
         right += found == wanted
         if show_errors and found != wanted:
-            print(f"{asked[:1]} {turn['transcript']!r} missed {wanted - found or ''} extra {found - wanted or ''}")
+            print(
+                f"{asked[:1]} {turn['transcript']!r} "
+                f"missed {wanted - found or ''} extra {found - wanted or ''}"
+            )
     return right, len(turns)
 
 

@@ -27,7 +27,7 @@ def together(*decorators: Callable[[F], F]) -> Callable[[F], F]:
     return decorate
 
 
-class Numbers(click.ParamType):
+class Numbers(click.ParamType[list[int]]):
     """`3`, `1,2,5` or `(1,2,5)`. In round brackets, `span` numbers are an inclusive range."""
 
     name = "numbers"
@@ -35,10 +35,16 @@ class Numbers(click.ParamType):
     def __init__(self, span: int = 0, highest: int = 2**63) -> None:
         self.span, self.highest = span, highest
 
-    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> list[int]:
+    def convert(
+        self, value: Any, param: click.Parameter | None, ctx: click.Context | None
+    ) -> list[int]:
         parts = [part.strip() for part in str(value).strip("()[] ").split(",")]
-        if not all(re.fullmatch(r"[0-9]{1,19}", part) and int(part) <= self.highest for part in parts):
-            self.fail(f"{value} is not a list of whole numbers from 0 to {self.highest}.", param, ctx)
+        if not all(
+            re.fullmatch(r"[0-9]{1,19}", part) and int(part) <= self.highest for part in parts
+        ):
+            self.fail(
+                f"{value} is not a list of whole numbers from 0 to {self.highest}.", param, ctx
+            )
         numbers = list(map(int, parts))
         if len(numbers) == self.span and str(value).startswith("("):
             first, last, step = [*numbers, 1][:3]
@@ -68,34 +74,62 @@ def _show_notes(context: click.Context, flag: click.Parameter, quiet: bool) -> N
 
 
 root_flag = click.option(
-    "--root", type=click.Path(path_type=Path), help="A folder with domains and nested files, such as PyDial's."
+    "--root",
+    type=click.Path(path_type=Path),
+    help="A folder with domains and nested files, such as PyDial's.",
 )
-json_flag = click.option("--json", "as_json", is_flag=True, help="Print JSON only; messages go to standard error.")
+json_flag = click.option(
+    "--json", "as_json", is_flag=True, help="Print JSON only; messages go to standard error."
+)
 message_flags: Callable[[Any], Any] = together(
-    click.option("-q", "--quiet", is_flag=True, expose_value=False, callback=_show_notes, help="Show only results and warnings."),
+    click.option(
+        "-q",
+        "--quiet",
+        is_flag=True,
+        expose_value=False,
+        callback=_show_notes,
+        help="Show only results and warnings.",
+    ),
     click.option("-v", "--verbose", is_flag=True, expose_value=False, hidden=True),
 )
-overrides_flag = click.option("--set", "overrides", multiple=True, metavar="SECTION.OPTION=VALUE", help="Override the config. Repeatable.")
+overrides_flag = click.option(
+    "--set",
+    "overrides",
+    multiple=True,
+    metavar="SECTION.OPTION=VALUE",
+    help="Override the config. Repeatable.",
+)
 config_flags: Callable[[Any], Any] = together(root_flag, overrides_flag, json_flag, message_flags)
 workers_flag = click.option(
-    "--workers", type=click.IntRange(1, 1024), default=1, help="Processes for dialogues without learning. Results are the same."
+    "--workers",
+    type=click.IntRange(1, 1024),
+    default=1,
+    help="Processes for dialogues without learning. Results are the same.",
 )
-dry_run_flag = click.option("-n", "--dry-run", is_flag=True, help="Check everything and run nothing.")
+dry_run_flag = click.option(
+    "-n", "--dry-run", is_flag=True, help="Check everything and run nothing."
+)
 
 
 def option_flags(*names: str) -> Callable[[Any], Any]:
     """PyDial's flags that each beat the config option of the same name."""
-    return together(*(click.option(f"--{name}", help=f"Beats [{_section(name)}] {name}.") for name in names))
+    return together(
+        *(click.option(f"--{name}", help=f"Beats [{_section(name)}] {name}.") for name in names)
+    )
 
 
-def configure(path: str, root: Path | None, overrides: Iterable[str], **flags: str | None) -> "Config":
+def configure(
+    path: str, root: Path | None, overrides: Iterable[str], **flags: str | None
+) -> "Config":
     from ..experiment.config import load_config
 
     return load_config(path, [*overrides, *_as_overrides(flags)], root)
 
 
 def _as_overrides(flags: dict[str, str | None]) -> list[str]:
-    return [f"{_section(name)}.{name}={value}" for name, value in flags.items() if value is not None]
+    return [
+        f"{_section(name)}.{name}={value}" for name, value in flags.items() if value is not None
+    ]
 
 
 def _section(flag: str) -> str:
@@ -108,15 +142,26 @@ def listed(names: str) -> list[str]:
 
 deployment_flags: Callable[[Any], Any] = together(
     click.argument("config", required=False),
-    click.option("--domain", "domains", multiple=True, help="A domain, in place of a config. Repeatable."),
+    click.option(
+        "--domain", "domains", multiple=True, help="A domain, in place of a config. Repeatable."
+    ),
     click.option("-s", "--seed", type=click.IntRange(0, 2**63)),
-    click.option("--learn", is_flag=True, help="Learn from each dialogue's outcome, and save a new iteration."),
+    click.option(
+        "--learn",
+        is_flag=True,
+        help="Learn from each dialogue's outcome, and save a new iteration.",
+    ),
 )
 
 
 def deploy(
-    config: str | None, domains: tuple[str, ...], seed: int | None, learn: bool, root: Path | None,
-    overrides: tuple[str, ...], **flags: str | None,
+    config: str | None,
+    domains: tuple[str, ...],
+    seed: int | None,
+    learn: bool,
+    root: Path | None,
+    overrides: tuple[str, ...],
+    **flags: str | None,
 ) -> "Deployment":
     from ..experiment.chatting import Deployment, domains_config
 
@@ -127,7 +172,9 @@ def deploy(
     if config:
         settings = configure(config, root, overrides, **flags)
     else:
-        settings = domains_config(listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)])
+        settings = domains_config(
+            listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)]
+        )
     deployment = Deployment(settings, seed)
     if learn:
         deployment.check_can_learn()

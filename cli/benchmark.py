@@ -11,29 +11,60 @@ from .display import print_json, print_table, progress_bar, say
 
 @click.command()
 @click.option(
-    "--policy", "policies", multiple=True, default=["hdc,structured"], show_default=True,
+    "--policy",
+    "policies",
+    multiple=True,
+    default=["hdc,structured"],
+    show_default=True,
     help="hdc, gp, structured, generic, random or module.Class. A list, or repeated.",
 )
-@click.option("--tasks", default="", help="Such as env3-CR,env6,LAP or env3-MyDomain. All 18 by default.")
+@click.option(
+    "--tasks", default="", help="Such as env3-CR,env6,LAP or env3-MyDomain. All 18 by default."
+)
 @click.option("--seeds", type=click.IntRange(1, 10_000), default=1, help="How many seeds.")
 @click.option("--seed", "first_seed", type=click.IntRange(0), default=0, help="The first of them.")
 @click.option(
-    "--checkpoints", type=Numbers(highest=10**9), default="200,1000,4000", show_default=True,
+    "--checkpoints",
+    type=Numbers(highest=10**9),
+    default="200,1000,4000",
+    show_default=True,
     help="Training dialogues after which to test.",
 )
-@click.option("--test", "test_size", type=click.IntRange(1), default=500, show_default=True, help="Dialogues in a test.")
+@click.option(
+    "--test",
+    "test_size",
+    type=click.IntRange(1),
+    default=500,
+    show_default=True,
+    help="Dialogues in a test.",
+)
 @click.option("--demo", is_flag=True, help="Use the demo domains even if PyDial's are there.")
 @click.option(
-    "--out", type=click.Path(file_okay=False, path_type=Path), default="_benchmark", show_default=True,
+    "--out",
+    type=click.Path(file_okay=False, path_type=Path),
+    default="_benchmark",
+    show_default=True,
     help="The folder for results.",
 )
-@click.option("--workers", type=click.IntRange(1, 1024), help="Processes. By default, one for each core.")
+@click.option(
+    "--workers", type=click.IntRange(1, 1024), help="Processes. By default, one for each core."
+)
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @config_flags
 def benchmark(
-    policies: tuple[str, ...], tasks: str, seeds: int, first_seed: int, checkpoints: list[int], test_size: int,
-    demo: bool, out: Path, workers: int | None, scheduler: str | None, root: Path | None,
-    overrides: tuple[str, ...], as_json: bool,
+    policies: tuple[str, ...],
+    tasks: str,
+    seeds: int,
+    first_seed: int,
+    checkpoints: list[int],
+    test_size: int,
+    demo: bool,
+    out: Path,
+    workers: int | None,
+    scheduler: str | None,
+    root: Path | None,
+    overrides: tuple[str, ...],
+    as_json: bool,
 ) -> None:
     """Run PyDial's 18 tasks over seeds and policies. A stopped sweep goes on."""
     from ..experiment.benchmark import Run, choose_tasks, task_config
@@ -41,7 +72,14 @@ def benchmark(
     from ..experiment.sweep import sweep
 
     runs = [
-        Run(task, policy, seed, tuple(sorted(checkpoints)), test_size, task_config(task, policy, root, overrides))
+        Run(
+            task,
+            policy,
+            seed,
+            tuple(sorted(checkpoints)),
+            test_size,
+            task_config(task, policy, root, overrides),
+        )
         for task in choose_tasks(listed(tasks), root, demo)
         for policy in listed(",".join(policies) or "hdc")
         for seed in range(first_seed, first_seed + seeds)

@@ -10,7 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import InputError
-from .arguments import config_flags, deployment_flags, deploy, message_flags, option_flags, root_flag
+from .arguments import (
+    config_flags,
+    deploy,
+    deployment_flags,
+    message_flags,
+    option_flags,
+    root_flag,
+)
 from .display import print_table, say
 
 if TYPE_CHECKING:
@@ -24,7 +31,13 @@ BAR_WIDTH = 20
 @click.command()
 @deployment_flags
 @option_flags("trainerrorrate", "trainsourceiteration")
-@click.option("--show", "--debug", "details", is_flag=True, help="Show the belief, and each action's mean and deviation.")
+@click.option(
+    "--show",
+    "--debug",
+    "details",
+    is_flag=True,
+    help="Show the belief, and each action's mean and deviation.",
+)
 @config_flags
 def chat(learn: bool, details: bool, as_json: bool, **source: Any) -> None:
     """Talk to a policy. Type words, or acts such as inform(food=thai); Ctrl-D ends."""
@@ -35,7 +48,12 @@ class _Chat:
     def __init__(self, deployment: "Deployment", learn: bool, details: bool, as_json: bool) -> None:
         from ..experiment.logs import Log
 
-        self._deployment, self._learn, self._details, self._as_json = deployment, learn, details, as_json
+        self._deployment, self._learn, self._details, self._as_json = (
+            deployment,
+            learn,
+            details,
+            as_json,
+        )
         self._person = sys.stdin.isatty() and not as_json
         self._lines = self._read_lines()
         self._opened = 0
@@ -64,7 +82,9 @@ class _Chat:
 
     def _open(self) -> "Dialogue":
         self._opened += 1
-        dialogue = self._deployment.bot.open(self._deployment.experiment.seed + self._opened, self._learn)
+        dialogue = self._deployment.bot.open(
+            self._deployment.experiment.seed + self._opened, self._learn
+        )
         self._show(dialogue.greeting)
         return dialogue
 
@@ -83,7 +103,11 @@ class _Chat:
         click.echo("Did you get what you wanted? (yes or no)", err=True)
         answers = {"y": True, "yes": True, "n": False, "no": False}
         for line in self._lines:
-            success = _json_object(line).get("success") if line.startswith("{") else answers.get(line.lower().strip(".!"))
+            success = (
+                _json_object(line).get("success")
+                if line.startswith("{")
+                else answers.get(line.lower().strip(".!"))
+            )
             if isinstance(success, bool):
                 reward = dialogue.end(success)
                 self._log.turns([f"rew = {reward:g}, suc = {success:d}, turn = {dialogue.turns}"])
@@ -130,7 +154,10 @@ def _print_details(shown: dict[str, Any]) -> None:
     if beliefs:
         print_table(["slot", "value", "belief", ""], beliefs, words=3)
     ranked = sorted(shown["estimates"].items(), key=lambda item: -item[1]["mean"])
-    rows = [[name + " ←" * (name == shown["action"]), f"{x['mean']:.2f}", f"{x['deviation']:.2f}"] for name, x in ranked]
+    rows = [
+        [name + " ←" * (name == shown["action"]), f"{x['mean']:.2f}", f"{x['deviation']:.2f}"]
+        for name, x in ranked
+    ]
     if rows:
         print_table(["action", "mean", "deviation"], rows)
     click.secho(f"  says {shown['system_act']}", dim=True)
@@ -144,7 +171,8 @@ def _print_details(shown: dict[str, Any]) -> None:
 def parse(domain: str, root: Path | None) -> None:
     """Turn utterances into scored acts.
 
-    Each line in is plain text or {"system_act", "text"}; each line out is {"acts": [[act, confidence], ...]}.
+    Each line in is plain text or {"system_act", "text"}.
+    Each line out is {"acts": [[act, confidence], ...]}.
     """
     from ..dialogue.acts import parse_act
     from ..language.understanding import Parser
@@ -156,7 +184,9 @@ def parse(domain: str, root: Path | None) -> None:
         text, question = message.get("text"), message.get("system_act") or "hello()"
         if not isinstance(text, str) or not isinstance(question, str):
             raise InputError(f'"text" and "system_act" must be strings: {line[:80]}')
-        acts = [[str(act), confidence] for act, confidence in parser.parse(text, parse_act(question))]
+        acts = [
+            [str(act), confidence] for act, confidence in parser.parse(text, parse_act(question))
+        ]
         click.echo(json.dumps({"acts": acts}))
 
 

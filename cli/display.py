@@ -28,12 +28,16 @@ def progress_bar(label: str, total: int) -> Iterator[Callable[[], None]]:
     from rich.progress import MofNCompleteColumn, Progress
 
     columns = *Progress.get_default_columns(), MofNCompleteColumn()
-    with Progress(*columns, console=Console(stderr=True), transient=True, refresh_per_second=5) as bar:
+    with Progress(
+        *columns, console=Console(stderr=True), transient=True, refresh_per_second=5
+    ) as bar:
         task = bar.add_task(label, total=total)
         yield lambda: bar.advance(task)
 
 
-def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1, title: str = "") -> None:
+def print_table(
+    headings: Sequence[str], rows: Iterable[Sequence[str]], words: int = 1, title: str = ""
+) -> None:
     """The first `words` columns are text, and the others numbers."""
     from rich import box
     from rich.console import Console
@@ -74,4 +78,8 @@ def print_results(results: Sequence["Result"], as_json: bool) -> None:
     ]
     print_table([*headings, "success %", "reward", "turns"], rows, words=2)
     played = sum(result.dialogues for result in results)
-    say("%s dialogues in %.1f s. ± is a 95%% interval.", f"{played:,}", time.perf_counter() - STARTED)
+    say(
+        "%s dialogues in %.1f s. ± is a 95%% interval.",
+        f"{played:,}",
+        time.perf_counter() - STARTED,
+    )

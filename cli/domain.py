@@ -23,36 +23,59 @@ def domain() -> None:
 @domain.command("import")
 @click.argument("file", type=click.Path(path_type=Path))
 @click.option("--name", required=True, help="The domain's name, such as Wines.")
-@click.option("--type", "entity_type", help="What one row is, such as wine. By default, from the name.")
+@click.option(
+    "--type", "entity_type", help="What one row is, such as wine. By default, from the name."
+)
 @click.option("--name-column", help="The column that names each row.")
 @click.option("--slots", help="The columns to search by, with commas between.")
 @click.option("--ignore", default="", help="Columns to leave out, with commas between.")
 @click.option("--table", help="The worksheet, SQLite table or JSON key, if there are several.")
-@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if numbers leave it in doubt.")
+@click.option(
+    "--decimal",
+    type=click.Choice([".", ","]),
+    help="The decimal mark, if numbers leave it in doubt.",
+)
 @click.option("--replace", is_flag=True, help="Write over a domain of this name.")
 @root_flag
 @json_flag
 @message_flags
 def import_domain(
-    file: Path, name: str, entity_type: str | None, name_column: str | None, slots: str | None, ignore: str,
-    table: str | None, decimal: str | None, replace: bool, root: Path | None, as_json: bool,
+    file: Path,
+    name: str,
+    entity_type: str | None,
+    name_column: str | None,
+    slots: str | None,
+    ignore: str,
+    table: str | None,
+    decimal: str | None,
+    replace: bool,
+    root: Path | None,
+    as_json: bool,
 ) -> None:
-    """Make a domain from CSV, TSV, xlsx, JSON records or SQLite, in PyDial's layout under --root."""
+    """Make a domain from CSV, TSV, xlsx, JSON records or SQLite, and write it under --root."""
     from ..ontology.importing import Choices, import_table
     from ..ontology.tables import read_table
     from ..ontology.writer import write_domain
 
-    choices = Choices(entity_type, name_column, None if slots is None else listed(slots), listed(ignore), decimal)
-    made, roles, notes = import_table(read_table(file, table), name, choices)
+    choices = Choices(
+        entity_type, name_column, None if slots is None else listed(slots), listed(ignore), decimal
+    )
+    made, roles, left_out = import_table(read_table(file, table), name, choices)
     path = write_domain(made, root or Path(), replace)
-    for note in notes:
-        click.echo(note, err=True)
+    if left_out:
+        why = "repeats, totals, or without a name or anything else"
+        click.echo(f"Left out {left_out} rows: {why}.", err=True)
     if as_json:
         click.echo(json.dumps(_describe(made) | {"columns": [role._asdict() for role in roles]}))
     else:
         print_table(["column", "slot", "use"], roles, words=3)
     rooted = f" --root {shlex.quote(str(root))}" if root else ""
-    say("Wrote %s: %s rows, each a %s. Change that with --slots, --name-column or --type.", path, f"{len(made.entities):,}", made.entity_type)
+    say(
+        "Wrote %s: %s rows, each a %s. Change that with --slots, --name-column or --type.",
+        path,
+        f"{len(made.entities):,}",
+        made.entity_type,
+    )
     say("Talk to it: pydial chat --domain %s%s", name, rooted)
 
 
@@ -67,7 +90,9 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
     from ..experiment.chatting import domains_config
     from ..experiment.playing import evaluate
 
-    experiment = Experiment(domains_config([name], root, ["usermodel.usenewgoalscenarios=True"]), seed=0)
+    experiment = Experiment(
+        domains_config([name], root, ["usermodel.usenewgoalscenarios=True"]), seed=0
+    )
     (result,) = evaluate(experiment, 200, 0)
     found = experiment.domains[name]
     if as_json:
@@ -76,11 +101,19 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
     rows = []
     for slot in ("name", *found.constraint_slots):
         codes, count = found.codes(slot), len(found.values[slot])
-        rows.append([slot, str(count), str(count - len(set(codes[codes >= 0].tolist()))), str((codes < 0).sum())])
+        rows.append(
+            [
+                slot,
+                str(count),
+                str(count - len(set(codes[codes >= 0].tolist()))),
+                str((codes < 0).sum()),
+            ]
+        )
     print_table(["slot", "values", "values in no row", "rows without one"], rows)
     click.echo(
         f"{name} has {len(found.entities):,} rows under {len(found.named):,} names. "
-        f"{result.success:.0%} of {result.dialogues} simulated users got what they wanted, in {result.turns:.1f} turns."
+        f"{result.success:.0%} of {result.dialogues} simulated users got what they wanted, "
+        f"in {result.turns:.1f} turns."
     )
 
 
@@ -96,7 +129,9 @@ def list_domains(root: Path | None, as_json: bool) -> None:
     for name in available_domains(root):
         try:
             described.append(found := _describe(load_domain(name, root)))
-            rows.append([name, found["type"], ", ".join(found["constraint_slots"]), str(found["entities"])])
+            rows.append(
+                [name, found["type"], ", ".join(found["constraint_slots"]), str(found["entities"])]
+            )
         except InputError as error:
             click.echo(f"{name} cannot be read. {error}", err=True)
     if as_json:

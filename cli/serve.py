@@ -6,23 +6,56 @@ from typing import Any
 import click
 
 from ..errors import needs_extra
-from .arguments import deploy, deployment_flags, message_flags, option_flags, overrides_flag, root_flag
+from .arguments import (
+    deploy,
+    deployment_flags,
+    message_flags,
+    option_flags,
+    overrides_flag,
+    root_flag,
+)
 
 
 @click.command()
 @deployment_flags
-@click.option("--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token.")
+@click.option(
+    "--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token."
+)
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
-@click.option("--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="The secret that clients must send.")
-@click.option("--store", type=click.Path(dir_okay=False, path_type=Path), help="The SQLite file. By default, beside the logs.")
-@click.option("--idle", type=click.FloatRange(0.1), default=3600, show_default=True, help="Seconds until a silent dialogue is dropped.")
-@click.option("--max-dialogues", type=click.IntRange(1), default=10_000, show_default=True, help="Open at once.")
+@click.option(
+    "--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="The secret that clients must send."
+)
+@click.option(
+    "--store",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="The SQLite file. By default, beside the logs.",
+)
+@click.option(
+    "--idle",
+    type=click.FloatRange(0.1),
+    default=3600,
+    show_default=True,
+    help="Seconds until a silent dialogue is dropped.",
+)
+@click.option(
+    "--max-dialogues",
+    type=click.IntRange(1),
+    default=10_000,
+    show_default=True,
+    help="Open at once.",
+)
 @option_flags("trainerrorrate", "trainsourceiteration")
 @root_flag
 @overrides_flag
 @message_flags
 def serve(
-    learn: bool, host: str, port: int, token: str | None, store: Path | None, idle: float, max_dialogues: int,
+    learn: bool,
+    host: str,
+    port: int,
+    token: str | None,
+    store: Path | None,
+    idle: float,
+    max_dialogues: int,
     **source: Any,
 ) -> None:
     """Serve a policy over HTTP, with a page to talk to it."""
@@ -30,4 +63,6 @@ def serve(
         from ..adapters.http import server
         from ..adapters.http.service import Limits
 
-    server.serve(deploy(learn=learn, **source), host, port, token, store, Limits(idle, max_dialogues), learn)
+    server.serve(
+        deploy(learn=learn, **source), host, port, token, store, Limits(idle, max_dialogues), learn
+    )

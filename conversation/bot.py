@@ -47,7 +47,9 @@ class Desk:
 class Bot:
     """Takes one policy, or one for each of several domains."""
 
-    def __init__(self, policies: Policy | Iterable[Policy], settings: BotSettings | None = None) -> None:
+    def __init__(
+        self, policies: Policy | Iterable[Policy], settings: BotSettings | None = None
+    ) -> None:
         self.settings = settings or BotSettings()
         listed = [policies] if isinstance(policies, Policy) else list(policies)
         self.desks = {policy.domain.name: Desk(policy, self.settings) for policy in listed}
@@ -55,7 +57,7 @@ class Bot:
             raise InputError("A bot needs exactly one policy for each of its domains.")
 
     def open(self, seed: int | None = None, learning: bool = False) -> Dialogue:
-        """A new dialogue. With `learning` the policy explores, and learns when the dialogue ends."""
+        """A new dialogue. With `learning` the policy explores, and learns from the outcome."""
         return Dialogue(self, seed, learning)
 
     def resume(self, state: str | Mapping[str, Any]) -> Dialogue:

@@ -75,7 +75,13 @@ class Dialogue:
         if self._held:
             text, self._held = f"{self._held}. {text[:1700]}", ""
         nbest = desks[domain].parser.parse(text, question)
-        if domain != self.domain and nbest[0][0].type in ("null", "ack", "affirm", "negate", "thankyou"):
+        if domain != self.domain and nbest[0][0].type in (
+            "null",
+            "ack",
+            "affirm",
+            "negate",
+            "thankyou",
+        ):
             nbest = [(Act("inform"), 1.0)]  # "I'm hungry" says nothing but the domain
         return self._turn(nbest, domain)
 
@@ -84,20 +90,25 @@ class Dialogue:
         self._check_open()
         nbest, desks = read_nbest(scored), self.bot.desks
         if domain is not None and domain not in desks:
-            raise InputError(f"There is no domain {domain} in this dialogue. {nearest(domain, desks)}")
+            raise InputError(
+                f"There is no domain {domain} in this dialogue. {nearest(domain, desks)}"
+            )
         domain = domain or self._domain_of(nbest[0][0])
         if domain:
             check_slots(nbest, desks[domain].domain)
         return self._turn(nbest, domain)
 
     def end(self, success: bool) -> float:
-        """Give the outcome and get the total reward. A dialogue opened for learning is learnt from."""
+        """Give the outcome and get the total reward. With `learning`, the policy learns."""
         if self.success is not None:
             raise InputError("This dialogue already has its outcome.")
         self.over, self.success = True, bool(success)
         total = 0.0
         for name in dict.fromkeys(step.domain for step in self._steps):
-            desk, steps = self.bot.desks[name], [step for step in self._steps if step.domain == name]
+            desk, steps = (
+                self.bot.desks[name],
+                [step for step in self._steps if step.domain == name],
+            )
             rewards = [desk.rewards.turn_reward(turn) for turn in range(len(steps))]
             rewards[-1] += desk.rewards.closing_reward(self.success)
             total += sum(rewards)
@@ -114,8 +125,9 @@ class Dialogue:
             for x in self._steps
         ]
         return {
-            "format": "gpdial dialogue", "version": VERSION, "seed": self.seed, "learning": self.learning,
-            "domain": self.domain, "turns": self.turns, "over": self.over, "success": self.success,
+            "format": "gpdial dialogue", "version": VERSION, "seed": self.seed,
+            "learning": self.learning, "domain": self.domain, "turns": self.turns,
+            "over": self.over, "success": self.success,
             "held": self._held, "question": str(self._question), "steps": steps,
         }  # fmt: skip
 
@@ -128,7 +140,10 @@ class Dialogue:
             state = json.loads(stored) if isinstance(stored, str) else stored
             if state["version"] > VERSION:
                 raise InputError("This dialogue was stored by a later gpdial. Upgrade gpdial.")
-            for name in {state["domain"], *(step[0] for step in state["steps"])} - {None, *bot.desks}:
+            for name in {state["domain"], *(step[0] for step in state["steps"])} - {
+                None,
+                *bot.desks,
+            }:
                 raise InputError(f"This dialogue is about {name}, which the bot does not have.")
             dialogue = cls(bot, int(state["seed"]), bool(state["learning"]))
             for domain, scored, act, action in state["steps"]:
@@ -140,7 +155,14 @@ class Dialogue:
             dialogue.domain, dialogue.turns = state["domain"], int(state["turns"])
             dialogue.over, dialogue.success = bool(state["over"]), state["success"]
             dialogue._held, dialogue._question = str(state["held"]), parse_act(state["question"])
-        except (ValueError, KeyError, TypeError, IndexError, AttributeError, RecursionError) as error:
+        except (
+            ValueError,
+            KeyError,
+            TypeError,
+            IndexError,
+            AttributeError,
+            RecursionError,
+        ) as error:
             raise InputError(f"This is not a stored dialogue: {error!r}.") from None
         return dialogue
 
@@ -203,7 +225,9 @@ class Dialogue:
             others = [agent for name, agent in self._agents.items() if name != domain]
             inherited = settled_values(desk.domain, others) if settings.conditional_beliefs else ()
             belief = desk.tracker.start(len(self.bot.desks) == 1, inherited, settings.manners)
-            self._agents[domain] = Agent(desk.tracker, desk.policy, belief, self._rng, self.learning)
+            self._agents[domain] = Agent(
+                desk.tracker, desk.policy, belief, self._rng, self.learning
+            )
         return self._agents[domain]
 
     def _forget(self, domain: str) -> None:
@@ -216,7 +240,8 @@ class Dialogue:
             return self.domain
         known = {
             name: sum(
-                (slot in desk.domain.requestable) + (value in desk.domain.position.get(slot, ()) and value != DONTCARE)
+                (slot in desk.domain.requestable)
+                + (value in desk.domain.position.get(slot, ()) and value != DONTCARE)
                 + 5 * ((slot, value) == ("type", desk.domain.entity_type))
                 for slot, value in act.items + act.excluded
             )

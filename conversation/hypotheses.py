@@ -32,8 +32,14 @@ def check_slots(nbest: NBest, domain: Domain) -> None:
     """An unknown value is a thing that the domain lacks; an unknown slot is a mistake."""
     for act, _ in nbest:
         for slot, _value in act.items + act.excluded:
-            if slot not in domain.values and slot not in domain.requestable and slot not in ("", TYPE, NAME):
-                raise InputError(f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}")
+            if (
+                slot not in domain.values
+                and slot not in domain.requestable
+                and slot not in ("", TYPE, NAME)
+            ):
+                raise InputError(
+                    f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}"
+                )
 
 
 def _read_act(text: Any) -> Act:

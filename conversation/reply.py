@@ -45,15 +45,32 @@ class Reply:
         return self.decision.estimates()
 
     def as_dict(self, details: bool = False) -> dict[str, Any]:
-        shown: dict[str, Any] = {"domain": self.domain, "system_act": str(self.act), "text": self.text}
+        shown: dict[str, Any] = {
+            "domain": self.domain,
+            "system_act": str(self.act),
+            "text": self.text,
+        }
         if details:
             belief = self.belief
-            slots = {s: b.values for s, b in belief.slots.items() if b.values or s in belief.domain.constraint_slots} if belief else {}
+            slots = (
+                {
+                    s: b.values
+                    for s, b in belief.slots.items()
+                    if b.values or s in belief.domain.constraint_slots
+                }
+                if belief
+                else {}
+            )
             shown |= {
                 "action": self.action,
                 "heard": [(str(act), confidence) for act, confidence in self.heard],
-                "belief": {slot: dict(list(values.items())[:SHOWN_VALUES]) for slot, values in slots.items()},
+                "belief": {
+                    slot: dict(list(values.items())[:SHOWN_VALUES])
+                    for slot, values in slots.items()
+                },
                 "excluded": list(belief.excluded) if belief else [],
-                "estimates": {action: estimate._asdict() for action, estimate in self.estimates.items()},
+                "estimates": {
+                    action: estimate._asdict() for action, estimate in self.estimates.items()
+                },
             }
         return shown

@@ -26,7 +26,9 @@ class Voice:
             ours = "Goodbye!" if act.type == "bye" else f"Hello! {self._which_domain()}"
             return (templates and templates.words(act)) or ours
         replies, names = self._bot.desks[domain].replies, self._bot.desks[domain].domain.named
-        theirs = templates and templates.words(act, lambda value: replies.written(value, value in names))
+        theirs = templates and templates.words(
+            act, lambda value: replies.written(value, value in names)
+        )
         return theirs or replies.words(act, belief, heard)
 
     def aside(self, domain: str | None, act: Act, belief: Belief | None, heard: Act) -> str:
@@ -43,7 +45,11 @@ class Voice:
         if act == HELLO:
             leads = {"restart": "Let's start again. ", "hello": "Hello! "}
             return leads.get(heard.type, "") + "What are you looking for?"
-        lead = "Sorry, I didn't catch that. " if lost else "You're welcome. " * (heard.type == "thankyou")
+        lead = (
+            "Sorry, I didn't catch that. "
+            if lost
+            else "You're welcome. " * (heard.type == "thankyou")
+        )
         return lead + self.words(domain, act, belief, heard)
 
     def _which_domain(self) -> str:

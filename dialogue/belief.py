@@ -96,7 +96,9 @@ def is_courtesy(discourse: Mapping[str, float]) -> bool:
     return discourse.get("thankyou", 0.0) > 0.5 or discourse.get("ack", 0.0) > 0.5
 
 
-def wants_alternatives(before: Belief, move: Move, mode: int, discourse: Mapping[str, float]) -> bool:
+def wants_alternatives(
+    before: Belief, move: Move, mode: int, discourse: Mapping[str, float]
+) -> bool:
     if mode == BY_ALTERNATIVES and not is_courtesy(discourse):
         return True
     return before.alternatives_wanted and move.action != "inform_alternatives"

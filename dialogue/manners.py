@@ -26,7 +26,9 @@ def polite_actions(belief: Belief, enough_accepted: int) -> list[tuple[str, ...]
     for slot in belief.domain.constraint_slots:
         heard = belief.slots[slot]
         if WORTH_ASKING < heard.p_top < SURE:
-            own = [("confirm", slot), *[("select", slot)] * (heard.p_second > WORTH_ASKING)]
+            own: list[tuple[str, ...]] = [("confirm", slot)]
+            if heard.p_second > WORTH_ASKING:
+                own.append(("select", slot))
             if 0.5 < stated.get(slot, {}).get(heard.top, 0.0) < DOUBTFUL:
                 return own  # such as a word that was probably misspelt
             checks += own

@@ -5,7 +5,7 @@ from random import Random
 from typing import NamedTuple
 
 from ..chance import pick
-from ..ontology.domain import DONTCARE, NAME, Domain
+from ..ontology.domain import NAME, Domain
 from .acts import BYE, NULL, REQMORE, Act
 from .belief import BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
 from .informs import answer, name_heard, no_match, offer, subject
@@ -62,7 +62,9 @@ class SummaryActions:
     def allowed(self, belief: Belief) -> list[int]:
         """The numbers of the actions that the masks let through, in order."""
         if belief.manners:
-            polite = polite_actions(belief, self.settings.inform_count_accepted * self.settings.inform_mask)
+            polite = polite_actions(
+                belief, self.settings.inform_count_accepted * self.settings.inform_mask
+            )
             return sorted([self._number[action] for action in polite])
         settings, slots, inform = self.settings, belief.slots, self._inform
         if settings.request_mask:
@@ -121,5 +123,3 @@ def slot_question(kind: str, belief: Belief, slot: str, then_ask: str = "") -> A
     if kind == "select":
         return Act(kind, ((slot, heard.top), (slot, heard.second)))
     return Act(kind, ((slot, heard.top), (then_ask, None)))
-
-

@@ -26,8 +26,13 @@ class FocusTracker(Tracker):
             values[value] = values.get(value, 0.0) + p
         return values
 
-    def _requests(self, before: Mapping[str, float], asked: dict[str, float]) -> Mapping[str, float]:
-        return {**before, **{slot: min(1.0, p + before.get(slot, 0.0)) for slot, p in asked.items()}}
+    def _requests(
+        self, before: Mapping[str, float], asked: dict[str, float]
+    ) -> Mapping[str, float]:
+        return {
+            **before,
+            **{slot: min(1.0, p + before.get(slot, 0.0)) for slot, p in asked.items()},
+        }
 
     def _method(
         self, belief: Belief, votes: list[float], readings: Readings
@@ -58,7 +63,9 @@ class BaselineTracker(Tracker):
         value, score = max(reversed([*before.items(), *heard.items()]), key=lambda pair: pair[1])
         return {value: min(1.0, score)}
 
-    def _requests(self, before: Mapping[str, float], asked: dict[str, float]) -> Mapping[str, float]:
+    def _requests(
+        self, before: Mapping[str, float], asked: dict[str, float]
+    ) -> Mapping[str, float]:
         return {**before, **{slot: min(1.0, p) for slot, p in asked.items()}}
 
     def _method(
@@ -89,10 +96,14 @@ class CorrectiveTracker(FocusTracker):
             for (slot, value), confidence in denied.items():
                 values = slots[slot].values
                 lowered = values | {value: values.get(value, 0.0) * (1 - confidence)}
-                slots[slot] = slot_belief(self.domain, slot, {v: p for v, p in lowered.items() if p > 1e-12})
+                slots[slot] = slot_belief(
+                    self.domain, slot, {v: p for v, p in lowered.items() if p > 1e-12}
+                )
             # A request that was surely heard stays until it is answered; a doubtful one fades.
             requested = {slot: p * p for slot, p in belief.requested.items() if p > 0.01}
-            belief = replace(belief, slots=slots, accepted=self.accepted(slots), requested=requested)
+            belief = replace(
+                belief, slots=slots, accepted=self.accepted(slots), requested=requested
+            )
         return super().update(belief, move, nbest)
 
     def _read(self, act: Act, question: Act) -> Reading:

@@ -9,7 +9,7 @@ from .acts import NULL, Act, Move, NBest
 from .belief import (
     BY_CONSTRAINTS,
     METHODS,
-        Belief,
+    Belief,
     Heard,
     SlotBelief,
     mode_of,
@@ -33,7 +33,9 @@ class Tracker(ABC):
             lambda act: None if needs_context(act) else self._read(act, NULL)
         )
 
-    def start(self, greeted: bool = True, inherited: Constraints = (), manners: bool = False) -> Belief:
+    def start(
+        self, greeted: bool = True, inherited: Constraints = (), manners: bool = False
+    ) -> Belief:
         """The belief before the user speaks. `inherited` values come from other domains."""
         slots = self._unheard
         inherited_slots = frozenset(slot for slot, _ in inherited)
@@ -41,7 +43,9 @@ class Tracker(ABC):
             likely = {value for other, value in inherited if other == slot}
             choices = self.domain.choices[slot]
             rest = (1 - INHERITED_MASS) / (len(choices) - len(likely))
-            values = dict.fromkeys(choices, rest) | dict.fromkeys(likely, INHERITED_MASS / len(likely))
+            values = dict.fromkeys(choices, rest) | dict.fromkeys(
+                likely, INHERITED_MASS / len(likely)
+            )
             slots = slots | {slot: slot_belief(self.domain, slot, values)}
         return Belief(
             self.domain,
@@ -134,7 +138,11 @@ class Tracker(ABC):
 
     def accepted(self, slots: Mapping[str, SlotBelief]) -> Constraints:
         return tuple(
-            [(slot, slots[slot].top) for slot in self.domain.constraint_slots if slots[slot].accepted]
+            [
+                (slot, slots[slot].top)
+                for slot in self.domain.constraint_slots
+                if slots[slot].accepted
+            ]
         )
 
     def _exclude(

@@ -11,7 +11,10 @@ from .results import Result
 
 
 def train(
-    learner: Domain | Policy, dialogues: int = 1000, environment: str = "env3", seed: int = 0,
+    learner: Domain | Policy,
+    dialogues: int = 1000,
+    environment: str = "env3",
+    seed: int = 0,
     overrides: Sequence[str] = (),
 ) -> Policy:
     """Train a policy further, or a new structured GP for a domain, against simulated users.
@@ -24,7 +27,11 @@ def train(
 
 
 def evaluate(
-    policy: Policy, dialogues: int = 500, environment: str = "env3", seed: int = 0, overrides: Sequence[str] = ()
+    policy: Policy,
+    dialogues: int = 500,
+    environment: str = "env3",
+    seed: int = 0,
+    overrides: Sequence[str] = (),
 ) -> Result:
     """Mean success, reward and turns against simulated users, without learning."""
     experiment = _experiment(policy, environment, seed, overrides)
@@ -32,9 +39,13 @@ def evaluate(
     return play_tests(experiment, max(1, dialogues), rate, policy.trained_dialogues)[0]
 
 
-def _experiment(learner: Domain | Policy, environment: str, seed: int, overrides: Sequence[str]) -> Experiment:
+def _experiment(
+    learner: Domain | Policy, environment: str, seed: int, overrides: Sequence[str]
+) -> Experiment:
     domain = learner.domain if isinstance(learner, Policy) else learner
-    config = task_config(f"{environment}-{domain.name}", "structured", overrides=["gpsarsa.scale=3", *overrides])
+    config = task_config(
+        f"{environment}-{domain.name}", "structured", overrides=["gpsarsa.scale=3", *overrides]
+    )
     experiment = Experiment(config, seed, domains=[domain])
     if isinstance(learner, Policy):
         experiment.policies[domain.name] = learner

@@ -38,17 +38,27 @@ class Experiment:
     The config's domains are read from their files, unless they are among `domains`.
     """
 
-    def __init__(self, config: Config, seed: int | None = None, own_test_scale: bool | None = None, domains: Iterable[Domain] = ()) -> None:
+    def __init__(
+        self,
+        config: Config,
+        seed: int | None = None,
+        own_test_scale: bool | None = None,
+        domains: Iterable[Domain] = (),
+    ) -> None:
         self.config = config
         run = config.run
         self.seed = next(s for s in (seed, run.seed, secrets.randbelow(10**9)) if s is not None)
         self.settings = _simulation_settings(config)
-        names = dict.fromkeys([*run.domains, *(name for group in committees(config) for name in group)])
+        names = dict.fromkeys(
+            [*run.domains, *(name for group in committees(config) for name in group)]
+        )
         databases = Path(run.database_dir) if run.database_dir else None
         given = {domain.name: domain for domain in domains}
         self.domains = {n: given.get(n) or load_domain(n, config.root, databases) for n in names}
         config.check_domain_sections(self.domains)
-        self.own_test_scale = self.settings.single_domain if own_test_scale is None else own_test_scale
+        self.own_test_scale = (
+            self.settings.single_domain if own_test_scale is None else own_test_scale
+        )
         self.loaded: list[Path] = []  # the policy files that have been read
         self.policies = build_policies(config, self.domains, self.own_test_scale)
 
@@ -102,7 +112,12 @@ class Experiment:
 
     def identity(self, *more: object) -> str:
         """A digest of all but the seed that the results depend on."""
-        parts: list[object] = [__version__, self.settings, self.config.settings(CommitteeSettings), *more]
+        parts: list[object] = [
+            __version__,
+            self.settings,
+            self.config.settings(CommitteeSettings),
+            *more,
+        ]
         parts += [self.config.run.train_domains, self.config.run.test_domains]
         for name, policy in self.policies.items():
             choice = replace(self.choice(name), directory="", in_file="", out_file="")

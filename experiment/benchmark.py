@@ -55,21 +55,30 @@ def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -
         elif environment in environments and (domain in pydial or domain in available):
             tasks.append(name)
         else:
-            known = [f"{environment}-{d}" for environment in environments for d in (*pydial, *demos)]
+            known = [
+                f"{environment}-{d}" for environment in environments for d in (*pydial, *demos)
+            ]
             raise InputError(f"There is no task {name}. {nearest(name, known)}")
     return list(dict.fromkeys(tasks))
 
 
-def task_config(task: str, policy: str, root: Path | None = None, overrides: Sequence[str] = ()) -> Config:
+def task_config(
+    task: str, policy: str, root: Path | None = None, overrides: Sequence[str] = ()
+) -> Config:
     environment, _, short = task.partition("-")
     if environment not in BENCHMARK["environments"]:
-        raise InputError(f"There is no environment {environment}. {nearest(environment, BENCHMARK['environments'])}")
+        raise InputError(
+            f"There is no environment {environment}. "
+            f"{nearest(environment, BENCHMARK['environments'])}"
+        )
     domain = BENCHMARK["domains"]["pydial"].get(short, short)
     conditions = [BENCHMARK["conditions"][name] for name in BENCHMARK["environments"][environment]]
     if policy not in BENCHMARK["policies"] and "." not in policy:
         raise InputError(f"There is no policy {policy}. {nearest(policy, BENCHMARK['policies'])}")
     chosen = BENCHMARK["policies"].get(policy, [f"policy.policytype={policy}"])
-    settings = [setting for group in (BENCHMARK["shared"], *conditions, chosen) for setting in group]
+    settings = [
+        setting for group in (BENCHMARK["shared"], *conditions, chosen) for setting in group
+    ]
     # The shipped parameter files, whatever the working folder holds under their names.
     settings = [setting.replace("=config/", f"={PACKAGE}/config/") for setting in settings]
     settings.append(f"GENERAL.domains={domain}")
@@ -78,7 +87,9 @@ def task_config(task: str, policy: str, root: Path | None = None, overrides: Seq
     return make_config(task, [*settings, f"GENERAL.root={root or ''}", *overrides])
 
 
-def learning_curve(experiment: Experiment, checkpoints: Sequence[int], test_size: int) -> list[Result]:
+def learning_curve(
+    experiment: Experiment, checkpoints: Sequence[int], test_size: int
+) -> list[Result]:
     """Train without files, testing at each checkpoint. What cannot learn is tested once."""
     rate, played = experiment.config.run.train_error, 0
     before = max(policy.trained_dialogues for policy in experiment.policies.values())

@@ -15,7 +15,7 @@ from ..policy.store import save_policy
 from ..simulation.judge import RewardSettings
 from .assembly import Experiment
 from .config import Config, make_config
-from .loading import find_run, load_configured, load_iteration
+from .loading import find_run, load_configured, load_saved
 from .naming import Names
 from .plans import Wording
 from .policies import seat_committees
@@ -25,7 +25,9 @@ STOCK_TEMPLATES = "semo/templates/"
 log = logging.getLogger(__name__)
 
 
-def domains_config(domains: Sequence[str], root: Path | None = None, overrides: Iterable[str] = ()) -> Config:
+def domains_config(
+    domains: Sequence[str], root: Path | None = None, overrides: Iterable[str] = ()
+) -> Config:
     """What `--domain` stands for."""
     settings = [
         f"GENERAL.domains={','.join(domains)}",
@@ -46,7 +48,7 @@ class Deployment:
         if experiment.learners:
             self.names = find_run(self.names)
         if config.run.source_iteration:
-            self.trained = load_iteration(self.names, config.run.source_iteration)
+            self.trained = load_saved(self.names, config.run.source_iteration)
         else:
             self.trained = load_configured(self.names, untrained=True)
         deciders = seat_committees(config, experiment.policies)
@@ -71,20 +73,30 @@ class Deployment:
         """Count more dialogues learnt from, and save as one new iteration for this whole run."""
         experiment, names = self.experiment, self.names
         if not self._iteration:
-            saved = [iteration for key in experiment.learners for iteration in names.iterations(key)]
+            saved = [
+                iteration for key in experiment.learners for iteration in names.iterations(key)
+            ]
             self._iteration = max(saved, default=0) + 1
         self._outcomes |= outcomes or {}
         paths = [names.policy(key, self._iteration) for key in experiment.learners]
         for path, policy in zip(paths, experiment.learners.values()):
             depth = experiment.choice(policy.domain.name).priors
-            save_policy(policy, path, dialogues=self.trained + dialogues, priors=depth, outcomes=self._outcomes)
+            save_policy(
+                policy,
+                path,
+                dialogues=self.trained + dialogues,
+                priors=depth,
+                outcomes=self._outcomes,
+            )
         self.trained += dialogues
         return paths
 
 
 def _bot_settings(experiment: Experiment) -> BotSettings:
     config, simulated = experiment.config, experiment.settings
-    wordings = {name: config.settings(Wording, name) for name in (*config.run.domains, TOPIC_MANAGER)}
+    wordings = {
+        name: config.settings(Wording, name) for name in (*config.run.domains, TOPIC_MANAGER)
+    }
     templates, absent = {}, []
     for name, wording in wordings.items():
         file = wording.template_file
@@ -93,15 +105,23 @@ def _bot_settings(experiment: Experiment) -> BotSettings:
         elif file:
             templates[name] = Templates(config.nested_file(file, "templatefile"))
     if absent:
-        log.warning("PyDial's templates are not here (%s): using gpdial's own wording.", STOCK_TEMPLATES)
+        log.warning(
+            "PyDial's templates are not here (%s): using gpdial's own wording.", STOCK_TEMPLATES
+        )
     settings = BotSettings(
         topic_tracker=wordings[TOPIC_MANAGER].topic_tracker,
         conditional_beliefs=simulated.conditional_beliefs,
         trackers={name: experiment.choice(name).tracker for name in config.run.domains},
         rewards={name: config.settings(RewardSettings, name) for name in config.run.domains},
         templates=templates,
-        passthrough=frozenset(name for name, x in wordings.items() if x.generator == "PassthroughSemO"),
+        passthrough=frozenset(
+            name for name, x in wordings.items() if x.generator == "PassthroughSemO"
+        ),
     )
     if config.states("agent", "maxturns"):
         settings = replace(settings, max_turns=simulated.max_turns)
-    return replace(settings, manners=simulated.manners) if config.states("agent", "manners") else settings
+    return (
+        replace(settings, manners=simulated.manners)
+        if config.states("agent", "manners")
+        else settings
+    )

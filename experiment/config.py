@@ -72,10 +72,12 @@ class Config:
         return path
 
     def check_domain_sections(self, domains: Collection[str]) -> None:
-        """Refuse `[policy_Domian]`. Sections for domains that are not in use are common, and stay."""
+        """Refuse `[policy_Domian]`. Sections for domains not in use are common, and stay."""
         for section, domain, _ in self.values:
             if domain and domain not in domains and domain not in available_domains(self.root):
-                meant = get_close_matches(domain.lower(), [name.lower() for name in domains], 1, 0.85)
+                meant = get_close_matches(
+                    domain.lower(), [name.lower() for name in domains], 1, 0.85
+                )
                 if meant:
                     raise InputError(
                         f"{self.source}: [{section}_{domain}] names no domain. "
@@ -93,7 +95,9 @@ class Config:
         return "\n".join(lines)
 
 
-def load_config(path: str | Path, overrides: Iterable[str] = (), root: Path | None = None) -> Config:
+def load_config(
+    path: str | Path, overrides: Iterable[str] = (), root: Path | None = None
+) -> Config:
     """Read a file, looked for as nested files are. Overrides are `SECTION.OPTION=VALUE`."""
     found = find_file(path, root)
     if found is None:
@@ -116,7 +120,10 @@ def make_config(name: str, overrides: Iterable[str]) -> Config:
 
 def _parse(content: str, source: str) -> Sections:
     parser = configparser.ConfigParser(
-        inline_comment_prefixes=("#", ";"), strict=False, default_section="<none>", interpolation=None
+        inline_comment_prefixes=("#", ";"),
+        strict=False,
+        default_section="<none>",
+        interpolation=None,
     )
     try:
         parser.read_string(_unindent(content), source)
@@ -198,7 +205,9 @@ def _check(
                 try:
                     values[base, domain, option] = OPTIONS[base][option].read(value)
                 except ValueError as error:
-                    raise InputError(f"{place} {option} = {value} cannot be used. {error}") from None
+                    raise InputError(
+                        f"{place} {option} = {value} cannot be used. {error}"
+                    ) from None
         if unused:
             idle.append(f"[{section}] {', '.join(unused)}")
     config = Config(name, source, written, values)
@@ -207,7 +216,7 @@ def _check(
 
 
 def _is_idle(section: str, option: str, value: str, place: str) -> bool:
-    """Whether PyDial knows the option and it does nothing here. One that nobody knows is refused."""
+    """Whether the option is PyDial's and does nothing here. An unknown one is refused."""
     base = _split(section)[0]
     if _IDLE_SECTIONS & {section.lower(), section.lower().partition("_")[0]}:
         return True
@@ -222,7 +231,12 @@ def _is_idle(section: str, option: str, value: str, place: str) -> bool:
         return True
     known = [*OPTIONS.get(base, {}), *idle, *fixed]
     # PyDial takes any other key of [logging] as the name of a logger.
-    if base == "logging" and _LOG_LEVEL.fullmatch(value) and "level" not in option and "file" not in option:
+    if (
+        base == "logging"
+        and _LOG_LEVEL.fullmatch(value)
+        and "level" not in option
+        and "file" not in option
+    ):
         return True
     homes = [f"[{other}]" for other, options in OPTIONS.items() if option in options]
     mend = f"It belongs in {' or '.join(homes)}." if homes else nearest(option, known)

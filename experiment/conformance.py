@@ -20,14 +20,27 @@ from .assembly import Experiment
 from .benchmark import BENCHMARK, task_config
 
 # Each system act, and how many items it must have.
-_SYSTEM_ACTS = {"hello": 0, "bye": 0, "reqmore": 0, "null": 0, "repeat": 0, "request": 1, "confirm": 1, "inform": 1, "select": 2, "confreq": 2}
+_SYSTEM_ACTS = {
+    "hello": 0,
+    "bye": 0,
+    "reqmore": 0,
+    "null": 0,
+    "repeat": 0,
+    "request": 1,
+    "confirm": 1,
+    "inform": 1,
+    "select": 2,
+    "confreq": 2,
+}
 
 
 class NonconformingPolicy(AssertionError):
     pass
 
 
-def check_policy(make: Callable[[Domain, SummarySettings], Policy], domain: Domain | None = None) -> None:
+def check_policy(
+    make: Callable[[Domain, SummarySettings], Policy], domain: Domain | None = None
+) -> None:
     """Raise NonconformingPolicy, with the reason, unless the class `make` is sound."""
     domain = domain or load_domain(next(iter(BENCHMARK["domains"]["demo"])))
     policy, beliefs = make(domain, SummarySettings()), _beliefs(domain)
@@ -77,9 +90,14 @@ def _check_decision(decision: Decision, domain: Domain) -> None:
         f"decide must return a Decision that holds an Act, not {decision!r}.",
     )
     kind, items, _ = decision.act
-    _require(len(items) >= _SYSTEM_ACTS.get(kind, len(items) + 1), f"{decision.act} is not a system act.")
+    _require(
+        len(items) >= _SYSTEM_ACTS.get(kind, len(items) + 1), f"{decision.act} is not a system act."
+    )
     for slot, _value in items:
-        _require(slot in domain.requestable or slot in domain.values, f"{domain.name} has no slot {slot}.")
+        _require(
+            slot in domain.requestable or slot in domain.values,
+            f"{domain.name} has no slot {slot}.",
+        )
 
 
 def _require(condition: bool, message: str) -> None:

@@ -38,7 +38,9 @@ def charts_of_logs(paths: Iterable[Path]) -> dict[tuple[str, str], Chart]:
     runs: dict[tuple[str, str], dict[str, dict[str, Curve]]] = {}
     for path in paths:
         axis, by_domain = _read_log(path)
-        run = re.split(r"\.\d", path.stem)[0] if axis == BY_DIALOGUES else path.stem.split(".eval")[0]
+        run = (
+            re.split(r"\.\d", path.stem)[0] if axis == BY_DIALOGUES else path.stem.split(".eval")[0]
+        )
         name = re.sub(r"-seed\d+", "", run)
         for domain, curve in by_domain.items():
             seeds = runs.setdefault((domain, axis), {}).setdefault(name, {})

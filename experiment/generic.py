@@ -22,10 +22,14 @@ DIALOGUES, GENERATED_DOMAINS, MEMORY = 40_000, 200, 40_000
 ENVIRONMENTS = ("env1", "env2", "env3", "env3", "env3", "env3", "env4", "env4", "env5", "env6")
 
 
-def train_generic(dialogues: int = DIALOGUES, generated: int = GENERATED_DOMAINS) -> StructuredLearner:
+def train_generic(
+    dialogues: int = DIALOGUES, generated: int = GENERATED_DOMAINS
+) -> StructuredLearner:
     rng = Random(0)
     learner = StructuredLearner(GPSettings("structured", memory=MEMORY))
-    demos = [path.name.removesuffix(RULES) for path in sorted((PACKAGE / ONTOLOGIES).glob(f"*{RULES}"))]
+    demos = [
+        path.name.removesuffix(RULES) for path in sorted((PACKAGE / ONTOLOGIES).glob(f"*{RULES}"))
+    ]
     domains = [load_domain(name) for name in demos] * (1 + generated // 40)
     domains += [generate_domain(f"Generated{number}", rng) for number in range(generated)]
     worlds = [_world(domain, learner, rng) for domain in domains]
@@ -37,8 +41,10 @@ def train_generic(dialogues: int = DIALOGUES, generated: int = GENERATED_DOMAINS
 
 
 def _world(domain: Domain, learner: StructuredLearner, rng: Random) -> tuple[Simulator, Phase]:
-    """A third of them are as in chat, with the corrective tracker, and half of those with manners."""
-    chat = ["policy.belieftype=corrective", f"agent.manners={rng.random() < 0.5}"] * (rng.random() < 1 / 3)
+    """A third of them have the corrective tracker, as chat does, and half of those manners."""
+    chat = ["policy.belieftype=corrective", f"agent.manners={rng.random() < 0.5}"] * (
+        rng.random() < 1 / 3
+    )
     config = task_config(f"{rng.choice(ENVIRONMENTS)}-{domain.name}", "structured", overrides=chat)
     experiment = Experiment(config, seed=0, domains=[domain])
     policy = experiment.policies[domain.name]

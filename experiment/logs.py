@@ -29,12 +29,15 @@ class Log:
         self._add("RESULTS", [message])
 
     def evaluating(self, policy: str, error_percent: int, dialogues: int) -> None:
-        self.note(f"*** Evaluating {policy}: error-rate={error_percent} num-dialogs={dialogues} ***")
+        self.note(
+            f"*** Evaluating {policy}: error-rate={error_percent} num-dialogs={dialogues} ***"
+        )
 
     def results(self, results: Iterable[Result], measures: dict[str, str]) -> None:
         for x in results:
             lines = [
-                f"Results for domain: {x.domain} --evaluated by: {measures[x.domain]} success evaluator",
+                f"Results for domain: {x.domain} "
+                f"--evaluated by: {measures[x.domain]} success evaluator",
                 f"# of dialogues  = {x.dialogues}",
                 f"Average reward  = {x.reward:.2f} +- {x.reward_margin:.2f}",
                 f"Average success = {100 * x.success:.2f} +- {100 * x.success_margin:.2f}",

@@ -31,14 +31,17 @@ class Names:
 
     def iterations(self, key: str, ending: str = "") -> dict[int, Path]:
         """The iterations that have been saved, in order. Ours hide PyDial's of the same number."""
-        pattern = re.compile(re.escape(key + self.run) + r"\.(\d+)" + re.escape(ending) + r"\.(npz|dct)")
+        pattern = re.compile(
+            re.escape(key + self.run) + r"\.(\d+)" + re.escape(ending) + r"\.(npz|dct)"
+        )
         found = ((pattern.fullmatch(path.name), path) for path in self.folder(key).glob("*"))
         return dict(sorted((int(match[1]), path) for match, path in found if match))
 
     def seeds_saved(self, key: str) -> list[int]:
         config = self.experiment.config
         pattern = re.compile(
-            re.escape(key + config.name) + rf"-seed(\d+)-{config.run.train_error:02}\.\d+\.(npz|dct)"
+            re.escape(key + config.name)
+            + rf"-seed(\d+)-{config.run.train_error:02}\.\d+\.(npz|dct)"
         )
         found = (pattern.fullmatch(path.name) for path in self.folder(key).glob("*"))
         return sorted({int(match[1]) for match in found if match})

@@ -27,7 +27,9 @@ def make_way(run: str, outputs: Iterable[Path], companions: Iterable[Path] = ())
             (path.parent / shelf).mkdir(exist_ok=True)
             path.rename(path.parent / shelf / path.name)
     except OSError as error:
-        raise InputError(f"Cannot move {error.filename} out of the way: {error.strerror}.") from None
+        raise InputError(
+            f"Cannot move {error.filename} out of the way: {error.strerror}."
+        ) from None
     places = " and ".join(str(folder / shelf) for folder in folders)
     log.warning("A different run had these file names. Its results are kept in %s.", places)
 

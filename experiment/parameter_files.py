@@ -75,7 +75,9 @@ def _read_parameters(path: Path) -> dict[str, tuple[float, ...]]:
         content = re.split("[#;]", line)[0].strip()
         if not content or re.fullmatch(r"\[\w+\]", content):
             continue
-        name, _, value = (part.strip() for part in re.sub(":", "=", content, count=1).partition("="))
+        name, _, value = (
+            part.strip() for part in re.sub(":", "=", content, count=1).partition("=")
+        )
         if name.lower() not in _BY_LOWER_CASE:
             raise InputError(f"{path}, line {number}: {name} is unknown. {nearest(name, _FIELDS)}")
         # Without brackets a comma could be a decimal one, so it separates nothing.

@@ -44,7 +44,9 @@ def _draw(axes: Axes, chart: Chart, measure: str) -> None:
         xs = sorted(curve)
         means, margins = np.array([curve[x][measure] for x in xs]).T
         (line,) = axes.plot(xs, means, marker="o", markersize=3, label=name.replace("$", r"\$"))
-        axes.fill_between(xs, means - margins, means + margins, color=line.get_color(), alpha=0.15, lw=0)
+        axes.fill_between(
+            xs, means - margins, means + margins, color=line.get_color(), alpha=0.15, lw=0
+        )
     if measure == "success":
         low, high = axes.get_ylim()
         axes.set_ylim(max(low, -1), min(high, 101))
@@ -53,7 +55,9 @@ def _draw(axes: Axes, chart: Chart, measure: str) -> None:
 
 
 def _legend(axes: Axes) -> None:
-    axes.legend(axes.lines, [line.get_label() for line in axes.lines], frameon=False, fontsize=9)
+    axes.legend(
+        axes.lines, [str(line.get_label()) for line in axes.lines], frameon=False, fontsize=9
+    )
 
 
 def _save(figure: Figure, path: Path) -> None:

@@ -41,7 +41,9 @@ def evaluate(
 ) -> list[Result]:
     """The first `dialogues` of the test stream. The number of workers changes nothing."""
     tally, with_lines = Tally(), bool(log and log.wants_turns)
-    for outcomes, lines in _played(experiment, Phase(False, error_percent), dialogues, with_lines, workers):
+    for outcomes, lines in _played(
+        experiment, Phase(False, error_percent), dialogues, with_lines, workers
+    ):
         tally.add(outcomes)
         if log and lines:
             log.turns(lines)

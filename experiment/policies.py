@@ -27,13 +27,17 @@ from .plans import PolicyChoice
 WORD_VECTORS = "resources/vectors-50.txt"
 
 
-def build_policies(config: Config, domains: Mapping[str, Domain], own_test_scale: bool) -> dict[str, Policy]:
+def build_policies(
+    config: Config, domains: Mapping[str, Domain], own_test_scale: bool
+) -> dict[str, Policy]:
     """Untrained policies. Without `own_test_scale` they explore in tests as in training."""
     policies = {name: _build(config, domain, own_test_scale) for name, domain in domains.items()}
     if config.settings(CommitteeSettings).single_model:
         learners = [policy for policy in policies.values() if isinstance(policy, GPPolicy)]
         if len(learners) < len(policies) or len({p.settings.kernel for p in learners}) > 1:
-            raise InputError(f"{config.source}: singlemodel needs a GP of one kernel in every domain.")
+            raise InputError(
+                f"{config.source}: singlemodel needs a GP of one kernel in every domain."
+            )
         widest = max(learners, key=lambda policy: len(policy.actions))
         for policy in learners:
             policy.learner = widest.learner
@@ -80,23 +84,31 @@ def _build(config: Config, domain: Domain, own_test_scale: bool) -> Policy:
     if choice.type == "hdc":
         return HDCPolicy(domain, summary, config.settings(HDCSettings, name))
     if choice.type == "generic":
-        return generic_policy(domain, summary, config.settings(GPSettings, name, exploration=EXPLORATION))
+        return generic_policy(
+            domain, summary, config.settings(GPSettings, name, exploration=EXPLORATION)
+        )
     if choice.type != "gp":
         return _import_policy(choice.type)(domain, summary)
     if choice.random:
         return RandomPolicy(domain, summary)
     hope = config.settings(RewardSettings, name).success_reward / 2
-    settings = config.settings(GPSettings, name, aliases=_aliases(config, domain, choice), prior_mean=hope)
+    settings = config.settings(
+        GPSettings, name, aliases=_aliases(config, domain, choice), prior_mean=hope
+    )
     if not own_test_scale and not config.states("gpsarsa", "testscale", name):
         settings = replace(settings, test_scale=settings.scale)
     if choice.theta_file and settings.kernel == "gausssort":
-        settings = replace(settings, theta=read_theta(config.nested_file(choice.theta_file, "thetafile")))
+        settings = replace(
+            settings, theta=read_theta(config.nested_file(choice.theta_file, "thetafile"))
+        )
     if settings.kernel == "structured" and settings.action_kernel != "delta":
         raise InputError(
             f"{config.source}: the structured kernel ties actions itself. Remove actionkerneltype."
         )
     if settings.action_kernel == "distributed" and (path := find_file(WORD_VECTORS, config.root)):
-        words = {word for action in SummaryActions(domain, summary).names for word in words_of(action)}
+        words = {
+            word for action in SummaryActions(domain, summary).names for word in words_of(action)
+        }
         settings = replace(settings, word_vectors=read_word_vectors(path, words))
     return GPPolicy(domain, summary, settings)
 
@@ -108,7 +120,9 @@ def _aliases(config: Config, domain: Domain, choice: PolicyChoice) -> dict[str, 
     if not (shares or choice.abstract or choice.unabstract):
         return {}
     if choice.abstraction_file:
-        return read_aliases(config.nested_file(choice.abstraction_file, "slotabstractionfile"), domain)
+        return read_aliases(
+            config.nested_file(choice.abstraction_file, "slotabstractionfile"), domain
+        )
     stock = find_file(f"policy/slot_abstractions/{domain.name}.json", config.root)
     return read_aliases(stock, domain) if stock else derive_aliases(domain)
 
@@ -124,7 +138,9 @@ def _import_policy(path: str) -> type[Policy]:
             f"policytype = {path}: cannot import {module_name} from the working folder or "
             f"Python's path: {error}."
         ) from None
-    classes = {k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Policy)}
+    classes = {
+        k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Policy)
+    }
     if class_name not in classes:
         mend = nearest(class_name, classes) if classes else ""
         raise InputError(f"policytype = {path} is not a subclass of gpdial.Policy. {mend}".strip())

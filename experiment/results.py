@@ -51,7 +51,9 @@ class Tally:
             row = (1, success, success, reward, reward * reward, turns, turns * turns)
             self.sums[domain] = [a + b for a, b in zip(self.sums.get(domain, (0,) * 7), row)]
 
-    def results(self, phase: str, trained: int, error_rates: Mapping[str, float], seed: int) -> list[Result]:
+    def results(
+        self, phase: str, trained: int, error_rates: Mapping[str, float], seed: int
+    ) -> list[Result]:
         """As in PyDial, margins use the population's standard deviation."""
         results = []
         for domain, (count, *sums) in sorted(self.sums.items()):
@@ -60,5 +62,9 @@ class Tally:
                 t_quantile(int(count)) * sqrt(max(0.0, squares / count - mean**2) / count)
                 for mean, squares in zip(means, sums[1::2])
             ]
-            results.append(Result(domain, phase, trained, error_rates[domain], seed, int(count), *means, *margins))
+            results.append(
+                Result(
+                    domain, phase, trained, error_rates[domain], seed, int(count), *means, *margins
+                )
+            )
         return results

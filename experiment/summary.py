@@ -48,7 +48,9 @@ def summarise(runs: Sequence[Run], results: Sequence[Sequence[Result]]) -> list[
     for task in (None, ALL_TASKS)[: 1 + several]:
         for run, curve in zip(runs, results):
             for result in curve:
-                by_seed = cells.setdefault((task or run.task, run.policy, result.trained_dialogues), {})
+                by_seed = cells.setdefault(
+                    (task or run.task, run.policy, result.trained_dialogues), {}
+                )
                 by_seed.setdefault(run.seed, []).append(result)
     return [_row(key, list(by_seed.values())) for key, by_seed in cells.items()]
 

@@ -51,7 +51,9 @@ def _result_paths(runs: Sequence[Run], folder: Path) -> list[Path]:
     for run in runs:
         if (run.task, run.policy) not in digests:
             identity = Experiment(run.config, run.seed).identity
-            digests[run.task, run.policy] = identity(run.checkpoints, run.test_size, run.config.run.train_error)
+            digests[run.task, run.policy] = identity(
+                run.checkpoints, run.test_size, run.config.run.train_error
+            )
     return [
         folder / f"{run.task}-{run.policy}-seed{run.seed}-{digests[run.task, run.policy][:10]}.json"
         for run in runs

@@ -13,7 +13,7 @@ from ..files import write_text
 from ..policy.archive import SUFFIX
 from .assembly import Experiment
 from .config import Config
-from .loading import adopt_saved_type, find_run, load_configured, load_iteration, load_named
+from .loading import find_run, load_configured, load_saved, saved_type
 from .logs import Log
 from .naming import Names
 from .outputs import make_way
@@ -42,7 +42,9 @@ class Trial:
         learnt = hashlib.sha256()
         for array in experiment.arrays().values():
             learnt.update(np.asarray(array).tobytes())
-        self._run = f"{experiment.identity(learnt.digest(), dialogues, error_rates)}-{experiment.seed}"
+        self._run = (
+            f"{experiment.identity(learnt.digest(), dialogues, error_rates)}-{experiment.seed}"
+        )
 
     def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
         experiment, results = self.experiment, []
@@ -55,7 +57,9 @@ class Trial:
         with threadpool_limits(1):
             for rate in self._error_rates:
                 log.evaluating(self._label, rate, self._dialogues)
-                scored = evaluate(experiment, self._dialogues, rate, self._trained, log, workers, advance)
+                scored = evaluate(
+                    experiment, self._dialogues, rate, self._trained, log, workers, advance
+                )
                 log.results(scored, experiment.measures)
                 results += scored
         name = self.log_path and self.log_path.name
@@ -74,21 +78,28 @@ def saved_policy_trial(
     names = Names(Experiment(config, seed), seed)
     if isinstance(which, int):
         names = find_run(names)
-    if overrides := adopt_saved_type(names, which):
-        names = replace(names, experiment=Experiment(config.overridden(overrides), names.experiment.seed))
+    if overrides := saved_type(names, which):
+        names = replace(
+            names, experiment=Experiment(config.overridden(overrides), names.experiment.seed)
+        )
     experiment, rates = names.experiment, list(error_rates) or [plan.test_error]
     span = f"{rates[0]:02}" + (f"-{rates[-1]:02}" if len(rates) > 1 else "")
     if isinstance(which, int):
-        trained, label = load_iteration(names, which), f"{names.run}.{which}"
-        log_path, snapshot = names.log(f"{which}.eval.{span}"), names.snapshot(which, f"eval.{span}")
+        trained, label = load_saved(names, which), f"{names.run}.{which}"
+        log_path, snapshot = (
+            names.log(f"{which}.eval.{span}"),
+            names.snapshot(which, f"eval.{span}"),
+        )
     else:
-        trained, label = load_named(names, which), Path(which).name.removesuffix(SUFFIX)
+        trained, label = load_saved(names, which), Path(which).name.removesuffix(SUFFIX)
         log_path = Path(plan.log_dir) / f"{config.name}_vs_{label}-seed{experiment.seed}.eval.log"
         snapshot = Path(plan.config_dir) / f"{label}.eval.{span}.cfg"
     return Trial(experiment, label, trained, plan.test_size, rates, log_path, snapshot)
 
 
-def simulation_trial(config: Config, dialogues: int, error_rate: int, seed: int | None = None) -> Trial:
+def simulation_trial(
+    config: Config, dialogues: int, error_rate: int, seed: int | None = None
+) -> Trial:
     """What `pydial simulate` runs. It has a log only if `[logging] file` names one."""
     experiment = Experiment(config, seed, own_test_scale=False)
     names = Names(experiment, seed)

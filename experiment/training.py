@@ -46,19 +46,23 @@ class Training:
         self._plan = plan = config.run
         self.experiment = experiment = Experiment(config, seed)
         self.names = Names(experiment, seed)
-        self._trained_before, sources = load_start(self.names)
+        self._trained_before = load_start(self.names)
         if not experiment.learners:
             self._trained_before = plan.source_iteration * plan.batch_size
         self._settings = experiment.identity(
-            [hashlib.sha256(path.read_bytes()).digest() for path in sources],
+            [hashlib.sha256(path.read_bytes()).digest() for path in experiment.loaded],
             (plan.source_iteration, plan.batch_size, plan.train_error),
             (plan.batch_test_size, plan.test_every_batch),
         )
         self._progress = self._unfinished(seeded=seed is not None or plan.seed is not None)
         self._run = f"{self._settings}-{experiment.seed}"
-        self._iterations = range(plan.source_iteration + 1, plan.source_iteration + plan.batches + 1)
+        self._iterations = range(
+            plan.source_iteration + 1, plan.source_iteration + plan.batches + 1
+        )
         first, last = self._iterations[0], self._iterations[-1]
-        self.log_path = self.names.log(f"{first}.train" if first == last else f"{first}-{last}.train")
+        self.log_path = self.names.log(
+            f"{first}.train" if first == last else f"{first}-{last}.train"
+        )
         self.picture_path = self.log_path.with_suffix(".png")
 
     @property
@@ -74,7 +78,9 @@ class Training:
     def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
         progress, plan = self._progress, self._plan
         if progress.played:
-            notes.warning("Going on from %s, after %d dialogues.", self.names.checkpoint, progress.played)
+            notes.warning(
+                "Going on from %s, after %d dialogues.", self.names.checkpoint, progress.played
+            )
         self._make_way()
         self._log = Log(self.log_path, plan.file_level, self._run, progress.log_size)
         with threadpool_limits(1):
@@ -91,7 +97,9 @@ class Training:
                     for key in self.experiment.learners:
                         self.names.policy(key, iteration - 1).unlink(missing_ok=True)
         final = f"{self.names.run}.{self._iterations[-1]}"
-        self._log.note(f"*** Training complete. log: {self.log_path.name} - final policy is {final}")
+        self._log.note(
+            f"*** Training complete. log: {self.log_path.name} - final policy is {final}"
+        )
         self._log.flush()
         self._draw_curves()
         self.names.checkpoint.unlink(missing_ok=True)
@@ -109,7 +117,10 @@ class Training:
         progress, plan, log, run = self._progress, self._plan, self._log, self.names.run
         if progress.played == progress.batches * plan.batch_size:
             log.note(f"List of domains: {','.join(plan.domains)}")
-            step = f" {run}.{iteration - 1}->{run}.{iteration}" * self.experiment.settings.single_domain
+            step = (
+                f" {run}.{iteration - 1}->{run}.{iteration}"
+                * self.experiment.settings.single_domain
+            )
             log.note(
                 f"*** Training Iteration{step}: iter={iteration - 1}, "
                 f"error-rate={plan.train_error}, num-dialogs={plan.batch_size} ***"
@@ -119,7 +130,9 @@ class Training:
         due = time.monotonic() + CHECKPOINT_SECONDS
         with interrupt_deferred() as interrupted:
             while progress.played < (progress.batches + 1) * plan.batch_size:
-                outcomes, lines = play(simulator, phase, self._trained_before + progress.played, log.wants_turns)
+                outcomes, lines = play(
+                    simulator, phase, self._trained_before + progress.played, log.wants_turns
+                )
                 tally.add(outcomes)
                 if lines:
                     log.turns(lines)
@@ -138,20 +151,32 @@ class Training:
 
     def _close_batch(self, iteration: int, workers: int, advance: Advance) -> list[Result]:
         plan, experiment, names, log = self._plan, self.experiment, self.names, self._log
-        trained, last = self._trained_before + self._progress.played, iteration == self._iterations[-1]
+        trained, last = (
+            self._trained_before + self._progress.played,
+            iteration == self._iterations[-1],
+        )
         for key, policy in experiment.learners.items():
             choice = experiment.choice(policy.domain.name)
             paths = [names.policy(key, iteration)]
             paths += [names.prior(key, iteration, choice.priors)] * (last and choice.save_as_prior)
             for path in paths:
-                save_policy(policy, path, dialogues=trained, run=self._run, seed=experiment.seed, priors=choice.priors)
+                save_policy(
+                    policy,
+                    path,
+                    dialogues=trained,
+                    run=self._run,
+                    seed=experiment.seed,
+                    priors=choice.priors,
+                )
         snapshot = experiment.config.overridden([f"GENERAL.seed={experiment.seed}"])
         write_text(names.snapshot(iteration, "train"), str(snapshot))
         results = experiment.results(Tally(self._progress.sums), "train", trained, plan.train_error)
         log.results(results, experiment.measures)
         if plan.batch_test_size and (last or plan.test_every_batch):
             log.evaluating(f"{names.run}.{iteration}", plan.train_error, plan.batch_test_size)
-            tests = evaluate(experiment, plan.batch_test_size, plan.train_error, trained, log, workers, advance)
+            tests = evaluate(
+                experiment, plan.batch_test_size, plan.train_error, trained, log, workers, advance
+            )
             log.results(tests, experiment.measures)
             results += tests
         return results
@@ -181,7 +206,11 @@ class Training:
         with reporting_damage(path):
             progress = _Progress(**about["progress"])
             fits = progress.played <= self._plan.batches * self._plan.batch_size
-            if about["settings"] != self._settings or (seeded and about["seed"] != experiment.seed) or not fits:
+            if (
+                about["settings"] != self._settings
+                or (seeded and about["seed"] != experiment.seed)
+                or not fits
+            ):
                 return _Progress()
             experiment.seed = about["seed"]
             experiment.restore(read_arrays(path))

@@ -13,7 +13,9 @@ from threadpoolctl import threadpool_limits
 
 
 @contextmanager
-def worker_pool(workers: int, start: Callable[[], None] | None = None) -> Iterator[ProcessPoolExecutor]:
+def worker_pool(
+    workers: int, start: Callable[[], None] | None = None
+) -> Iterator[ProcessPoolExecutor]:
     """Quiet single-threaded workers, which Ctrl-C stops at once. Each first calls `start`."""
     others = set(multiprocessing.active_children())
     pool = ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(start,))

@@ -10,8 +10,40 @@ from .words import EVERYDAY, SENTENCE_ENDS
 NEAR = 3  # spans between a value and the slot's word that supports it
 _BREAKS = ("but", "however", "though", "although", "just", "so", "because")
 _WH = ("what", "which", "where", "how")
-_LINKS = (",", "and", "or", "the", "of", "a", "an", "about", "what", "which", "type", "kind", "sort", "its", "their")
-_ENDS_OF_ANY = ("", ",", "is", "will", "would", "one", "1", "type", "kind", "ofthem", "really", "please", "works", "of", "are")
+_LINKS = (
+    ",",
+    "and",
+    "or",
+    "the",
+    "of",
+    "a",
+    "an",
+    "about",
+    "what",
+    "which",
+    "type",
+    "kind",
+    "sort",
+    "its",
+    "their",
+)
+_ENDS_OF_ANY = (
+    "",
+    ",",
+    "is",
+    "will",
+    "would",
+    "one",
+    "1",
+    "type",
+    "kind",
+    "ofthem",
+    "really",
+    "please",
+    "works",
+    "of",
+    "are",
+)
 
 
 @dataclass
@@ -48,7 +80,10 @@ class ClauseReader:
 
     def _read_clause(self, clause: list[Span]) -> None:
         used = self._read_indifference(clause)
-        opening = next((span for span in clause if span.sense("question", VALUE, SLOT) or span.text in _WH), None)
+        opening = next(
+            (span for span in clause if span.sense("question", VALUE, SLOT) or span.text in _WH),
+            None,
+        )
         question = bool(opening and opening.sense("question")) and not _offers_choice(clause)
         question = question or _names_and_asks(clause)
         negated = asking = fallback = False
@@ -62,7 +97,9 @@ class ClauseReader:
             elif sense := span.sense(ASKS):
                 self._content.requested.append(sense.slot)
             elif (sense := span.sense(SLOT)) and not self._describes_value(clause, at):
-                self._take_slot(sense.slot, negated, question, asking or _is_only_about_slots(clause))
+                self._take_slot(
+                    sense.slot, negated, question, asking or _is_only_about_slots(clause)
+                )
             elif span.sense("not") or self._is_no_before_value(clause, at):
                 negated = True
             elif span.text in (",", "and", "with", "in", "that") and negated:
@@ -70,7 +107,9 @@ class ClauseReader:
             elif span.senses and (cue := span.senses[-1]).slot == "":
                 asking = asking or cue.kind == "ask"
                 fallback = fallback or cue.kind == "fallback"
-                self._correcting = self._correcting or (cue.kind in ("correction", "negate") and bool(self._content.stated))
+                self._correcting = self._correcting or (
+                    cue.kind in ("correction", "negate") and bool(self._content.stated)
+                )
                 self._content.cues.add(cue.kind)
 
     def _read_indifference(self, clause: list[Span]) -> set[int]:
@@ -78,7 +117,9 @@ class ClauseReader:
         used: set[int] = set()
         for at, span in enumerate(clause):
             if sense := span.sense(ANYTHING):
-                if not any(self._value_at(clause, other, sense.slot) for other in range(len(clause))):
+                if not any(
+                    self._value_at(clause, other, sense.slot) for other in range(len(clause))
+                ):
                     self._content.stated.setdefault(sense.slot, DONTCARE)
                 used.add(at)
             elif span.sense("indifferent", "unneeded", "any"):
@@ -93,7 +134,9 @@ class ClauseReader:
                     if not weak or (slot and slot not in self._domain.yes_no_slots):
                         used.add(place)
                 if not places and not span.sense("unneeded"):
-                    self._indifferent |= not weak or (following in _ENDS_OF_ANY and span.text != "all")
+                    self._indifferent |= not weak or (
+                        following in _ENDS_OF_ANY and span.text != "all"
+                    )
                 used.add(at)
         return used
 
@@ -106,9 +149,10 @@ class ClauseReader:
                 break
             if span.sense(SLOT) and (not places or self._constraint_slot(span)):
                 places.append(place)
-            elif places and span.text not in _LINKS:
-                break
-            elif not places and (abs(place - at) >= reach or span.text in (",", "and") or span.sense(THING)):
+            elif (places and span.text not in _LINKS) or (
+                not places
+                and (abs(place - at) >= reach or span.text in (",", "and") or span.sense(THING))
+            ):
                 break
         return places
 
@@ -122,9 +166,11 @@ class ClauseReader:
         values = [s for s in span.senses if s.kind == VALUE and of in ("", s.slot)]
         if not values:
             return None
-        around = sorted(range(max(0, at - NEAR), min(len(clause), at + NEAR + 1)), key=lambda i: abs(i - at))
+        around = sorted(
+            range(max(0, at - NEAR), min(len(clause), at + NEAR + 1)), key=lambda i: abs(i - at)
+        )
         near = [s.slot for i in around if i != at for s in clause[i].senses if s.kind == SLOT]
-        if at and clause[at - 1].sense("naming") or len(clause) == 1:
+        if (at and clause[at - 1].sense("naming")) or len(clause) == 1:
             near.append(NAME)
         for slot in near:
             for sense in values:
@@ -132,10 +178,14 @@ class ClauseReader:
                     return sense
         short_answer = len([other for other in clause if other.text != ","]) <= 6
         for sense in values:
-            if sense.slot == self._asked and (not sense.weak or (short_answer and _can_answer(clause, at))):
+            if sense.slot == self._asked and (
+                not sense.weak or (short_answer and _can_answer(clause, at))
+            ):
                 return sense
         # A domain's type may be a value too: "a hotel" alone does not rule out a guesthouse.
-        return None if span.sense(THING) else next((sense for sense in values if not sense.weak), None)
+        return (
+            None if span.sense(THING) else next((sense for sense in values if not sense.weak), None)
+        )
 
     def _stands_out(self, clause: list[Span], at: int, slot: str) -> bool:
         """Whether an everyday word is the likeliest value for the slot's word near it."""
@@ -149,7 +199,9 @@ class ClauseReader:
         slots = {sense.slot for sense in clause[at].senses if sense.kind == SLOT}
         for other in range(max(0, at - 2), min(len(clause), at + NEAR + 1)) if slots else ():
             value = other != at and self._value_at(clause, other)
-            if (value and value.slot in slots) or (clause[other].sense(NUMBER) and slots & self._domain.words.ranges.keys()):
+            if (value and value.slot in slots) or (
+                clause[other].sense(NUMBER) and slots & self._domain.words.ranges.keys()
+            ):
                 return True
         return False
 
@@ -161,10 +213,12 @@ class ClauseReader:
         if slot and slot.slot in self._domain.yes_no_slots:
             return True
         value = self._value_at(clause, at + 1)
-        return bool(value and (at or not self._checked or (value.slot, value.value) in self._checked))
+        return bool(
+            value and (at or not self._checked or (value.slot, value.value) in self._checked)
+        )
 
     def _ends_negation(self, clause: list[Span], at: int) -> bool:
-        """It reaches its first value, and others of that slot in a list: "not thai, greek or french"."""
+        """It reaches one value, or a list of one slot's: "not red, green or blue"."""
         earlier = [value for place in range(at) if (value := self._value_at(clause, place))]
         if not earlier:
             return clause[at].text == "," or any(span.sense(SLOT) for span in clause[:at])
@@ -173,7 +227,9 @@ class ClauseReader:
         in_a_list = clause[at].text == "and" or any(span.text in ("or", "nor") for span in rest)
         return not (next_value and next_value.slot == earlier[-1].slot and in_a_list)
 
-    def _take_value(self, sense: Sense, span: Span, negated: bool, question: bool, fallback: bool) -> None:
+    def _take_value(
+        self, sense: Sense, span: Span, negated: bool, question: bool, fallback: bool
+    ) -> None:
         content, item = self._content, (sense.slot, sense.value)
         if span.misspelt:
             content.misspelt.add(item)
@@ -183,7 +239,9 @@ class ClauseReader:
             content.excluded.append(item)
             if content.stated.get(sense.slot) in (sense.value, DONTCARE):
                 del content.stated[sense.slot]
-        elif (self._correcting and not fallback) or content.stated.get(sense.slot, DONTCARE) == DONTCARE:
+        elif (self._correcting and not fallback) or content.stated.get(
+            sense.slot, DONTCARE
+        ) == DONTCARE:
             content.stated[sense.slot] = sense.value  # of "thai or greek", the first is tried first
 
     def _take_slot(self, slot: str, negated: bool, question: bool, asking: bool) -> None:
@@ -201,10 +259,14 @@ class ClauseReader:
             self._maybe_requested.append(slot)
 
     def _take_number(self, clause: list[Span], at: int) -> bool:
-        """A number for a slot of ranges picks its range, or with "under" or "over" rules some out."""
+        """A number picks its range, or after "under" or "over" rules some ranges out."""
         ranges = self._domain.words.ranges
-        named = [s.slot for span in clause for s in span.senses if s.kind == SLOT and s.slot in ranges]
-        bound = next((s for span in clause[max(0, at - 2) : at] if (s := span.sense("below", "above"))), None)
+        named = [
+            s.slot for span in clause for s in span.senses if s.kind == SLOT and s.slot in ranges
+        ]
+        bound = next(
+            (s for span in clause[max(0, at - 2) : at] if (s := span.sense("below", "above"))), None
+        )
         prices = [slot for slot in ranges if "price" in slot or "cost" in slot] if bound else []
         slot = next((s for s in (*named, self._asked, *prices) if s in ranges), None)
         try:
@@ -218,7 +280,9 @@ class ClauseReader:
         fitting = [nearest]
         if bound:
             below = bound.kind == "below"
-            fitting = [v for v, (low, high) in bins.items() if (low < number if below else high > number)] or fitting
+            fitting = [
+                v for v, (low, high) in bins.items() if (low < number if below else high > number)
+            ] or fitting
         if len(fitting) in (1, len(bins)):
             self._content.stated[slot] = fitting[0] if len(fitting) == 1 else DONTCARE
         else:
@@ -229,7 +293,11 @@ class ClauseReader:
 def _clauses(spans: list[Span]) -> Iterator[list[Span]]:
     clause: list[Span] = []
     for span in spans:
-        if span.text in SENTENCE_ENDS or span.text in _BREAKS or (span.sense("question") and clause and clause[-1].text in (",", "and")):
+        if (
+            span.text in SENTENCE_ENDS
+            or span.text in _BREAKS
+            or (span.sense("question") and clause and clause[-1].text in (",", "and"))
+        ):
             yield clause
             clause = []
         if span.text not in SENTENCE_ENDS and span.text not in _BREAKS:
@@ -241,13 +309,22 @@ def _can_answer(clause: list[Span], at: int) -> bool:
     """Not the "a" of "a big one", nor the "one" of it."""
     text, following = clause[at].text, clause[at + 1 : at + 2]
     if text == "a":
-        return not following or following[0].text in (",", "please") or bool(following[0].sense(SLOT))
-    return text != "1" or not at or bool(following and following[0].sense(SLOT)) or clause[at - 1].text == ","
+        return (
+            not following or following[0].text in (",", "please") or bool(following[0].sense(SLOT))
+        )
+    return (
+        text != "1"
+        or not at
+        or bool(following and following[0].sense(SLOT))
+        or clause[at - 1].text == ","
+    )
 
 
 def _is_only_about_slots(clause: list[Span]) -> bool:
     """ "And the area?" asks for it; "klingon food" names a value that the domain lacks."""
-    return len(clause) <= 4 and all(span.senses or span.text in EVERYDAY or span.text == "," for span in clause)
+    return len(clause) <= 4 and all(
+        span.senses or span.text in EVERYDAY or span.text == "," for span in clause
+    )
 
 
 def _offers_choice(clause: list[Span]) -> bool:
@@ -257,5 +334,7 @@ def _offers_choice(clause: list[Span]) -> bool:
 
 def _names_and_asks(clause: list[Span]) -> bool:
     """ "Is the Copper Kettle expensive"."""
-    named = len(clause) > 1 and any(sense.slot == NAME and sense.value for sense in clause[1].senses)
+    named = len(clause) > 1 and any(
+        sense.slot == NAME and sense.value for sense in clause[1].senses
+    )
     return named and clause[0].text in ("is", "does")

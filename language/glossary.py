@@ -38,22 +38,32 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
     return SlotWords(
         label=label,
         own=[slot, label, *stated.get("words", [])],
-        related=[*listed(kind.get("words", "")), " ".join(core), *(part for part in core if part not in EVERYDAY)],
+        related=[
+            *listed(kind.get("words", "")),
+            " ".join(core),
+            *(part for part in core if part not in EVERYDAY),
+        ],
         asks=[*listed(kind.get("asks", "")), *stated.get("asks", [])],
         anything=listed(kind.get("anything", "")),
         question=wording.get("question", question),
-        says=wording.get("says", "has {value} as its " + label.replace("{", "{{").replace("}", "}}")),
+        says=wording.get(
+            "says", "has {value} as its " + label.replace("{", "{{").replace("}", "}}")
+        ),
         yes=yes,
         no=wording.get("no", f"{_VERBS[verb]} {' '.join(rest)}"),
     )
 
 
 def entity_noun(domain: Domain) -> str:
-    nouns = {name: noun for thing in ENGLISH["things"] for name, noun in thing.get("noun", {}).items()}
+    nouns = {
+        name: noun for thing in ENGLISH["things"] for name, noun in thing.get("noun", {}).items()
+    }
     return str(nouns.get(domain.entity_type, domain.entity_type))
 
 
 def topic_words(domain: Domain) -> list[str]:
     """What calls the domain up, apart from its type."""
-    things = [thing for thing in ENGLISH["things"] if key(domain.entity_type) in listed(thing["types"])]
+    things = [
+        thing for thing in ENGLISH["things"] if key(domain.entity_type) in listed(thing["types"])
+    ]
     return [*domain.words.topic, *(word for thing in things for word in listed(thing["words"]))]

@@ -46,7 +46,9 @@ class Lexicon:
         self._closest = lru_cache(2**12)(self._find_closest)
         self.topics = {key(word) for word in topic_words(domain)}
         # Constraint slots first, so that they win a word that they share with others.
-        others = [s for s in (*domain.requestable, *domain.values) if s not in domain.constraint_slots]
+        others = [
+            s for s in (*domain.requestable, *domain.values) if s not in domain.constraint_slots
+        ]
         slots = {slot: slot_words(domain, slot) for slot in (*domain.constraint_slots, *others)}
         for slot in slots:
             if slot in domain.values and slot != NAME and slot not in domain.yes_no_slots:
@@ -92,7 +94,9 @@ class Lexicon:
                 continue
             for form in (word, *stems(word)):
                 senses = self._senses.get(joined + form)
-                if senses is None or (across and not any(sense.slot == NAME and sense.value for sense in senses)):
+                if senses is None or (
+                    across and not any(sense.slot == NAME and sense.value for sense in senses)
+                ):
                     continue  # only a name, such as "st. john's", runs across punctuation
                 if form is word or joined or self._inflects(word, form):
                     found = end, joined + form
@@ -102,16 +106,22 @@ class Lexicon:
 
     def _inflects(self, word: str, stem: str) -> bool:
         """An everyday word is no form of a cue: "its" is not "it", nor "others" a typo."""
-        return word not in EVERYDAY or any(sense.slot or sense.kind == THING for sense in self._senses[stem])
+        return word not in EVERYDAY or any(
+            sense.slot or sense.kind == THING for sense in self._senses[stem]
+        )
 
     def _find_closest(self, word: str) -> str:
         forms = (word, *stems(word))
         candidates = self._spellings.get(word[0], {})
-        if len(word) < 5 or any(f in EVERYDAY or f in self._senses or f in candidates for f in forms):
+        if len(word) < 5 or any(
+            f in EVERYDAY or f in self._senses or f in candidates for f in forms
+        ):
             return word
         if not word.isalpha():
             return word
-        best = extractOne(word, candidates.keys(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8))
+        best = extractOne(
+            word, candidates.keys(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
+        )
         return best[0] if best else word
 
     def _add(self, phrases: Iterable[str], sense: Sense) -> None:
@@ -137,7 +147,9 @@ class Lexicon:
         own = domain.words.synonyms.get(NAME, {})
         for name in domain.values[NAME]:
             self._add([name, *own.get(name, [])], Sense(VALUE, NAME, name))
-        self._add_short_forms(NAME, {name: {*_shortenings(name, domain.entity_type)} for name in domain.values[NAME]})
+        self._add_short_forms(
+            NAME, {name: {*_shortenings(name, domain.entity_type)} for name in domain.values[NAME]}
+        )
 
     def _add_short_forms(self, slot: str, forms: dict[str, set[str]]) -> None:
         """Those that stand for one value only, and mean nothing else."""

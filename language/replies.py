@@ -34,7 +34,9 @@ class Replies:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.noun = entity_noun(domain)
-        self._words = {slot: slot_words(domain, slot) for slot in (*domain.requestable, *domain.values)}
+        self._words = {
+            slot: slot_words(domain, slot) for slot in (*domain.requestable, *domain.values)
+        }
 
     def words(self, act: Act, belief: Belief | None = None, heard: Act = NULL) -> str:
         """`belief` adds examples to a question, and `heard` lets an answer begin with yes or no."""
@@ -54,8 +56,11 @@ class Replies:
             return lead + self._question(asked, belief)
         if act.type == "hello":
             labels = [self._words[slot].label for slot in self.domain.constraint_slots]
-            by = joined([*labels[:4], *["more"] * (len(labels) > 4)], "and" if len(labels) > 4 else "or")
-            return f"Hello! I can find you {with_article(self.noun)} by {by}. What are you looking for?"
+            by = joined(
+                [*labels[:4], *["more"] * (len(labels) > 4)], "and" if len(labels) > 4 else "or"
+            )
+            thing = with_article(self.noun)
+            return f"Hello! I can find you {thing} by {by}. What are you looking for?"
         stock = {"bye": "Goodbye!", "reqmore": "Is there anything else I can help you with?"}
         return stock.get(act.type, "Sorry, could you say that again?")
 
@@ -72,7 +77,9 @@ class Replies:
             for slot in self.domain.requestable
             if slot not in (NAME, *self.domain.constraint_slots)
         ]
-        ask = f" Once I suggest one, you can ask for its {joined(details, 'or')}." if details else ""
+        ask = (
+            f" Once I suggest one, you can ask for its {joined(details, 'or')}." if details else ""
+        )
         return f"I can search by {joined(searchable)}.{ask}"
 
     def written(self, value: str, capitals: bool = False) -> str:
@@ -81,7 +88,9 @@ class Replies:
         if not capitals:
             return value
         first, *rest = value.split(" ")
-        return " ".join([first.capitalize(), *(w if w in _SMALL_WORDS else w.capitalize() for w in rest)])
+        return " ".join(
+            [first.capitalize(), *(w if w in _SMALL_WORDS else w.capitalize() for w in rest)]
+        )
 
     def _does(self, slot: str, value: str) -> str:
         """What an entity with this value does: "is in the north"."""
@@ -92,7 +101,9 @@ class Replies:
             return words.no if value == "0" else words.yes
         plain, capitals = self.written(value), self.written(value, capitals=True)
         the_place = f"the {plain}" if set(value.split()) <= _PLAIN_PLACES else capitals
-        return words.says.format(value=plain, Value=capitals, a_value=with_article(plain), the_place=the_place)
+        return words.says.format(
+            value=plain, Value=capitals, a_value=with_article(plain), the_place=the_place
+        )
 
     def _wish(self, items: Sequence[tuple[str, str]]) -> str:
         concrete = [self._does(slot, value) for slot, value in items if value != DONTCARE]
@@ -104,7 +115,11 @@ class Replies:
         """Show that a turn was understood, since the next question may be the last one again."""
         if heard.type in ("request", "confirm"):
             return f"I can tell you that once we have found {with_article(self.noun)}. "
-        ruled_out = [self._shown(slot, value) for slot, value in heard.excluded if slot not in self.domain.yes_no_slots]
+        ruled_out = [
+            self._shown(slot, value)
+            for slot, value in heard.excluded
+            if slot not in self.domain.yes_no_slots
+        ]
         if ruled_out:
             return f"OK, not {joined(ruled_out, 'or')}. "
         return "OK. " if any(slot in self.domain.values for slot, _ in heard.items) else ""
@@ -114,20 +129,27 @@ class Replies:
 
     def _select(self, items: Sequence[tuple[str, str]]) -> str:
         choices = [
-            f"any {self._words[slot].label}" if value == DONTCARE else f"one that {self._does(slot, value)}"
+            f"any {self._words[slot].label}"
+            if value == DONTCARE
+            else f"one that {self._does(slot, value)}"
             for slot, value in items
         ]
         return f"Would you like {', or '.join(choices)}?"
 
     def _question(self, slot: str, belief: Belief | None) -> str:
         question = self._words[slot].question
-        if belief is None or slot in self.domain.yes_no_slots or slot not in self.domain.constraint_slots:
+        if (
+            belief is None
+            or slot in self.domain.yes_no_slots
+            or slot not in self.domain.constraint_slots
+        ):
             return question
         values = [self._shown(slot, value) for value in self._commonest(slot, belief)]
         if len(values) < 2:
             return question
-        lead = "For example," if len(values) > EXAMPLES else "I have"
-        return f"{question} {lead} {joined(values[:EXAMPLES], 'or' if len(values) > EXAMPLES else 'and')}."
+        if len(values) > EXAMPLES:
+            return f"{question} For example, {joined(values[:EXAMPLES], 'or')}."
+        return f"{question} I have {joined(values)}."
 
     def _commonest(self, slot: str, belief: Belief) -> list[str]:
         others = tuple(item for item in belief.accepted if item[0] != slot)
@@ -136,33 +158,48 @@ class Replies:
         return [value for value, _ in counts.most_common() if value and value != UNKNOWN]
 
     def _none(self, items: Sequence[tuple[str, str]], excluded: Sequence[tuple[str, str]]) -> str:
-        wanted = [self._does(s, v) for s, v in items if v not in (DONTCARE, NOTHING) or (v == NOTHING and s != NAME)]
+        wanted = [
+            self._does(s, v)
+            for s, v in items
+            if v not in (DONTCARE, NOTHING) or (v == NOTHING and s != NAME)
+        ]
         that = f" that {joined(wanted)}" if wanted else ""
         names = [self.written(value, capitals=True) for slot, value in excluded if slot == NAME]
         if len(names) > LISTED_NAMES:
             return f"Sorry, I have no other {self.noun}{that}. Would you like to change something?"
-        apart = names or [f"{self._shown(s, v)} ones" for s, v in excluded if s not in self.domain.yes_no_slots]
+        apart = names or [
+            f"{self._shown(s, v)} ones" for s, v in excluded if s not in self.domain.yes_no_slots
+        ]
         but = f", apart from {joined(apart)}" if apart else ""
         return f"Sorry, I have no {self.noun}{that}{but}. Would you like to change something?"
 
     def _inform(self, items: Sequence[tuple[str, str]], heard: Act) -> str:
         cells = dict(items)
         name = self.written(cells.pop(NAME, "it"), capitals=True)
-        unknown = [s for s, v in cells.items() if v in ("", UNKNOWN) or (v == NOTHING and v not in self.domain.position.get(s, ()))]
+        unknown = [
+            s
+            for s, v in cells.items()
+            if v in ("", UNKNOWN) or (v == NOTHING and v not in self.domain.position.get(s, ()))
+        ]
         known = [(slot, value) for slot, value in cells.items() if slot not in unknown]
         qualities = [self._does(s, v) for s, v in known if s in self.domain.constraint_slots]
         details = [(s, v) for s, v in known if s not in self.domain.constraint_slots]
         sentences = [f"{name} {joined(qualities)}"] if qualities else []
         if details:
-            facts = []
+            facts: list[str] = []
             for slot, value in details:
                 label, owner = self._words[slot].label, "" if facts or qualities else f" of {name}"
                 verb = "are" if label.endswith("s") and not label.endswith("ss") else "is"
-                said = {"0": "no", "1": "yes"}[value] if slot in self.domain.yes_no_slots else self.written(value)
+                said = (
+                    {"0": "no", "1": "yes"}[value]
+                    if slot in self.domain.yes_no_slots
+                    else self.written(value)
+                )
                 facts.append(f"the {label}{owner} {verb} {said}")
             sentences.append(joined(facts))
         if unknown:
-            sentences.append(f"I don't know the {joined([self._words[s].label for s in unknown], 'or')} of {name}")
+            labels = joined([self._words[slot].label for slot in unknown], "or")
+            sentences.append(f"I don't know the {labels} of {name}")
         text = " ".join(map(sentence, sentences)) or f"How about {name}?"
         return _yes_or_no(heard.items if heard.type == "confirm" else (), dict(known)) + text
 

@@ -1,8 +1,8 @@
 """Replies from a template file in PyDial's `BasicSemO` format.
 
-    request(food) : "What would you like to eat?";
-    inform(name=$X, $Y=$O) : "$X %$Y_inf($O).";
-    %area_inf($area) { centre : "is right in town"; $area : "is in the $area"; }
+request(food) : "What would you like to eat?";
+inform(name=$X, $Y=$O) : "$X %$Y_inf($O).";
+%area_inf($area) { centre : "is right in town"; $area : "is in the $area"; }
 """
 
 import re
@@ -48,7 +48,9 @@ class Templates:
                 cases = None
             else:
                 line = source.count("\n", 0, len(source) - len(source[at:].lstrip())) + 1
-                raise InputError(f'{path}, line {line}: expected a rule such as bye() : "Goodbye.";')
+                raise InputError(
+                    f'{path}, line {line}: expected a rule such as bye() : "Goodbye.";'
+                )
             at = found.end()
 
     def words(self, act: Act, written: Callable[[str], str] = str) -> str | None:
@@ -62,7 +64,9 @@ class Templates:
                     continue
         return None
 
-    def _fill(self, text: str, bindings: Bindings, written: Callable[[str], str], depth: int = 0) -> str:
+    def _fill(
+        self, text: str, bindings: Bindings, written: Callable[[str], str], depth: int = 0
+    ) -> str:
         def replace(found: re.Match[str]) -> str:
             slot, name, arguments = found.groups()
             if name is None:
@@ -72,7 +76,9 @@ class Templates:
                 return found[0] if value is None else written(value)
             values = [bindings[x] if x.startswith("$") else x for x in _arguments(arguments)]
             values = [NOTHING if value == UNKNOWN else value for value in values]
-            for patterns, body in self._functions[(bindings[slot.lower()] if slot else "") + name.lower()]:
+            for patterns, body in self._functions[
+                (bindings[slot.lower()] if slot else "") + name.lower()
+            ]:
                 fits = all(p.startswith("$") or p == value for p, value in zip(patterns, values))
                 if fits and len(patterns) == len(values) and depth < 3:
                     return self._fill(body, dict(zip(patterns, values)), written, depth + 1)
@@ -89,11 +95,18 @@ def _bind(patterns: list[Item], items: list[Item]) -> Bindings | None:
     """Pair each pattern with an item, the most literal first."""
     if len(patterns) != len(items):
         return None
-    bindings, left = {}, list(items)
-    for pattern in sorted(patterns, key=lambda p: (p[0].startswith("$"), (p[1] or "").startswith("$"))):
+    bindings: Bindings = {}
+    left = list(items)
+    for pattern in sorted(
+        patterns, key=lambda p: (p[0].startswith("$"), (p[1] or "").startswith("$"))
+    ):
         for item in left:
             pairs = list(zip(pattern, item))
-            variables = {p: x for p, x in pairs if p and p.startswith("$") and x is not None and item != (NAME, NOTHING)}
+            variables = {
+                p: x
+                for p, x in pairs
+                if p and p.startswith("$") and x is not None and item != (NAME, NOTHING)
+            }
             if all(p == x or p in variables for p, x in pairs):
                 bindings |= variables
                 left.remove(item)

@@ -19,7 +19,9 @@ def commanded_domain(text: str, domains: Mapping[str, object]) -> tuple[str | No
         return None, text
     names = {name.lower(): name for name in domains}
     if found[1].lower() not in names:
-        raise InputError(f"There is no domain {found[1]} in this dialogue. {nearest(found[1], domains)}")
+        raise InputError(
+            f"There is no domain {found[1]} in this dialogue. {nearest(found[1], domains)}"
+        )
     return names[found[1].lower()], _COMMAND.sub(" ", text).strip()
 
 
@@ -29,7 +31,10 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
     for name, lexicon in lexicons.items():
         spans = lexicon.spot(text)
         # "A restaurant near the hotel" is about the first thing named.
-        scores[name] = sum(_weight(span, lexicon, current in (None, name)) * (1 + 0.5 / at) for at, span in enumerate(spans, 1))
+        scores[name] = sum(
+            _weight(span, lexicon, current in (None, name)) * (1 + 0.5 / at)
+            for at, span in enumerate(spans, 1)
+        )
         scores[name] += _TYPE_WEIGHT * 2 * (key(text) == key(name))
     best = max(scores.values())
     if current and scores[current] + 0.5 > best:

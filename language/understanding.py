@@ -18,7 +18,9 @@ TYPED_ACTS = (
 def typed_act(text: str) -> Act | None:
     """The act, if `text` is one written out, such as `inform(food=thai)`."""
     act = parse_act(text)
-    return act if act.type in TYPED_ACTS and text.lstrip().lower().startswith(f"{act.type}(") else None
+    return (
+        act if act.type in TYPED_ACTS and text.lstrip().lower().startswith(f"{act.type}(") else None
+    )
 
 
 def check_length(text: str) -> None:
@@ -62,7 +64,9 @@ class Parser:
             if cues & {"affirm", "negate"} and not cues & {"bye"}:
                 content.stated[asked] = "0" if "negate" in cues else "1"
         elif question.type == "request" and asked not in self.domain.constraint_slots:
-            if "affirm" in cues and asked in self.domain.requestable:  # "would you like the address?"
+            if (
+                "affirm" in cues and asked in self.domain.requestable
+            ):  # "would you like the address?"
                 content.requested.insert(0, asked)
         elif question.type == "request":
             more = content.stated or content.excluded or content.requested
@@ -87,7 +91,9 @@ class Parser:
         if stated or excluded:
             if "reqalts" in cues:
                 return Act("reqalts", stated, excluded)
-            return Act(answer if answer and question.type == "confirm" else "inform", stated, excluded)
+            return Act(
+                answer if answer and question.type == "confirm" else "inform", stated, excluded
+            )
         if "bye" in cues:
             return Act("bye")
         if "reqalts" in cues or (answer == "negate" and offered and "thankyou" not in cues):

@@ -18,7 +18,16 @@ PUNCTUATION = SENTENCE_ENDS | {","}
 
 _TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]+)?|[&#+.?!;,]")
 _SPELT = {word: str(number) for number, word in enumerate(ENGLISH["numbers"].split())}
-_ENDINGS = (("s", ""), ("es", ""), ("ly", ""), ("ern", ""), ("side", ""), ("ies", "y"), ("ing", ""), ("ing", "e"))
+_ENDINGS = (
+    ("s", ""),
+    ("es", ""),
+    ("ly", ""),
+    ("ern", ""),
+    ("side", ""),
+    ("ies", "y"),
+    ("ing", ""),
+    ("ing", "e"),
+)
 _NAME_PARTS = frozenset(ENGLISH["name_parts"].split())
 
 

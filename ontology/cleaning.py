@@ -33,7 +33,8 @@ def clean_domain(name: str, rules: Rules, table: Table) -> tuple[Domain, list[st
     depend on them.
     """
     notes: list[str] = []
-    listed = {NAME: []} | {normalise(slot): values for slot, values in rules.values.items()}
+    listed: dict[str, list[str]] = {NAME: []}
+    listed |= {normalise(slot): values for slot, values in rules.values.items()}
     constraint_slots = list(dict.fromkeys(map(normalise, rules.constraint_slots)))
     _check_constraint_slots(constraint_slots, listed, rules.source)
     stated = list(dict.fromkeys(map(normalise, rules.requestable)))
@@ -56,7 +57,11 @@ def _spellings(table: Table, informable: Iterable[str]) -> dict[str, str]:
     columns = [normalise(column) for column in table.columns]
     places = [columns.index(slot) for slot in informable]
     written = Counter(row[place] for place in places for row in table.rows)
-    usual = {normalise(cell): " ".join(cell.split()) for cell, _ in reversed(written.most_common()) if cell}
+    usual = {
+        normalise(cell): " ".join(cell.split())
+        for cell, _ in reversed(written.most_common())
+        if cell
+    }
     return {value: spelling for value, spelling in usual.items() if value != spelling}
 
 
@@ -96,7 +101,9 @@ def _entities(
                 "reserve. Rename it."
             )
         if entity[NAME] and entity[NAME] != UNKNOWN:
-            entities.append(entity | {slot: UNKNOWN for slot in informable if entity[slot] == DONTCARE})
+            entities.append(
+                entity | {slot: UNKNOWN for slot in informable if entity[slot] == DONTCARE}
+            )
     if not entities:
         raise InputError(f"{table.source} has no rows with a name.")
     if len(entities) < len(table.rows):

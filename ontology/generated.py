@@ -7,7 +7,9 @@ from .domain import NAME, UNKNOWN, Domain, Entity
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 
 
-def generate_domain(name: str, rng: Random, slots: int | None = None, rows: int | None = None) -> Domain:
+def generate_domain(
+    name: str, rng: Random, slots: int | None = None, rows: int | None = None
+) -> Domain:
     """Skewed, correlated slots, some with unknown cells or with values that no row has."""
     slots = slots or rng.choice([2, 3, 3, 4, 5, 6, 6, 8, 10, 12])
     rows = rows or round(8 * 40 ** rng.random() ** 0.7)
@@ -23,7 +25,9 @@ def generate_domain(name: str, rng: Random, slots: int | None = None, rows: int 
         unknown = rng.uniform(0, 0.6) if rng.random() < 0.15 else 0
         drawn = rng.choices(used, [(rank + 1) ** -skew for rank in range(len(used))], k=rows + 8)
         columns[slot] = [
-            UNKNOWN if rng.random() < unknown else drawn[-1 - kind if rng.random() < agreement else row]
+            UNKNOWN
+            if rng.random() < unknown
+            else drawn[-1 - kind if rng.random() < agreement else row]
             for row, kind in enumerate(kinds)
         ]
     columns[NAME] = values[NAME]

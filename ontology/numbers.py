@@ -7,15 +7,20 @@ from collections.abc import Sequence
 from ..errors import InputError
 
 PRICE_RANGES = ("cheap", "moderate", "expensive")
-_QUANTITY = re.compile(r"([$£€¥]|[a-z]{3} )?\s*(-?\d[\d.,' \u00a0\u202f]*?)\s*([$£€¥%]|[a-z]{1,8})?")
+_QUANTITY = re.compile(
+    r"([$£€¥]|[a-z]{3} )?\s*(-?\d[\d.,' \u00a0\u202f]*?)\s*([$£€¥%]|[a-z]{1,8})?"
+)
 _GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
 
 
 def read_numbers(cells: Sequence[str], column: str, decimal: str | None) -> dict[str, float] | None:
-    """Each cell's number, if all are numbers in one unit. The decimal mark is worked out if it can be."""
+    """Each cell's number, if all are numbers in one unit. The decimal mark is worked out."""
     found = {cell: _QUANTITY.fullmatch(cell) for cell in cells}
     matches = {cell: match for cell, match in found.items() if match}
-    if len(matches) < len(found) or len({match[1] or match[3] for match in matches.values()} - {None}) > 1:
+    if (
+        len(matches) < len(found)
+        or len({match[1] or match[3] for match in matches.values()} - {None}) > 1
+    ):
         return None
     digits = {cell: re.sub(r"['\s]", "", match[2]) for cell, match in matches.items()}
     readings = [r for mark in decimal or ".," if (r := _read_with(mark, digits)) is not None]
@@ -35,7 +40,9 @@ def _read_with(mark: str, digits: dict[str, str]) -> dict[str, float] | None:
         whole, _, fraction = text.partition(mark)
         if grouping in whole and not _GROUPED[grouping].fullmatch(whole):
             return None
-        if not re.fullmatch(r"-?\d{1,15}\.\d*", number := f"{whole.replace(grouping, '')}.{fraction}"):
+        if not re.fullmatch(
+            r"-?\d{1,15}\.\d*", number := f"{whole.replace(grouping, '')}.{fraction}"
+        ):
             return None
         numbers[cell] = float(number)
     return numbers
@@ -49,9 +56,16 @@ def thirds(numbers: Sequence[float], prices: bool) -> dict[str, list[float]]:
         starts = distinct
     else:  # each range keeps at least one value, however many rows share another
         second = min(max(ordered[len(ordered) // 3], distinct[1]), distinct[-2])
-        starts = [distinct[0], second, max(ordered[2 * len(ordered) // 3], distinct[distinct.index(second) + 1])]
+        starts = [
+            distinct[0],
+            second,
+            max(ordered[2 * len(ordered) // 3], distinct[distinct.index(second) + 1]),
+        ]
     ends = [distinct[bisect_left(distinct, start) - 1] for start in starts[1:]] + [distinct[-1]]
-    names = [_shown(low) if low == high else f"{_shown(low)} to {_shown(high)}" for low, high in zip(starts, ends)]
+    names = [
+        _shown(low) if low == high else f"{_shown(low)} to {_shown(high)}"
+        for low, high in zip(starts, ends)
+    ]
     if prices:
         names = list(PRICE_RANGES[:: 1 if len(starts) == 3 else 2])
     return {name: [low, high] for name, low, high in zip(names, starts, ends)}

@@ -45,8 +45,12 @@ def _choose(names: Sequence[str], wanted: str | None, path: Path) -> str:
     if wanted in names or (wanted is None and len(names) == 1):
         return wanted or names[0]
     if wanted is None and names:
-        raise InputError(f"{path} holds several tables: {', '.join(names)}. Choose one with --table.")
-    raise InputError(f"{path} has no table {wanted}. {nearest(wanted, names)}" if wanted else f"{path} is empty.")
+        raise InputError(
+            f"{path} holds several tables: {', '.join(names)}. Choose one with --table."
+        )
+    raise InputError(
+        f"{path} has no table {wanted}. {nearest(wanted, names)}" if wanted else f"{path} is empty."
+    )
 
 
 def _delimited_rows(path: Path) -> list[list[str | None]]:
@@ -55,7 +59,9 @@ def _delimited_rows(path: Path) -> list[list[str | None]]:
     text = text[declared.end() :] if declared else text
 
     def rows(delimiter: str, strict: bool) -> Any:
-        return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict)
+        return csv.reader(
+            io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=strict
+        )
 
     def regularity(delimiter: str) -> tuple[int, int]:
         widths = Counter(len(row) for row in islice(rows(delimiter, False), _HEAD) if len(row) > 1)
@@ -102,7 +108,9 @@ def _records(path: Path, key: str | None) -> Table:
         raise InputError(f'{path} must hold a list of records, such as [{{"name": "..."}}].')
     columns = list(dict.fromkeys(column for record in content for column in record))
     _check_size(len(content), len(columns), path)
-    return Table(str(path), columns, [[_cell_text(record.get(c)) for c in columns] for record in content])
+    return Table(
+        str(path), columns, [[_cell_text(record.get(c)) for c in columns] for record in content]
+    )
 
 
 def _cell_text(cell: Any) -> str | None:
@@ -128,7 +136,14 @@ def _find_header(rows: Iterable[list[str | None]], path: Path) -> Table:
     full = median_low(sum(map(bool, row)) for row in head)
     # The header is the first row that is about as full as most. One heading may be missing.
     least = max(min(2, full), full - 1)
-    start = next((at for at, row in enumerate(head) if sum(map(bool, row)) >= least and len(row) >= usual - (usual > 3)), 0)
+    start = next(
+        (
+            at
+            for at, row in enumerate(head)
+            if sum(map(bool, row)) >= least and len(row) >= usual - (usual > 3)
+        ),
+        0,
+    )
     header, width = head[start], _width(head[start])
     _check_size(len(numbered), width, path)
     body = []
@@ -149,4 +164,6 @@ def _width(row: list[str | None]) -> int:
 
 def _check_size(rows: int, columns: int, path: Path) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS} columns.")
+        raise InputError(
+            f"{path} is over the limit of {MAX_ROWS:,} rows and {MAX_COLUMNS} columns."
+        )

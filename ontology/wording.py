@@ -19,11 +19,17 @@ class Wording:
     topic: list[str] = field(default_factory=list)
     slots: dict[str, dict[str, Any]] = field(default_factory=dict)
     synonyms: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by slot and value
-    ranges: dict[str, dict[str, list[float]]] = field(default_factory=dict)  # a bin's least and most
-    spellings: dict[str, str] = field(default_factory=dict)  # how a value is written, by its normal form
+    ranges: dict[str, dict[str, list[float]]] = field(
+        default_factory=dict
+    )  # a bin's least and most
+    spellings: dict[str, str] = field(
+        default_factory=dict
+    )  # how a value is written, by its normal form
 
 
-def read_wording(path: Path, values: Mapping[str, Collection[str]], slots: Collection[str]) -> Wording:
+def read_wording(
+    path: Path, values: Mapping[str, Collection[str]], slots: Collection[str]
+) -> Wording:
     content = read_json(path)
 
     def expect(part: Any, kind: type, place: str, of: type | tuple[type, ...] = object) -> Any:
@@ -53,10 +59,18 @@ def read_wording(path: Path, values: Mapping[str, Collection[str]], slots: Colle
         except ValueError as error:
             raise InputError(f"{path}: says of {slot}: {error}.") from None
         known(fields, PLACEHOLDERS, "says")
-    for name, table, of in (("synonyms", wording.synonyms, str), ("ranges", wording.ranges, (int, float))):
+    for name, table, of in (
+        ("synonyms", wording.synonyms, str),
+        ("ranges", wording.ranges, (int, float)),
+    ):
         known(expect(table, dict, name, dict), values, "the domain")
         for slot, by_value in table.items():
             known(by_value, values[slot], slot)
             for value, part in by_value.items():
-                expect(part if name == "synonyms" or len(part) == 2 else None, list, f"{name} of {value}", of)
+                expect(
+                    part if name == "synonyms" or len(part) == 2 else None,
+                    list,
+                    f"{name} of {value}",
+                    of,
+                )
     return wording

@@ -26,7 +26,9 @@ def write_domain(domain: Domain, root: Path, overwrite: bool = False) -> Path:
     )
     with closing(sqlite3.connect(":memory:")) as database:
         table = quoted(domain.name)
-        database.execute(f"CREATE TABLE {table} ({', '.join(f'{quoted(c)} TEXT' for c in columns)})")
+        database.execute(
+            f"CREATE TABLE {table} ({', '.join(f'{quoted(c)} TEXT' for c in columns)})"
+        )
         database.executemany(f"INSERT INTO {table} VALUES ({', '.join('?' * len(columns))})", rows)
         database.commit()
         with replacing(root / ONTOLOGIES / (domain.name + DATABASE)) as file:
@@ -40,7 +42,12 @@ def write_domain(domain: Domain, root: Path, overwrite: bool = False) -> Path:
         "discourseAct": ["ack", "hello", "none", "repeat", "silence", "thankyou"],
         "informable": domain.values,
     }
-    words = {"version": VERSION} | {name: part for name, part in asdict(domain.words).items() if part}
-    write_text(root / ONTOLOGIES / (domain.name + WORDS), json.dumps(words, indent=1, ensure_ascii=False) + "\n")
+    words = {"version": VERSION} | {
+        name: part for name, part in asdict(domain.words).items() if part
+    }
+    write_text(
+        root / ONTOLOGIES / (domain.name + WORDS),
+        json.dumps(words, indent=1, ensure_ascii=False) + "\n",
+    )
     write_text(path, json.dumps(rules, indent=1) + "\n")
     return path

@@ -30,7 +30,9 @@ class CommitteeSettings:
     single_model: bool = False
 
 
-def combine(means: Floats, variances: Floats, prior: tuple[Floats, Floats]) -> tuple[Floats, Floats]:
+def combine(
+    means: Floats, variances: Floats, prior: tuple[Floats, Floats]
+) -> tuple[Floats, Floats]:
     """The committee's mean and variance from M members' (M, actions) own (Tresp 2000, eq. 4, 5).
 
     precision = sum_i 1 / v_i - (M - 1) / v_0, and mean = sum_i (m_i / v_i) / precision.
@@ -57,7 +59,10 @@ class PolicyCommittee(Policy):
     """Decides in one domain, whose own policy supplies the mask and the exploration."""
 
     def __init__(
-        self, active: GPPolicy, members: Sequence[GPPolicy], settings: CommitteeSettings | None = None
+        self,
+        active: GPPolicy,
+        members: Sequence[GPPolicy],
+        settings: CommitteeSettings | None = None,
     ) -> None:
         super().__init__(active.domain, active.actions.settings)
         self.active = active
@@ -83,7 +88,9 @@ class PolicyCommittee(Policy):
 
     def recall(self, belief: Belief, move: Move) -> Decision:
         states = [member.encode(belief, self.actions.allowed(belief)) for member in self.members]
-        return Decision(move.act, move.action, (states, self.actions.names.index(move.action or "")))
+        return Decision(
+            move.act, move.action, (states, self.actions.names.index(move.action or ""))
+        )
 
     def learn(self, episode: Episode) -> None:
         self.active.trained_dialogues += 1

@@ -22,7 +22,9 @@ def generic_policy(
     domain: Domain, summary: SummarySettings | None = None, settings: GPSettings | None = None
 ) -> GPPolicy:
     """A structured GP whose prior is the shipped one. Training goes on from there."""
-    settings = replace(settings or GPSettings(exploration=EXPLORATION), kernel="structured", action_kernel="delta")
+    settings = replace(
+        settings or GPSettings(exploration=EXPLORATION), kernel="structured", action_kernel="delta"
+    )
     policy = GPPolicy(domain, summary, settings)
     assert isinstance(policy.learner, StructuredLearner)
     policy.learner.start_from(*_shipped())
@@ -32,7 +34,10 @@ def generic_policy(
 def save_generic(learner: StructuredLearner, path: Path) -> None:
     """Only what a prior needs. A Gram matrix is symmetric, so half of each is kept."""
     gram = learner.posterior.gram
-    arrays = {"weights": learner.posterior.weights, "gram": gram[:, *np.triu_indices(gram.shape[1])]}
+    arrays = {
+        "weights": learner.posterior.weights,
+        "gram": gram[:, *np.triu_indices(gram.shape[1])],
+    }
     write_archive(path, "generic prior", {"dialogues": learner.dialogues}, arrays)
 
 

@@ -41,7 +41,9 @@ class GPPolicy(Policy):
         decision.estimates = lambda: self.name_estimates(allowed, *self.learner.predict(state))
         return decision
 
-    def name_estimates(self, allowed: list[int], means: Floats, variances: Floats) -> dict[str, Estimate]:
+    def name_estimates(
+        self, allowed: list[int], means: Floats, variances: Floats
+    ) -> dict[str, Estimate]:
         names, mean, deviation = self.actions.names, means.tolist(), (variances**0.5).tolist()
         return {names[action]: Estimate(mean[action], deviation[action]) for action in allowed}
 

@@ -92,4 +92,6 @@ class HDCPolicy(Policy):
 
     def _above(self, threshold: float, belief: Belief) -> Constraints:
         heard = ((slot, belief.slots[slot]) for slot in self.domain.constraint_slots)
-        return tuple((slot, b.top) for slot, b in heard if b.p_top > threshold and b.p_top >= b.none)
+        return tuple(
+            (slot, b.top) for slot, b in heard if b.p_top > threshold and b.p_top >= b.none
+        )

@@ -53,7 +53,10 @@ def _stand_in(module: str, name: str) -> Any:
         return type(name, (Record,), {})
     if (module, name) in (("numpy", "ndarray"), ("numpy", "dtype"), ("__builtin__", "object")):
         return type(name, (Record,), {})
-    if (module, name) in (("numpy.core.multiarray", "_reconstruct"), ("copy_reg", "_reconstructor")):
+    if (module, name) in (
+        ("numpy.core.multiarray", "_reconstruct"),
+        ("copy_reg", "_reconstructor"),
+    ):
         return lambda *arguments: Record()
     if (module, name) == ("numpy.core.multiarray", "scalar"):
         return lambda dtype, raw: _numbers(dtype, raw).item()

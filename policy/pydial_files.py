@@ -18,8 +18,14 @@ from .sorted_features import Layout, layout_of
 DICTIONARY, PARAMETERS = ".dct", ".prm"
 # Python 2 wrote these two blocks in hash order (quirk Q16).
 _PYTHON_2_ORDER = {
-    "goal_method": (METHODS, ("none", "byname", "byalternatives", "finished", "byconstraints", "restart")),
-    "goal_discourseAct": (DISCOURSE_ACTS, ("none", "repeat", "ack", "thankyou", "bye", "hello", "silence")),
+    "goal_method": (
+        METHODS,
+        ("none", "byname", "byalternatives", "finished", "byconstraints", "restart"),
+    ),
+    "goal_discourseAct": (
+        DISCOURSE_ACTS,
+        ("none", "repeat", "ack", "thankyou", "bye", "hello", "silence"),
+    ),
 }
 
 
@@ -35,7 +41,10 @@ def restore_from_pydial(policy: GPPolicy, path: Path) -> None:
     with reporting_damage(path):
         layout, states, actions = _read_dictionary(path, bool(settings.aliases))
     if layout != layout_of(policy.domain, settings.aliases) or not set(actions) <= set(names):
-        raise InputError(f"{path} was trained on another domain than {policy.domain.name}, or with other actions.")
+        raise InputError(
+            f"{path} was trained on another domain than {policy.domain.name}, "
+            "or with other actions."
+        )
     with reporting_damage(path.with_suffix(PARAMETERS)):
         alpha, curvature = _read_parameters(path.with_suffix(PARAMETERS), len(states))
     gp = LinearGP(states.shape[1], action_kernel(names, settings), settings.sigma)
@@ -50,7 +59,9 @@ def _read_dictionary(path: Path, abstract: bool) -> tuple[Layout, Floats, list[s
     first = points[0][0].state
     if bool(first.get("is_abstract")) != abstract:
         mend = "abstractslots=False" if abstract else "unabstractslots=True"
-        raise InputError(f"{path} differs from this policy in its slots' names. Add --set gppolicy.{mend}.")
+        raise InputError(
+            f"{path} differs from this policy in its slots' names. Add --set gppolicy.{mend}."
+        )
     blocks = sorted(item for item in first["_bstate"].items() if item[0] != "hist_location")
     layout = {name: len(as_array(block)) for name, block in blocks}
     states = np.array([as_array(state.state["beliefStateVec"]) for state, _ in points])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -53,11 +54,15 @@ class SortedFeatures:
         ]
         requests = {slot: f"hist_{aliases.get(slot, slot)}" for slot in domain.requestable}
         self._requests = {slot: start[block] for slot, block in requests.items() if block in start}
-        self._discourse = {act: start["goal_discourseAct"] + i for i, act in enumerate(DISCOURSE_ACTS)}
+        self._discourse = {
+            act: start["goal_discourseAct"] + i for i, act in enumerate(DISCOURSE_ACTS)
+        }
         self._method = start["goal_method"]
         # The block named after `lastActionInformNone` holds another flag (quirk Q15).
         flags = [f"info_{flag}" for flag in range(SEARCHES * FLAGS_PER_SEARCH)]
-        self._flags = [start[f"hist_{f}"] for f in (*flags, "lastActionInformNone", "offerHappened")]
+        self._flags = [
+            start[f"hist_{f}"] for f in (*flags, "lastActionInformNone", "offerHappened")
+        ]
         self._flagged = lru_cache(2**11)(self._with_flags)
         self._search_flags = lru_cache(2**14)(lambda *query: tuple(search_flags(domain, *query)))
 
@@ -65,7 +70,7 @@ class SortedFeatures:
         flags = self._search_flags(belief.most_probable_first()[:SEARCHES], belief.excluded)
         just_offered = belief.just_named not in (None, NOTHING)
         vector = self._flagged(flags, bool(belief.offered), just_offered).copy()
-        cells = vector.data  # writes through a memoryview cost a third of NumPy's
+        cells: Any = vector.data  # writes through a memoryview cost a third of NumPy's
         for slot, at, end in self._goals:
             heard = belief.slots[slot]
             if heard.p_top:

@@ -57,7 +57,9 @@ def existing_policy(path: Path) -> Path | None:
     """The file of ours, or else of PyDial's, that a name with or without its ending means."""
     name = re.sub(r"\.(npz|dct|prm)$", "", path.name)
     endings = (DICTIONARY,) if path.suffix in (DICTIONARY, PARAMETERS) else (SUFFIX, DICTIONARY, "")
-    return next((file for ending in endings if (file := path.parent / (name + ending)).is_file()), None)
+    return next(
+        (file for ending in endings if (file := path.parent / (name + ending)).is_file()), None
+    )
 
 
 def saved_settings(path: Path) -> GPSettings:
@@ -66,7 +68,9 @@ def saved_settings(path: Path) -> GPSettings:
     about = read_about(path, "policy")
     with reporting_damage(path):
         if about["type"] != "gp":
-            raise InputError(f"{path} holds a {about['type']}: add --set policy.policytype={about['type']}.")
+            raise InputError(
+                f"{path} holds a {about['type']}: add --set policy.policytype={about['type']}."
+            )
         settings = about["settings"]
         return GPSettings(**settings | {"theta": tuple(settings["theta"])})
 

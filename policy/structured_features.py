@@ -200,13 +200,17 @@ class StructuredFeatures:
             past.repeats >= 3,
         ]
 
-    def _of_slots(self, belief: Belief, past: _Past, venue: Entity | None) -> tuple[list[float], list[float]]:
-        """Each slot's features in a row; and, for each, the chance that the venue is wrong there."""
+    def _of_slots(
+        self, belief: Belief, past: _Past, venue: Entity | None
+    ) -> tuple[list[float], list[float]]:
+        """Each slot's features in a row, and each one's chance that the venue is wrong there."""
         domain, matches = self._domain, belief.matches
         (last_slot, last_value), last_type = past.last_item, past.last.type
         features: list[float] = []
         clashes = []
-        for (slot, size, variety), (entropy, unknown) in zip(self._slots, self._spreads(matches.rows)):
+        for (slot, size, variety), (entropy, unknown) in zip(
+            self._slots, self._spreads(matches.rows)
+        ):
             heard = belief.slots[slot]
             values, none, top, accepted = heard.values, heard.none, heard.top, heard.accepted
             if values:
@@ -246,7 +250,13 @@ class StructuredFeatures:
             )
             if slot == last_slot:
                 same_check = last_type == "confirm" and last_value == top
-                features += (1.0, last_type == "request", same_check, last_type == "select", min(past.run, 4) / 3)
+                features += (
+                    1.0,
+                    last_type == "request",
+                    same_check,
+                    last_type == "select",
+                    min(past.run, 4) / 3,
+                )
             else:
                 features += _NOT_JUST_ASKED
         return features, clashes

@@ -1,4 +1,4 @@
-"""Fitted Q(lambda) with the structured kernel: keep the turns, revise their targets, solve again."""
+"""Fitted Q(lambda) with the structured kernel: keep turns, revise targets, solve again."""
 
 from collections.abc import Sequence
 from functools import cache
@@ -16,7 +16,13 @@ from .gp.turns import Turns
 from .gp_settings import GPSettings
 from .learner import Encoder, View
 from .structured_features import DIALOGUE_FEATURES, SLOT_FEATURES, StructuredFeatures
-from .structured_posterior import KINDS, StructuredPosterior, StructuredState, flat_prior, kind_kernel
+from .structured_posterior import (
+    KINDS,
+    StructuredPosterior,
+    StructuredState,
+    flat_prior,
+    kind_kernel,
+)
 
 SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
 SWEEPS = 3
@@ -47,12 +53,16 @@ class StructuredLearner:
     def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
         lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
         options, kinds = np.divmod(state.cells, len(KINDS))
-        return flat_prior(self.settings)[kinds, 0], kind_kernel(self.settings)[kinds, kinds] * lengths[options]
+        return flat_prior(self.settings)[kinds, 0], kind_kernel(self.settings)[
+            kinds, kinds
+        ] * lengths[options]
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
         return self.posterior.scores(state, rng, explore)
 
-    def learn(self, states: list[StructuredState], actions: list[int], rewards: list[float]) -> None:
+    def learn(
+        self, states: list[StructuredState], actions: list[int], rewards: list[float]
+    ) -> None:
         self._unfitted.append(_as_turns(states, actions, rewards))
         self.dialogues += 1
         every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
@@ -120,7 +130,8 @@ class StructuredLearner:
         self.prior_weights, self.moment = arrays["prior_weights"], arrays["moment"]
         self._old_gram, self._old_moment = arrays["old_gram"], arrays["old_moment"]
         self._memory, self._unfitted = (
-            [Turns(**saved)] if (saved := under(name, arrays)) else [] for name in ("memory", "unfitted")
+            [Turns(**saved)] if (saved := under(name, arrays)) else []
+            for name in ("memory", "unfitted")
         )
 
 
@@ -152,7 +163,8 @@ def _make_encoder(view: View) -> Encoder:
     checked, asked = ([slots.index(pair[side]) for pair in pairs] for side in (0, 1))
     cells = np.array(
         [
-            options[action.slots] * len(KINDS) + KINDS.index(action.kind if action.kind in KINDS else "bye")
+            options[action.slots] * len(KINDS)
+            + KINDS.index(action.kind if action.kind in KINDS else "bye")
             for action in view.actions.all
         ]
     )

@@ -18,7 +18,6 @@ KINDS = (
 DRAWS = 64  # joint draws of the weights are made in one block after each refit
 
 
-
 class StructuredState(NamedTuple):
     dialogue: Floats
     options: Floats  # a row for each slot, or pair of them, and a row of zeros for no slot

@@ -43,7 +43,9 @@ class Agenda:
 
     def turn_informs_into_questions(self) -> None:
         self.acts[:] = [
-            Act("confirm", act.items) if act.type == "inform" and act.items[0][1] != DONTCARE else act
+            Act("confirm", act.items)
+            if act.type == "inform" and act.items[0][1] != DONTCARE
+            else act
             for act in self.acts
         ]
 

@@ -81,15 +81,21 @@ class ErrorChannel:
         return nbest
 
     def _lengths(self, weights: tuple[float, ...]) -> Weighted[int]:
-        return Weighted([min(n + 1, self.settings.nbest_size) for n in range(len(weights))], weights)
+        return Weighted(
+            [min(n + 1, self.settings.nbest_size) for n in range(len(weights))], weights
+        )
 
     def _independent_list(self, act: Act, rate: float, rng: Random, dialogue: int) -> list[Act]:
         length = self.settings.nbest_size
         if length > 1 and self.settings.generator == "SampledNBestGenerator":
             length = 1 + int(rng.random() * length)
-        return [self._mishear(act, rng, dialogue) if rng.random() < rate else act for _ in range(length)]
+        return [
+            self._mishear(act, rng, dialogue) if rng.random() < rate else act for _ in range(length)
+        ]
 
-    def _ranked_list(self, act: Act, rate: float, rng: Random, dialogue: int) -> tuple[list[Act], int]:
+    def _ranked_list(
+        self, act: Act, rate: float, rng: Random, dialogue: int
+    ) -> tuple[list[Act], int]:
         """Distinct hypotheses, and the true act's rank, which may be past their end."""
         if rng.random() < rate:
             length, true_rank = self._wrong_lengths.draw(rng), self._true_ranks.draw(rng)
@@ -102,7 +108,9 @@ class ErrorChannel:
                 continue
             for _ in range(ATTEMPTS):  # a tiny domain can run out of distinct mistakes
                 wrong = self._mishear(act, rng, dialogue)
-                if wrong not in acts and (len(wrong.items) < 2 or not any(map(wrong.same_as, acts))):
+                if wrong not in acts and (
+                    len(wrong.items) < 2 or not any(map(wrong.same_as, acts))
+                ):
                     break
             acts.append(wrong)
         return acts, true_rank
@@ -114,7 +122,9 @@ def _score_tables(means: tuple[float, ...], variances: tuple[float, ...]) -> lis
     return [array("d", row.tobytes()) for row in draws.clip(0.01, 0.99).round(4)]
 
 
-def _dstc2_scores(acts: list[Act], tables: list[Sequence[float]], rng: Random) -> list[tuple[Act, float]]:
+def _dstc2_scores(
+    acts: list[Act], tables: list[Sequence[float]], rng: Random
+) -> list[tuple[Act, float]]:
     """One draw per rank. Those of the unused ranks go to `null()`; the list is not sorted."""
     bits = rng.getrandbits(_BITS * len(tables))
     scores = []
@@ -131,7 +141,7 @@ def _dstc2_scores(acts: list[Act], tables: list[Sequence[float]], rng: Random) -
 
 
 def _additive_scores(acts: list[Act], favoured: int | None) -> list[tuple[Act, float]]:
-    """Equal hypotheses pool their weight. In a ranked list the true act has 100 times a wrong one's."""
+    """Equal hypotheses pool their weight. In a ranked list the true act weighs 100."""
     pooled: dict[Act, float] = {}
     for rank, act in enumerate(acts):
         first = next(filter(act.same_as, pooled), act)

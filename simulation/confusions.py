@@ -56,7 +56,9 @@ class Confusions(ABC):
         slot = pick(self.domain.requestable, rng)
         return Act(kind, ((slot, None if kind == "request" else self._fresh_value(slot, rng)),))
 
-    def _with_other_slots(self, items: tuple[Item, ...], rng: Random, dialogue: int) -> tuple[Item, ...]:
+    def _with_other_slots(
+        self, items: tuple[Item, ...], rng: Random, dialogue: int
+    ) -> tuple[Item, ...]:
         changed: list[Item] = []
         for slot, value in items:
             other = slot and self._other_slot(slot, rng, dialogue)

@@ -74,7 +74,10 @@ class GoalSampler:
             for slot in domain.constraint_slots
         }
         self._examples = lru_cache(512)(self._find_examples)
-        self._bounds = (1 if settings.min_venues is None else settings.min_venues, settings.max_venues or 4)
+        self._bounds = (
+            1 if settings.min_venues is None else settings.min_venues,
+            settings.max_venues or 4,
+        )
         self._shapes = self._weigh_shapes() or self._widen_bounds()
 
     def draw(self, rng: Random, inheritable: Constraints = ()) -> Goal:
@@ -116,7 +119,8 @@ class GoalSampler:
     def _weigh_shapes(self) -> Weighted[tuple[tuple[str, ...], tuple[str, ...]]] | None:
         goals_with = cache(lambda slots: int(self._fits(self._group_sizes(slots)).sum()))
         weights = {
-            (slots, concrete): goals_with(concrete) / prod(len(self.domain.choices[s]) for s in slots)
+            (slots, concrete): goals_with(concrete)
+            / prod(len(self.domain.choices[s]) for s in slots)
             for slots in combinations(self.domain.constraint_slots, self._size)
             for count in range(self._size + 1)
             for concrete in combinations(slots, count)

@@ -44,7 +44,9 @@ def goal_met(domain: Domain, goal: Goal) -> bool:
 class Judge:
     """Scores one simulated dialogue in one domain. Only it and the user see the goal."""
 
-    def __init__(self, domain: Domain, settings: RewardSettings, goal: Goal, batch: int | None) -> None:
+    def __init__(
+        self, domain: Domain, settings: RewardSettings, goal: Goal, batch: int | None
+    ) -> None:
         self.domain = domain
         self.settings = settings
         self.goal = goal

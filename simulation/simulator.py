@@ -74,14 +74,18 @@ class Visit(NamedTuple):
 
 
 class Simulator:
-    def __init__(self, stages: Mapping[str, Stage], settings: SimulationSettings, seed: int) -> None:
+    def __init__(
+        self, stages: Mapping[str, Stage], settings: SimulationSettings, seed: int
+    ) -> None:
         self.stages = stages
         self.settings = settings
         self._domains = list(stages)
         self._streams = {learning: f"{seed} {learning}" for learning in (False, True)}
         self._keys = {key: Random(name).getrandbits(62) for key, name in self._streams.items()}
 
-    def play(self, phase: Phase, index: int, transcript: list[Exchange] | None = None) -> list[Outcome]:
+    def play(
+        self, phase: Phase, index: int, transcript: list[Exchange] | None = None
+    ) -> list[Outcome]:
         """Run one dialogue, whose chance depends only on the seed, the phase and `index`."""
         turns = self.turns(phase, index, transcript)
         while True:
@@ -99,7 +103,9 @@ class Simulator:
         settings, learning, error_percent = self.settings, phase.learning, phase.error_percent
         key = (self._keys[learning] << 40 | index) << 2
         user_rng, noise_rng, policy_rng = Random(key), Random(key + 1), Random(key + 2)
-        itinerary = draw_itinerary(self._domains, settings.itinerary, self._streams[learning], index)
+        itinerary = draw_itinerary(
+            self._domains, settings.itinerary, self._streams[learning], index
+        )
         users = self._draw_users(itinerary, user_rng)
         turns_left = settings.max_turns * len(users)
         visits: list[Visit] = []

@@ -203,7 +203,11 @@ class SimulatedUser:
             if wrong:
                 self._correct(slot, value, unstated)
                 return True
-            if unstated and not questioned and self.rng.random() < self.habits.confirm_random_constr:
+            if (
+                unstated
+                and not questioned
+                and self.rng.random() < self.habits.confirm_random_constr
+            ):
                 self.agenda.push(Act("confirm", (pick(unstated, self.rng),)))
                 questioned = True
         if questioned:
@@ -218,7 +222,8 @@ class SimulatedUser:
         return [
             item
             for item in self._all_constraints()
-            if item[1] != DONTCARE and (not name_stated if item[0] == NAME else item not in act.items)
+            if item[1] != DONTCARE
+            and (not name_stated if item[0] == NAME else item not in act.items)
         ]
 
     def _correct(self, slot: str, value: str | None, unstated: list[Constraint]) -> None:
@@ -295,7 +300,12 @@ class SimulatedUser:
         return pick(agreeable or venues, self.rng)
 
     def _take(self, act: Act, chosen: str | None) -> None:
-        requests, agenda, habits, draw = self.goal.requests, self.agenda, self.habits, self.rng.random
+        requests, agenda, habits, draw = (
+            self.goal.requests,
+            self.agenda,
+            self.habits,
+            self.rng.random,
+        )
         for slot, value in act.items:
             if slot in requests:
                 requests[slot] = value

@@ -54,7 +54,9 @@ class Command:
 
     def start(self, *arguments):
         pipe = subprocess.PIPE
-        return subprocess.Popen([*self.argv, *map(str, arguments)], stdout=pipe, stderr=pipe, text=True)
+        return subprocess.Popen(
+            [*self.argv, *map(str, arguments)], stdout=pipe, stderr=pipe, text=True
+        )
 
     def results(self, *arguments, **options):
         done = self(*arguments, "--json", **options)

@@ -10,10 +10,19 @@ from gpdial.ontology.domain import normalise
     ("text", "act"),
     [
         ("hello()", Act("hello")),
-        ("inform(food=Thai , area = 'north')", Act("inform", (("food", "thai"), ("area", "north")))),
-        ('inform(addr="1, high st",phone)', Act("inform", (("addr", "1, high st"), ("phone", None)))),
+        (
+            "inform(food=Thai , area = 'north')",
+            Act("inform", (("food", "thai"), ("area", "north"))),
+        ),
+        (
+            'inform(addr="1, high st",phone)',
+            Act("inform", (("addr", "1, high st"), ("phone", None))),
+        ),
         ('inform(="dontcare")', Act("inform", (("", "dontcare"),))),
-        ('inform(name=none,name!="a (b)",)', Act("inform", (("name", "none"),), (("name", "a (b)"),))),
+        (
+            'inform(name=none,name!="a (b)",)',
+            Act("inform", (("name", "none"),), (("name", "a (b)"),)),
+        ),
         ("just words", NULL),
     ],
 )

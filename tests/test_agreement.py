@@ -30,11 +30,14 @@ def pydials_own(root, env, short, *overrides):
 
 @pytest.mark.parametrize(
     ("policy", "env", "short"),
-    [("hdc", *task) for task in tasks(1, 2, 3, 4, 5, 6)] + [("random", *task) for task in tasks(1, 3, 4)],
+    [("hdc", *task) for task in tasks(1, 2, 3, 4, 5, 6)]
+    + [("random", *task) for task in tasks(1, 3, 4)],
 )
 def test_benchmark_table(policy, env, short, reference, pydial_root):
     with (reference / f"{policy}-benchmark.csv").open() as file:
-        (row,) = (r for r in csv.DictReader(file) if (r["env"], r["domain"]) == (env, DOMAINS[short]))
+        (row,) = (
+            r for r in csv.DictReader(file) if (r["env"], r["domain"]) == (env, DOMAINS[short])
+        )
     overrides = ["policy.policytype=gp", "gpsarsa.random=True"] if policy == "random" else []
     experiment = pydials_own(pydial_root, env, short, *overrides)
     simulator, phase = experiment.simulator(), Phase(False, experiment.config.run.test_error)
@@ -69,7 +72,13 @@ class WatchedUser(loop.SimulatedUser):
 def system_type(act):
     if act.type != "inform":
         return act.type
-    return "inform_offer" if act.named() != "none" else "inform_no_more" if act.excluded else "inform_none"
+    return (
+        "inform_offer"
+        if act.named() != "none"
+        else "inform_no_more"
+        if act.excluded
+        else "inform_none"
+    )
 
 
 def observations(user, transcript, chosen):
@@ -82,7 +91,14 @@ def observations(user, transcript, chosen):
     yield "initial_patience", str(patience)
     yield "goal_changed", not constraints.items() <= user.goal.constraints.items()
     last = transcript[-1]
-    yield "ending", "max_turns" if not last.reply else "user_bye" if last.user_act.type == "bye" else "system_bye"
+    yield (
+        "ending",
+        "max_turns"
+        if not last.reply
+        else "user_bye"
+        if last.user_act.type == "bye"
+        else "system_bye",
+    )
     yield from (("system_act_types", system_type(act)) for act in (HELLO, *chosen))
     for _, said, nbest, _ in transcript:
         yield "user_act_types", said.type
@@ -117,7 +133,10 @@ def test_simulator_statistics(env, short, reference, pydial_root, monkeypatch):
             sums[name, category][index] += 1 if category else value
             counts[name][index] += 1
 
-    assert set(counts) == {k for k, v in theirs.items() if v is not None} - {"dialogues", "user_turns"}
+    assert set(counts) == {k for k, v in theirs.items() if v is not None} - {
+        "dialogues",
+        "user_turns",
+    }
     for name, count in counts.items():
         expected = theirs[name] if isinstance(theirs[name], dict) else {None: theirs[name]}
         for category in {*expected, *(c for n, c in sums if n == name)}:

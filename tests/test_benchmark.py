@@ -8,7 +8,13 @@ from pathlib import Path
 
 import pytest
 
-SMALL = ["benchmark", "--policy=hdc,gp", "--tasks=env1-DemoHotels,env4-DemoRestaurants", "--checkpoints=20,40", "--test=30"]
+SMALL = [
+    "benchmark",
+    "--policy=hdc,gp",
+    "--tasks=env1-DemoHotels,env4-DemoRestaurants",
+    "--checkpoints=20,40",
+    "--test=30",
+]
 
 
 def test_tables_and_going_on(pydial):
@@ -16,11 +22,18 @@ def test_tables_and_going_on(pydial):
     assert len(results) == 2 * 2 * 3
     assert pydial.results(*SMALL, "--seeds=2", "--workers=2", "--out=again") == results
     rows = list(csv.DictReader(Path("_benchmark/summary.csv").read_text().splitlines()))
-    (row,) = (x for x in rows if (x["task"], x["policy"], x["trained_dialogues"]) == ("mean", "gp", "40"))
-    by_seed = [sum(x["reward"] for x in results if (x["seed"], x["trained_dialogues"]) == (s, 40)) / 2 for s in (0, 1)]
+    (row,) = (
+        x for x in rows if (x["task"], x["policy"], x["trained_dialogues"]) == ("mean", "gp", "40")
+    )
+    by_seed = [
+        sum(x["reward"] for x in results if (x["seed"], x["trained_dialogues"]) == (s, 40)) / 2
+        for s in (0, 1)
+    ]
     assert float(row["reward"]) == pytest.approx(sum(by_seed) / 2)
     assert float(row["worst_reward"]) == pytest.approx(min(by_seed))
-    assert float(row["reward_margin"]) == pytest.approx(12.706 * abs(by_seed[0] - by_seed[1]) / 2, rel=1e-4)
+    assert float(row["reward_margin"]) == pytest.approx(
+        12.706 * abs(by_seed[0] - by_seed[1]) / 2, rel=1e-4
+    )
     assert "| mean | gp | 40 | 2 |" in Path("_benchmark/summary.md").read_text()
     assert Path("_benchmark/curves.png").is_file()
     assert "8 of 12 runs are already" in pydial(*SMALL, "--seeds=3").stderr
@@ -48,13 +61,27 @@ def test_a_dask_cluster_that_loses_a_worker(pydial):
     with ExitStack() as stack:
 
         def dask(*arguments):
-            command = [Path(sys.executable).with_name("dask"), *arguments, "--host=127.0.0.1", "--no-dashboard"]
-            process = stack.enter_context(subprocess.Popen([*command, "--dashboard-address=127.0.0.1:0"], stderr=subprocess.DEVNULL))
+            command = [
+                Path(sys.executable).with_name("dask"),
+                *arguments,
+                "--host=127.0.0.1",
+                "--no-dashboard",
+            ]
+            process = stack.enter_context(
+                subprocess.Popen(
+                    [*command, "--dashboard-address=127.0.0.1:0"], stderr=subprocess.DEVNULL
+                )
+            )
             stack.callback(process.kill)
             return process
 
         dask("scheduler", "--port=0", "--scheduler-file=scheduler.json")
-        wait_until(lambda: Path("scheduler.json").is_file() and Path("scheduler.json").read_text().endswith("}"))
+        wait_until(
+            lambda: (
+                Path("scheduler.json").is_file()
+                and Path("scheduler.json").read_text().endswith("}")
+            )
+        )
         address = json.loads(Path("scheduler.json").read_text())["address"]
         workers = [dask("worker", address, "--nthreads=1", "--no-nanny") for _ in range(2)]
         with distributed.Client(address) as client:

@@ -33,7 +33,9 @@ def chat(pydial, *arguments, lines):
 
 @pytest.mark.parametrize("name", DEMOS)
 def test_a_user_who_speaks_in_words_succeeds(name):
-    assert success_in_words(gpdial.Bot(gpdial.generic_policy(gpdial.load_domain(name))), 300) >= 0.95
+    assert (
+        success_in_words(gpdial.Bot(gpdial.generic_policy(gpdial.load_domain(name))), 300) >= 0.95
+    )
 
 
 def test_exclusions_hold_for_every_offer(bot, restaurants):
@@ -41,7 +43,9 @@ def test_exclusions_hold_for_every_offer(bot, restaurants):
     for text in ["anything but indian", "not expensive", "anywhere", *["something else"] * 15]:
         offers += restaurants.named.get(dialogue.say(text).act.named(), [])
     assert len({entity["name"] for entity in offers}) == 16
-    assert not any(entity["food"] == "indian" or entity["pricerange"] == "expensive" for entity in offers)
+    assert not any(
+        entity["food"] == "indian" or entity["pricerange"] == "expensive" for entity in offers
+    )
 
 
 def test_a_typo_is_confirmed_and_a_no_is_heeded(bot):
@@ -57,7 +61,11 @@ def test_questions_are_answered_about_the_venue_on_offer(bot, restaurants):
     assert venue != first["name"]
     assert restaurants.named[venue][0]["address"] in dialogue.say("where is it?").text
     reply = dialogue.say("is it expensive?")
-    assert (reply.text[:3], reply.act.named(), reply.belief.slots["pricerange"].top) == ("No.", venue, "cheap")
+    assert (reply.text[:3], reply.act.named(), reply.belief.slots["pricerange"].top) == (
+        "No.",
+        venue,
+        "cheap",
+    )
     assert [dialogue.say(text).act.type for text in ("thanks", "no")] == ["reqmore", "bye"]
 
 
@@ -72,9 +80,13 @@ def test_questions_are_answered_about_the_venue_on_offer(bot, restaurants):
 )
 def test_the_corrective_tracker_by_hand(question, answer, expected, restaurants):
     tracker, null = CorrectiveTracker(restaurants), parse_act("null()")
-    belief = tracker.update(tracker.start(), Move(HELLO), [(parse_act("request(food=thai,name)"), 0.8), (null, 0.2)])
+    belief = tracker.update(
+        tracker.start(), Move(HELLO), [(parse_act("request(food=thai,name)"), 0.8), (null, 0.2)]
+    )
     assert belief.method[:2] == pytest.approx([0.2, 0.8])
-    belief = tracker.update(belief, Move(parse_act(question)), [(parse_act(answer), 0.5), (null, 0.5)])
+    belief = tracker.update(
+        belief, Move(parse_act(question)), [(parse_act(answer), 0.5), (null, 0.5)]
+    )
     assert belief.slots["food"].values == pytest.approx(expected)
     assert belief.requested == pytest.approx({"name": 0.64})
     assert not tracker.update(belief, Move(parse_act("inform(name=x)")), [(null, 1)]).requested
@@ -86,7 +98,18 @@ def test_a_dialogue_goes_to_json_and_back_at_every_turn():
 
     bots = two_domains(), two_domains()
     live, stored = (bot.open(5, learning=True) for bot in bots)
-    for text in ["something cheap", "a restaurant", "thia food", "start over", "not greek", "a hotel", "anywhere", "?", "an inn", "bye"]:
+    for text in [
+        "something cheap",
+        "a restaurant",
+        "thia food",
+        "start over",
+        "not greek",
+        "a hotel",
+        "anywhere",
+        "?",
+        "an inn",
+        "bye",
+    ]:
         stored = bots[1].resume(stored.to_json())
         assert stored.say(text).as_dict(details=True) == live.say(text).as_dict(details=True)
     assert bots[1].resume(stored.to_json()).end(True) == live.end(True)
@@ -116,7 +139,10 @@ def test_bad_input_leaves_the_dialogue_as_it_was(call, message, bot):
 
 def test_a_value_that_the_domain_lacks_is_no_match(bot):
     reply = bot.open(0).say("inform(food=klingon)")
-    assert reply.text == "Sorry, I have no restaurant that serves Klingon food. Would you like to change something?"
+    assert (
+        reply.text
+        == "Sorry, I have no restaurant that serves Klingon food. Would you like to change something?"
+    )
 
 
 def test_train_save_load_and_decide(restaurants):
@@ -148,7 +174,11 @@ class Wordy(gpdial.Policy):
 def test_the_conformance_check():
     for sound in (gpdial.HDCPolicy, gpdial.GPPolicy, gpdial.generic_policy):
         gpdial.check_policy(sound)
-    for faulty, reason in ((Forgetful, "arrays and restore"), (Fickle, "other randomness"), (Wordy, "return a Decision")):
+    for faulty, reason in (
+        (Forgetful, "arrays and restore"),
+        (Fickle, "other randomness"),
+        (Wordy, "return a Decision"),
+    ):
         with pytest.raises(NonconformingPolicy, match=reason):
             gpdial.check_policy(faulty)
 
@@ -159,11 +189,23 @@ def test_the_conformance_check():
         ("request(parking)", "Do you want one that has parking?"),
         ("confirm(kind=inn)", "You'd like a hotel that is an inn, is that right?"),
         ("confirm(area=dontcare)", "You don't mind about the area, is that right?"),
-        ("select(stars=3,stars=dontcare)", "Would you like one that has 3 stars, or any star rating?"),
-        ("confreq(parking=0,stars)", "You'd like a hotel that has no parking. How many stars would you like?"),
-        ("inform(name=elm house,area=west,phone=1)", "Elm House is in the west. The phone number is 1."),
+        (
+            "select(stars=3,stars=dontcare)",
+            "Would you like one that has 3 stars, or any star rating?",
+        ),
+        (
+            "confreq(parking=0,stars)",
+            "You'd like a hotel that has no parking. How many stars would you like?",
+        ),
+        (
+            "inform(name=elm house,area=west,phone=1)",
+            "Elm House is in the west. The phone number is 1.",
+        ),
         ("inform(name=elm house,phone=none)", "I don't know the phone number of Elm House."),
-        ("inform(name=none,name!=elm house,stars=3)", "Sorry, I have no hotel that has 3 stars, apart from Elm House. Would you like to change something?"),
+        (
+            "inform(name=none,name!=elm house,stars=3)",
+            "Sorry, I have no hotel that has 3 stars, apart from Elm House. Would you like to change something?",
+        ),
     ],
 )
 def test_replies(act, text):
@@ -192,7 +234,14 @@ def test_templates():
 
 
 def test_json_lines(pydial):
-    lines = ["I'm hungry", "inform(food=thai)", '{"nbest": [["inform(area=west)", 0.55]]}', "bye", "a hotel", '{"restart": true}']
+    lines = [
+        "I'm hungry",
+        "inform(food=thai)",
+        '{"nbest": [["inform(area=west)", 0.55]]}',
+        "bye",
+        "a hotel",
+        '{"restart": true}',
+    ]
     replies = chat(pydial, "config/Tut-hdc-CamInfo.cfg", lines=lines)
     assert [(x["domain"], x["system_act"].partition("(")[0]) for x in replies] == [
         (None, "hello"), ("DemoRestaurants", "request"), ("DemoRestaurants", "request"), ("DemoRestaurants", "confirm"),
@@ -206,13 +255,24 @@ def test_json_lines(pydial):
 def test_switching_and_templates_from_a_config(pydial):
     Path("mine.txt").write_text('request(area) : "Where to?";')
     options = ["--set=topictracker.type=switch", "--set=semo_DemoHotels.templatefile=mine.txt"]
-    replies = chat(pydial, "config/Tut-hdc-CamInfo.cfg", *options, lines=["I'm hungry", 'switch("DemoHotels") cheap', "a restaurant"])
+    replies = chat(
+        pydial,
+        "config/Tut-hdc-CamInfo.cfg",
+        *options,
+        lines=["I'm hungry", 'switch("DemoHotels") cheap', "a restaurant"],
+    )
     assert [x["domain"] for x in replies] == [None, None, "DemoHotels", "DemoHotels"]
     assert replies[2]["text"] == "Where to?"
 
 
 def test_pydials_own_chat_config(pydial, pydial_root):
-    done = pydial("chat", "config/Tut-hdc-CamInfo.cfg", "--root", pydial_root, input="cheap chinese food in the centre\n")
+    done = pydial(
+        "chat",
+        "config/Tut-hdc-CamInfo.cfg",
+        "--root",
+        pydial_root,
+        input="cheap chinese food in the centre\n",
+    )
     assert done.stderr.count("own wording") == 1
     assert "serves Chinese food" in done.stdout
 
@@ -224,16 +284,24 @@ def test_only_learn_changes_a_policy(pydial):
     assert not Path("_policies").exists()
     for iteration in (1, 2):
         chat(pydial, "--domain=DemoRestaurants", "--learn", lines=lines)
-        saved = gpdial.load_policy(f"_policies/DemoRestaurants-00.{iteration}", gpdial.load_domain("DemoRestaurants"))
+        saved = gpdial.load_policy(
+            f"_policies/DemoRestaurants-00.{iteration}", gpdial.load_domain("DemoRestaurants")
+        )
         assert (saved.trained_dialogues, saved.arrays()["memory/rewards"][-1]) == (iteration, 19)
-    assert "Rules cannot learn" in pydial.refusal("chat", "config/Tut-hdc-CamInfo.cfg", "--learn", input="")
+    assert "Rules cannot learn" in pydial.refusal(
+        "chat", "config/Tut-hdc-CamInfo.cfg", "--learn", input=""
+    )
 
 
 def test_in_a_terminal_with_history_and_details(pydial):
     ours, theirs = pty.openpty()
     command, shown = [*pydial.argv, "chat", "--domain=DemoRestaurants", "--show"], b""
-    with subprocess.Popen(command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}) as process:
-        for count, keys in enumerate([b"thai\n", b"\x1b[A\n", b"\x04"], 1):  # up recalls; Ctrl-D ends
+    with subprocess.Popen(
+        command, stdin=theirs, stdout=theirs, stderr=theirs, env=os.environ | {"TERM": "xterm"}
+    ) as process:
+        for count, keys in enumerate(
+            [b"thai\n", b"\x1b[A\n", b"\x04"], 1
+        ):  # up recalls; Ctrl-D ends
             while shown.count(b"User   > ") < count:
                 shown += os.read(ours, 10_000)
             os.write(ours, keys)

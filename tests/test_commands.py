@@ -12,7 +12,11 @@ import pytest
 
 CONFIG = "config/Tut-gp-Restaurants.cfg"
 POLYSORT = "--set=gppolicy.kernel=polysort"
-SMALL = [POLYSORT, "--set=exec_config.numbatchtestdialogs=20", "--set=exec_config.numtestdialogs=20"]
+SMALL = [
+    POLYSORT,
+    "--set=exec_config.numbatchtestdialogs=20",
+    "--set=exec_config.numtestdialogs=20",
+]
 TRAIN = ["train", CONFIG, *SMALL, "--numtrainbatches=2", "--traindialogsperbatch=30"]
 POLICIES, LOGS = Path("_tutorialpolicies"), Path("_tutoriallogs")
 FIRST, SECOND = (POLICIES / f"Tut-gp-Restaurants-15.{n}.npz" for n in (1, 2))
@@ -35,7 +39,9 @@ def test_train_then_test_then_plot(pydial):
         assert pydial.results("test", CONFIG, which, *SMALL) == trained[-1:]
     swept = pydial.results("test", CONFIG, 1, *SMALL, "--testerrorrate=(0,40,20)")
     assert [x["error_rate"] for x in swept] == [0, 20, 40]
-    table = pydial("plot", log, LOGS / "Tut-gp-Restaurants-seed1-15.1.eval.00-40.log", "--printtab").stdout
+    table = pydial(
+        "plot", log, LOGS / "Tut-gp-Restaurants-seed1-15.1.eval.00-40.log", "--printtab"
+    ).stdout
     assert all(f"{x['reward']:.2f} ± " in table for x in (trained[1], trained[3], *swept))
     assert Path("_plots/Tut-DemoRestaurants.png").is_file()
     assert pydial.results("simulate", CONFIG, POLYSORT, "-n", 5)[0]["trained_dialogues"] == 60
@@ -66,7 +72,11 @@ def test_results_do_not_depend_on_process_or_workers(config, pydial, monkeypatch
     runs = []
     for workers in (1, 2):
         monkeypatch.setenv("PYTHONHASHSEED", str(workers))
-        sizes = ["--numtrainbatches=1", "--traindialogsperbatch=20", "--set=exec_config.numbatchtestdialogs=300"]
+        sizes = [
+            "--numtrainbatches=1",
+            "--traindialogsperbatch=20",
+            "--set=exec_config.numbatchtestdialogs=300",
+        ]
         runs.append(pydial.results("train", config, *sizes, "--workers", workers))
     assert runs[0] == runs[1]
 
@@ -74,8 +84,15 @@ def test_results_do_not_depend_on_process_or_workers(config, pydial, monkeypatch
 @pytest.mark.parametrize("kernel", ["polysort", "structured"])
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGKILL])
 def test_a_stopped_run_goes_on_to_the_same_result(stop, kernel, pydial):
-    command = [*TRAIN, f"--set=gppolicy.kernel={kernel}", "--numtrainbatches=3", "--traindialogsperbatch=250"]
-    expected = pydial.results(*command, "--set=policy.policydir=whole", "--set=exec_config.logfiledir=whole")
+    command = [
+        *TRAIN,
+        f"--set=gppolicy.kernel={kernel}",
+        "--numtrainbatches=3",
+        "--traindialogsperbatch=250",
+    ]
+    expected = pydial.results(
+        *command, "--set=policy.policydir=whole", "--set=exec_config.logfiledir=whole"
+    )
     checkpoint = POLICIES / "Tut-gp-Restaurants-15.unfinished.npz"
     with pydial.start(*command) as process:
         while not checkpoint.exists() and process.poll() is None:
@@ -88,7 +105,9 @@ def test_a_stopped_run_goes_on_to_the_same_result(stop, kernel, pydial):
     assert json.loads(resumed.stdout)["results"] == expected
     last, log = "Tut-gp-Restaurants-15.3.npz", "Tut-gp-Restaurants-seed1-15.1-3.train.log"
     assert arrays(POLICIES / last) == arrays(Path("whole", last))
-    ours, whole = ([line[20:] for line in (f / log).read_text().splitlines()] for f in (LOGS, Path("whole")))
+    ours, whole = (
+        [line[20:] for line in (f / log).read_text().splitlines()] for f in (LOGS, Path("whole"))
+    )
     assert ours == whole
     assert not checkpoint.exists()
 
@@ -151,7 +170,9 @@ def test_plot_reads_pydials_logs_and_averages_seeds(pydial):
     for seed, reward in ((1, "4.00"), (2, "-1.00")):
         messages = ["List of domains: D"]
         for iteration in (0, 1):
-            messages.append(f"*** Training Iteration a->b: iter={iteration}, error-rate=0, num-dialogs=50 ***")
+            messages.append(
+                f"*** Training Iteration a->b: iter={iteration}, error-rate=0, num-dialogs=50 ***"
+            )
             for score in ("-9.00", reward):
                 messages += [
                     "Results for domain: D --evaluated by: objective success evaluator",
@@ -159,9 +180,17 @@ def test_plot_reads_pydials_logs_and_averages_seeds(pydial):
                     "Average success = 80.00 +- 2.00",
                     "Average turns   = 7.00 +- 1.00",
                 ]
-        Path(f"run-seed{seed}-00.1-2.train.log").write_text("".join(f"{start}{m}\r\n" for m in messages))
-    rows = [line.split() for line in pydial("plot", *Path().glob("*.log"), "--noplot").stdout.splitlines()]
-    assert [(row[1], row[5]) for row in rows if row[:1] == ["run-00"]] == [("50", "1.50"), ("100", "1.50")]
+        Path(f"run-seed{seed}-00.1-2.train.log").write_text(
+            "".join(f"{start}{m}\r\n" for m in messages)
+        )
+    rows = [
+        line.split()
+        for line in pydial("plot", *Path().glob("*.log"), "--noplot").stdout.splitlines()
+    ]
+    assert [(row[1], row[5]) for row in rows if row[:1] == ["run-00"]] == [
+        ("50", "1.50"),
+        ("100", "1.50"),
+    ]
     Path("empty.log").touch()
     assert "no results" in pydial.refusal("plot", "empty.log")
 

@@ -31,8 +31,15 @@ def test_a_member_that_knows_nothing_changes_nothing():
 
 @pytest.mark.parametrize("kernel", KERNELS)
 def test_a_committee_of_one_equals_its_member(kernel):
-    alone = ["GENERAL.domains=DemoHotels", "policycommittee.configsetcommittee=DemoHotels", "gppolicy.abstractslots=True"]
-    curves = [learning_curve(experiment(kernel, *alone, f"policycommittee.bcm={on}"), [25], 25) for on in (True, False)]
+    alone = [
+        "GENERAL.domains=DemoHotels",
+        "policycommittee.configsetcommittee=DemoHotels",
+        "gppolicy.abstractslots=True",
+    ]
+    curves = [
+        learning_curve(experiment(kernel, *alone, f"policycommittee.bcm={on}"), [25], 25)
+        for on in (True, False)
+    ]
     assert curves[0] == curves[1]
 
 
@@ -42,7 +49,12 @@ def test_a_newcomer_gains_from_the_committee(kernel):
     learning_curve(old, [200], 0)
     rewards = []
     for seated in (True, False):
-        new = experiment(kernel, "GENERAL.traindomains=DemoBistros", f"policycommittee.bcm={seated}", "gppolicy.abstractslots=True")
+        new = experiment(
+            kernel,
+            "GENERAL.traindomains=DemoBistros",
+            f"policycommittee.bcm={seated}",
+            "gppolicy.abstractslots=True",
+        )
         new.restore(old.arrays())
         rewards.append(learning_curve(new, [0], 150)[0].reward)
     assert rewards[0] > rewards[1] + 5
@@ -51,15 +63,26 @@ def test_a_newcomer_gains_from_the_committee(kernel):
 @pytest.mark.parametrize("kernel", [*KERNELS, "mixed"])
 @pytest.mark.parametrize(
     ("method", "share", "shares"),
-    [("singleagent", "full", [1]), ("multiagent", "full", [1, 1, 1]), ("multiagent", "equal", [1 / 3] * 3), ("multiagent", "contribution", None)],
+    [
+        ("singleagent", "full", [1]),
+        ("multiagent", "full", [1, 1, 1]),
+        ("multiagent", "equal", [1 / 3] * 3),
+        ("multiagent", "contribution", None),
+    ],
 )
 def test_who_learns_and_from_what(kernel, method, share, shares, monkeypatch):
-    kernels = ["polysort", "gppolicy_DemoBistros.kernel=structured"] if kernel == "mixed" else [kernel]
-    trial = experiment(*kernels, f"policycommittee.learningmethod={method}", f"policycommittee.rewardshare={share}")
+    kernels = (
+        ["polysort", "gppolicy_DemoBistros.kernel=structured"] if kernel == "mixed" else [kernel]
+    )
+    trial = experiment(
+        *kernels, f"policycommittee.learningmethod={method}", f"policycommittee.rewardshare={share}"
+    )
     learning_curve(trial, [3], 0)
     given = []
     for policy in trial.policies.values():
-        monkeypatch.setattr(policy.learner, "learn", lambda states, actions, rewards: given.append(rewards[0]))
+        monkeypatch.setattr(
+            policy.learner, "learn", lambda states, actions, rewards: given.append(rewards[0])
+        )
     trial.simulator().play(Phase(True, 0), 3)
     if shares:
         assert given == pytest.approx([-part for part in shares])
@@ -68,13 +91,21 @@ def test_who_learns_and_from_what(kernel, method, share, shares, monkeypatch):
 
 
 def test_an_abstract_policy_serves_another_domain(pydial):
-    common = ["config/Tut-gp-Restaurants.cfg", "--set=gppolicy.kernel=polysort", "--set=exec_config.numtestdialogs=200"]
+    common = [
+        "config/Tut-gp-Restaurants.cfg",
+        "--set=gppolicy.kernel=polysort",
+        "--set=exec_config.numtestdialogs=200",
+    ]
     pydial.results("train", *common, "--numtrainbatches=1", "--set=gppolicy.abstractslots=True")
     assert "unabstractslots" in pydial.refusal("test", *common, 1)
-    assert pydial.results("test", *common, 1, "--set=gppolicy.unabstractslots=True")[0]["reward"] > 0
+    assert (
+        pydial.results("test", *common, 1, "--set=gppolicy.unabstractslots=True")[0]["reward"] > 0
+    )
     elsewhere = [*common, "--set=GENERAL.domains=DemoHotels"]
     (borrowed,) = pydial.results("test", *elsewhere, 1, "--set=gppolicy.abstractslots=True")
-    (chance,) = pydial.results("simulate", *elsewhere, "--set=gpsarsa.random=True", "-n", 200, "-r", 15)
+    (chance,) = pydial.results(
+        "simulate", *elsewhere, "--set=gpsarsa.random=True", "-n", 200, "-r", 15
+    )
     assert borrowed["reward"] > chance["reward"]
     Path("slots.json").write_text('{"real2abstract": {"area": "slot00"}}')
     named = ["--set=gppolicy.abstractslots=True", "--set=gppolicy.slotabstractionfile=slots.json"]
@@ -83,11 +114,18 @@ def test_an_abstract_policy_serves_another_domain(pydial):
 
 @pytest.mark.parametrize(
     ("more", "starts"),
-    [([], ["DemoBistros", "DemoLaptops", "DemoRestaurants"]), (["--set=policycommittee.singlemodel=True"], ["singlemodel"])],
+    [
+        ([], ["DemoBistros", "DemoLaptops", "DemoRestaurants"]),
+        (["--set=policycommittee.singlemodel=True"], ["singlemodel"]),
+    ],
 )
 def test_files_and_results_by_domain(more, starts, pydial):
     small = [*more, "--set=exec_config.numbatchtestdialogs=9", "--set=exec_config.numtestdialogs=9"]
-    trained = pydial.results("train", CONFIG, *small, "--numtrainbatches=1", "--traindialogsperbatch=9")
+    trained = pydial.results(
+        "train", CONFIG, *small, "--numtrainbatches=1", "--traindialogsperbatch=9"
+    )
     assert [result["dialogues"] for result in trained] == [3] * 6
-    assert sorted(path.name for path in Path("_tutorialpolicies").iterdir()) == [f"{x}Tut-bcm-Multidomain-15.1.npz" for x in starts]
+    assert sorted(path.name for path in Path("_tutorialpolicies").iterdir()) == [
+        f"{x}Tut-bcm-Multidomain-15.1.npz" for x in starts
+    ]
     assert pydial.results("test", CONFIG, 1, *small) == trained[3:]

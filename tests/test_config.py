@@ -34,7 +34,8 @@ def load(text, *overrides):
         CLEAN.replace("2.5", '"2.5"'),
         CLEAN.replace("[GENERAL]", "[General]").replace("scale", "Scale"),
         CLEAN.replace("2.5", "1") + "[gpsarsa]\nscale = 2.5\n",
-        "[DEFAULT]\nhalf = 5\nseed = 7\n" + CLEAN.replace("2.5", "2.%(half)s").replace("seed = 7\n", ""),
+        "[DEFAULT]\nhalf = 5\nseed = 7\n"
+        + CLEAN.replace("2.5", "2.%(half)s").replace("seed = 7\n", ""),
     ],
 )
 def test_as_people_type_it(text):
@@ -43,7 +44,9 @@ def test_as_people_type_it(text):
 
 def test_the_domains_section_wins_and_the_command_line_beats_both():
     text = CLEAN + "sigma = 4\n[gpsarsa_DemoHotels]\nscale = 1\n"
-    hotels, restaurants = (load(text).settings(GPSettings, d) for d in ("DemoHotels", "DemoRestaurants"))
+    hotels, restaurants = (
+        load(text).settings(GPSettings, d) for d in ("DemoHotels", "DemoRestaurants")
+    )
     assert (hotels.scale, hotels.sigma, restaurants.scale) == (1, 4, 2.5)
     assert load(text, "gpsarsa.scale=9").settings(GPSettings, "DemoHotels").scale == 9
 
@@ -79,7 +82,9 @@ def test_refusals_name_the_mend(more, message):
 
 def test_idle_options_are_listed_once(caplog):
     load(CLEAN + "[um]\npatience = 5\n[agent]\nsavefrequency = 3\n")
-    assert caplog.messages == ["These options have no effect here: [um] patience; [agent] savefrequency."]
+    assert caplog.messages == [
+        "These options have no effect here: [um] patience; [agent] savefrequency."
+    ]
 
 
 def test_a_snapshot_reads_back():
@@ -93,13 +98,23 @@ def test_parameter_files():
     low, high = read_habits(path)
     assert (low.greeting, high.greeting, high.repeat, high.thank_ack1) == (0.1, 0.3, 0.5, 0.1)
     assert read_error_tables(path).correct_nb_len_dist == (1, 3)
-    for line, message in [("Greting = 1", "Greeting"), ("Greeting = 0,5", "line 1"), ("Greeting = 2", "probab")]:
+    for line, message in [
+        ("Greting = 1", "Greeting"),
+        ("Greeting = 0,5", "line 1"),
+        ("Greeting = 2", "probab"),
+    ]:
         path.write_text(line)
         with pytest.raises(InputError, match=message):
             read_habits(path)
 
 
-@given(st.lists(st.sampled_from(["[agent]", "[", "]", "maxturns", "=", " ", "\n", "%", "(", "7", "#", ":", "\r"])))
+@given(
+    st.lists(
+        st.sampled_from(
+            ["[agent]", "[", "]", "maxturns", "=", " ", "\n", "%", "(", "7", "#", ":", "\r"]
+        )
+    )
+)
 def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
     path = tmp_path_factory.getbasetemp() / "fuzzed.cfg"
     path.write_text(CLEAN + "".join(pieces))
@@ -110,8 +125,15 @@ def test_any_text_is_read_or_refused(tmp_path_factory, pieces):
 
 
 def test_pydials_files_run_unchanged(pydial_root):
-    small = ["exec_config.numtrainbatches=1", "exec_config.traindialogsperbatch=6", "exec_config.numbatchtestdialogs=6"]
-    trainable = [*pydial_root.glob("config/Tut-*-*.cfg"), *pydial_root.glob("config/*/env*-hdc-*.cfg")]
+    small = [
+        "exec_config.numtrainbatches=1",
+        "exec_config.traindialogsperbatch=6",
+        "exec_config.numbatchtestdialogs=6",
+    ]
+    trainable = [
+        *pydial_root.glob("config/Tut-*-*.cfg"),
+        *pydial_root.glob("config/*/env*-hdc-*.cfg"),
+    ]
     simulated = list(pydial_root.glob("config/simulate_*.cfg"))
     assert (len(trainable), len(simulated)) == (23, 4)
     for path in trainable:

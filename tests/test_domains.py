@@ -20,8 +20,15 @@ from gpdial.ontology.domain import members
 from gpdial.ontology.reader import load_domain
 from gpdial.simulation.goals import GoalSampler, GoalSettings
 
-ROWS = [(f"shop {n}", "red green blue".split()[n % 3], "big small".split()[n % 2], str(n)) for n in range(14)]
-VALUES = {"name": [row[0] for row in ROWS], "colour": ["red", "green", "blue"], "size": ["big", "small"]}
+ROWS = [
+    (f"shop {n}", ["red", "green", "blue"][n % 3], ["big", "small"][n % 2], str(n))
+    for n in range(14)
+]
+VALUES = {
+    "name": [row[0] for row in ROWS],
+    "colour": ["red", "green", "blue"],
+    "size": ["big", "small"],
+}
 
 
 def write_shops(rows=ROWS, columns="name, colour, size, phone", **changes):
@@ -38,11 +45,20 @@ def write_shops(rows=ROWS, columns="name, colour, size, phone", **changes):
 
 @pytest.mark.parametrize(
     ("name", "slots", "entities"),
-    [("DemoRestaurants", 3, 110), ("DemoHotels", 5, 60), ("DemoBistros", 6, 270), ("DemoLaptops", 11, 120)],
+    [
+        ("DemoRestaurants", 3, 110),
+        ("DemoHotels", 5, 60),
+        ("DemoBistros", 6, 270),
+        ("DemoLaptops", 11, 120),
+    ],
 )
 def test_demo_domains(name, slots, entities, caplog):
     domain = load_domain(name)
-    assert (len(domain.constraint_slots), len(domain.entities), caplog.text) == (slots, entities, "")
+    assert (len(domain.constraint_slots), len(domain.entities), caplog.text) == (
+        slots,
+        entities,
+        "",
+    )
 
 
 def test_a_pydial_name_is_never_a_demo():
@@ -65,7 +81,8 @@ def test_search_equals_a_scan(data):
     rows = [
         row
         for row, entity in enumerate(domain.entities)
-        if all(v in (entity[s], "dontcare") for s, v in wanted) and all(entity[s] != v for s, v in excluded)
+        if all(v in (entity[s], "dontcare") for s, v in wanted)
+        and all(entity[s] != v for s, v in excluded)
     ]
     open_slots = [slot for slot in domain.constraint_slots if (slot, "dontcare") not in wanted]
     differ = any(len({domain.entities[row][slot] for row in rows}) > 1 for slot in open_slots)
@@ -101,7 +118,10 @@ def test_an_untidy_domain_equals_the_clean_one(untidy, note, caplog):
         {"informable": VALUES | {"colour": ["red", "green", "blue", "mauve"]}},
         {"rows": ROWS + ROWS[:3]},
         {"rows": ROWS[:1]},
-        {"rows": [(n, "red", "big", p) for n, _, _, p in ROWS], "informable": {"colour": [], "size": []}},
+        {
+            "rows": [(n, "red", "big", p) for n, _, _, p in ROWS],
+            "informable": {"colour": [], "size": []},
+        },
         {"rows": [(n, c, None, None) for n, c, _, _ in ROWS]},
         {"requestable": [], "system_requestable": ["size"]},
     ],
@@ -133,7 +153,11 @@ def test_a_broken_domain_is_refused_by_name(broken, cause):
 
 @pytest.mark.parametrize(
     ("file", "content", "cause"),
-    [("dbase.db", b"", "is empty"), ("dbase.db", b"x" * 200, "not a database"), ("rules.json", b"{,", "line 1")],
+    [
+        ("dbase.db", b"", "is empty"),
+        ("dbase.db", b"x" * 200, "not a database"),
+        ("rules.json", b"{,", "line 1"),
+    ],
 )
 def test_a_damaged_file_is_named(file, content, cause):
     write_shops()

@@ -20,7 +20,9 @@ WIDTH, SIGMA = 9, 2.0
 
 def batch_gp(kernel, ties, states, actions, targets, probe):
     """Rasmussen and Williams, eq. 2.25 and 2.26, for every action at one state."""
-    gram = np.array([[kernel(x, y) for y in states] for x in states]) * ties[np.ix_(actions, actions)]
+    gram = (
+        np.array([[kernel(x, y) for y in states] for x in states]) * ties[np.ix_(actions, actions)]
+    )
     cross = np.array([kernel(probe, x) for x in states]) * ties[:, actions]
     weights = np.linalg.solve(gram + SIGMA**2 * np.eye(len(states)), cross.T).T
     return weights @ targets, kernel(probe, probe) - (weights * cross).sum(1)
@@ -31,7 +33,12 @@ def observations(seed, count):
     states = rng.random((count + 1, WIDTH)) * (rng.random((count + 1, WIDTH)) < 0.5)
     states[:, 0] = 1
     states[:-1, -1] = 0  # so that the probe has a direction never seen
-    return states[:-1], rng.integers(len(NAMES), size=count).tolist(), rng.normal(5, 5, count).tolist(), states[-1]
+    return (
+        states[:-1],
+        rng.integers(len(NAMES), size=count).tolist(),
+        rng.normal(5, 5, count).tolist(),
+        states[-1],
+    )
 
 
 def gaussian(x, y):
@@ -41,7 +48,10 @@ def gaussian(x, y):
 SOLVERS = {
     "weights": (np.dot, lambda ties: LinearGP(WIDTH, ties, SIGMA)),
     "dictionary": (np.dot, lambda ties: SparseGP(WIDTH, dot_kernel, ties, SIGMA, 1e-9, 999)),
-    "gaussian": (gaussian, lambda ties: SparseGP(WIDTH, gaussian_kernel(3, 0.5), ties, SIGMA, 1e-9, 999)),
+    "gaussian": (
+        gaussian,
+        lambda ties: SparseGP(WIDTH, gaussian_kernel(3, 0.5), ties, SIGMA, 1e-9, 999),
+    ),
 }
 
 
@@ -54,7 +64,9 @@ def test_equals_the_batch_posterior(solver, between_actions, seed, count):
     states, actions, targets, probe = observations(seed, count)
     gp = make(ties)
     for start in range(0, count, 7):
-        gp.observe(states[start : start + 7], actions[start : start + 7], targets[start : start + 7])
+        gp.observe(
+            states[start : start + 7], actions[start : start + 7], targets[start : start + 7]
+        )
         saved, gp = gp.arrays(), make(ties)
         gp.restore(saved)
     if solver == "weights":
@@ -106,10 +118,18 @@ def test_matches_pydials_posterior(solver, reference):
         return vector
 
     ties = np.eye(len(names))
-    gp = LinearGP(width, ties, 5) if solver == "weights" else SparseGP(width, dot_kernel, ties, 5, 0.001, 300)
+    gp = (
+        LinearGP(width, ties, 5)
+        if solver == "weights"
+        else SparseGP(width, dot_kernel, ties, 5, 0.001, 300)
+    )
     for episode in recorded["episodes"]:
         actions = [names.index(name) for name in episode["actions"]]
-        gp.observe(np.array(list(map(dense, episode["states"]))), actions, [episode["total_reward"]] * len(actions))
+        gp.observe(
+            np.array(list(map(dense, episode["states"]))),
+            actions,
+            [episode["total_reward"]] * len(actions),
+        )
     assert len(recorded["probes"]) == 50
     for probe in recorded["probes"]:
         means, variances = gp.predict(dense(probe["state"]))

@@ -10,7 +10,14 @@ ID = "gpdial/Dialogue-v0"
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("source", [{}, {"domain": "DemoLaptops", "environment": "env4"}, {"config": "config/Tut-gp-Restaurants.cfg"}])
+@pytest.mark.parametrize(
+    "source",
+    [
+        {},
+        {"domain": "DemoLaptops", "environment": "env4"},
+        {"config": "config/Tut-gp-Restaurants.cfg"},
+    ],
+)
 def test_check_env(source):
     check_env(gymnasium.make(ID, **source).unwrapped)
 

@@ -28,7 +28,11 @@ ROWS = [
         rng.choice(["yes", "no"]),
         f"Plums, oak; batch {number}",
     ]
-    for number, (first, last) in enumerate((a, b) for a in ("Bel", "Mont", "Ver", "Cor", "Sau", "Pra") for b in ("lac", "gnan", "vigne", "tour", "deaux", "nesse", "quet"))
+    for number, (first, last) in enumerate(
+        (a, b)
+        for a in ("Bel", "Mont", "Ver", "Cor", "Sau", "Pra")
+        for b in ("lac", "gnan", "vigne", "tour", "deaux", "nesse", "quet")
+    )
 ]
 
 
@@ -50,17 +54,25 @@ def wines():
 
 
 def test_what_is_chosen(wines):
-    assert (wines.entity_type, wines.constraint_slots) == ("wine", ("colour", "organic", "pricerange", "region"))
+    assert (wines.entity_type, wines.constraint_slots) == (
+        "wine",
+        ("colour", "organic", "pricerange", "region"),
+    )
     assert set(wines.requestable) - set(wines.constraint_slots) == {"name", "price", "tastingnotes"}
     by_price = sorted(wines.entities, key=lambda entity: float(entity["price"]))
-    assert [entity["pricerange"] for entity in by_price] == ["cheap"] * 14 + ["moderate"] * 14 + ["expensive"] * 14
+    assert [entity["pricerange"] for entity in by_price] == ["cheap"] * 14 + ["moderate"] * 14 + [
+        "expensive"
+    ] * 14
     write_domain(wines, Path())
     loaded = gpdial.load_domain("Wines")
     assert (loaded.entities, loaded.words) == (wines.entities, wines.words)
 
 
 def untidy(row, number):
-    spelt = [str(cell).upper().replace("Ô", "O") if number % 5 == 0 else f" {cell}  " for cell in row[2:4]]
+    spelt = [
+        str(cell).upper().replace("Ô", "O") if number % 5 == 0 else f" {cell}  "
+        for cell in row[2:4]
+    ]
     return [*row[:2], *spelt, *row[4:]]
 
 
@@ -70,9 +82,26 @@ def untidy(row, number):
         "\ufeff" + as_csv([HEADER, *ROWS], delimiter=";"),
         "sep=;\n" + as_csv([HEADER, *ROWS], delimiter=";", quoting=csv.QUOTE_ALL),
         as_csv([HEADER, *ROWS], delimiter="\t", lineterminator="\n"),
-        as_csv([["My cellar, 2024"], [], HEADER, [], *ROWS[:9], [""] * 7, HEADER, *ROWS[9:], ["Checked in May"]]),
+        as_csv(
+            [
+                ["My cellar, 2024"],
+                [],
+                HEADER,
+                [],
+                *ROWS[:9],
+                [""] * 7,
+                HEADER,
+                *ROWS[9:],
+                ["Checked in May"],
+            ]
+        ),
         as_csv([["", *row, ""] for row in [HEADER, *ROWS]]),
-        as_csv([[f" {cell.upper()} " for cell in HEADER], *(untidy(row, n) for n, row in enumerate(ROWS))]),
+        as_csv(
+            [
+                [f" {cell.upper()} " for cell in HEADER],
+                *(untidy(row, n) for n, row in enumerate(ROWS)),
+            ]
+        ),
     ],
     ids=["semicolons", "excel", "tabs", "title", "margins", "case"],
 )
@@ -111,12 +140,18 @@ def test_multiwoz_records():
     ]  # fmt: skip
     domain = imported(json.dumps(records), "hotel_db.json")
     assert domain.constraint_slots == ("kind", "pricerange")
-    assert (domain.entities[1]["price"], domain.values["pricerange"]) == ("single 41", ("cheap", "moderate"))
+    assert (domain.entities[1]["price"], domain.values["pricerange"]) == (
+        "single 41",
+        ("cheap", "moderate"),
+    )
 
 
 def test_headings_and_cells_stay_text(pydial):
     nasty = "x'); DROP TABLE Wines; --"
-    rows = [['name', 'order', f'a"b {nasty}'], *([f"{nasty}{n}", n % 2 * "a" + "b", nasty * (1 + n % 2)] for n in range(8))]
+    rows = [
+        ["name", "order", f'a"b {nasty}'],
+        *([f"{nasty}{n}", n % 2 * "a" + "b", nasty * (1 + n % 2)] for n in range(8)),
+    ]
     Path("odd.csv").write_text(as_csv(rows))
     assert pydial("domain", "import", "odd.csv", "--name=Wines").returncode == 0
     domain = gpdial.load_domain("Wines")
@@ -146,7 +181,12 @@ def test_talking_to_an_imported_domain(wines):
     assert success_in_words(bot, 300) >= 0.95
     dialogue = bot.open(0)
     reply = dialogue.say("an organic rose from the rhone, under 12 euros")
-    assert set(reply.belief.accepted) == {("organic", "1"), ("colour", "rosé"), ("region", "rhône"), ("pricerange", "cheap")}
+    assert set(reply.belief.accepted) == {
+        ("organic", "1"),
+        ("colour", "rosé"),
+        ("region", "rhône"),
+        ("pricerange", "cheap"),
+    }
     assert "Rhône" in reply.text
 
 
@@ -155,10 +195,21 @@ def test_the_commands(pydial):
     command = ["domain", "import", "wines.csv", "--name=Wines", "--root=cellar"]
     assert "searched: yes or no" in pydial(*command).stdout
     assert "--replace" in pydial.refusal(*command)
-    chosen = json.loads(pydial(*command, "--replace", "--slots=Region,price", "--ignore=Organic", "--type=bottle", "--json").stdout)
+    chosen = json.loads(
+        pydial(
+            *command,
+            "--replace",
+            "--slots=Region,price",
+            "--ignore=Organic",
+            "--type=bottle",
+            "--json",
+        ).stdout
+    )
     assert (chosen["type"], chosen["constraint_slots"]) == ("bottle", ["pricerange", "region"])
     assert "organic" not in chosen["requestable"]
     assert "42 rows" in pydial("domain", "check", "Wines", "--root=cellar").stdout
     assert "Wines" in pydial("domain", "list", "--root=cellar").stdout
-    Path("cellar/ontology/ontologies/Wines-words.json").write_text('{"synonyms": {"region": {"loir": ["x"]}}}')
+    Path("cellar/ontology/ontologies/Wines-words.json").write_text(
+        '{"synonyms": {"region": {"loir": ["x"]}}}'
+    )
     assert "Did you mean loire?" in pydial.refusal("domain", "check", "Wines", "--root=cellar")

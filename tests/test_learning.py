@@ -42,15 +42,23 @@ def test_sorted_kernels_learn(overrides):
 
 @pytest.mark.parametrize(
     ("task", "overrides"),
-    [("env3-DemoRestaurants", []), ("env4-DemoLaptops", []), ("env3-DemoHotels", ["policy.useconfreq=True"])],
+    [
+        ("env3-DemoRestaurants", []),
+        ("env4-DemoLaptops", []),
+        ("env3-DemoHotels", ["policy.useconfreq=True"]),
+    ],
 )
 def test_the_structured_kernel_beats_the_rules(task, overrides):
-    assert curve("structured", [500], *overrides, task=task, tests=500) > curve("hdc", [], task=task, tests=500)
+    assert curve("structured", [500], *overrides, task=task, tests=500) > curve(
+        "hdc", [], task=task, tests=500
+    )
 
 
 def test_generic_beats_the_rules_untrained():
     assert SHIPPED.stat().st_size < 2e6
-    assert curve("generic", [0], task="env3-DemoBistros", tests=500) > curve("hdc", [], task="env3-DemoBistros", tests=500)
+    assert curve("generic", [0], task="env3-DemoBistros", tests=500) > curve(
+        "hdc", [], task="env3-DemoBistros", tests=500
+    )
 
 
 def test_the_generic_recipe_runs():
@@ -64,7 +72,9 @@ def episodes(task, count):
     experiment = Experiment(task_config(task, "structured"), seed=0)
     simulator, (policy,) = experiment.simulator(), experiment.policies.values()
     found = []
-    policy.learn = lambda episode: found.append((*map(list, zip(*(d.memo for d in episode.decisions))), episode.rewards))
+    policy.learn = lambda episode: found.append(
+        (*map(list, zip(*(d.memo for d in episode.decisions))), episode.rewards)
+    )
     for index in range(count):
         simulator.play(Phase(True, 15), index)
     return found
@@ -83,7 +93,10 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
         for episode in own:
             learner.learn(*episode)
     probe, ties, prior = data[1][0][0][-1], kind_kernel(settings), flat_prior(settings)[:, 0]
-    for posterior, seen in ((learners[0].posterior, data[0]), (Pool(learners).posterior(), data[0] + data[1])):
+    for posterior, seen in (
+        (learners[0].posterior, data[0]),
+        (Pool(learners).posterior(), data[0] + data[1]),
+    ):
         points = [vector(s, a) for states, actions, _ in seen for s, a in zip(states, actions)]
         returns = np.array([sum(rewards[t:]) for *_, rewards in seen for t in range(len(rewards))])
         points += [vector(probe, action) for action in range(len(probe.cells))]
@@ -92,9 +105,13 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
         weights = np.linalg.solve(gram[:n, :n] + settings.sigma**2 * np.eye(n), gram[:n, n:]).T
         means = prior[kinds[n:]] + weights @ (returns - prior[kinds[:n]])
         variances = np.diag(gram[n:, n:] - weights @ gram[:n, n:])
-        np.testing.assert_allclose(posterior.predict(probe), (means, variances), atol=1e-3)  # stored as float32
+        np.testing.assert_allclose(
+            posterior.predict(probe), (means, variances), atol=1e-3
+        )  # stored as float32
         draws = np.array([posterior.scores(probe, Random(seed), True) for seed in range(500)])
-        assert np.mean(draws.std(0) / variances**0.5) == pytest.approx(settings.exploration, rel=0.25)
+        assert np.mean(draws.std(0) / variances**0.5) == pytest.approx(
+            settings.exploration, rel=0.25
+        )
 
 
 def test_targets_equal_a_plain_loop():
@@ -121,13 +138,22 @@ def test_memory_is_bounded(restaurants):
 
 @pytest.mark.parametrize("kernel", ["polysort", "gausssort", "structured"])
 def test_a_prior_is_the_next_policys_mean(kernel, pydial):
-    train = ["train", "config/Tut-gp-Restaurants.cfg", f"--set=gppolicy.kernel={kernel}", "--numtrainbatches=1"]
+    train = [
+        "train",
+        "config/Tut-gp-Restaurants.cfg",
+        f"--set=gppolicy.kernel={kernel}",
+        "--numtrainbatches=1",
+    ]
     train += ["--set=exec_config.numbatchtestdialogs=0", "--set=gpsarsa.saveasprior=True"]
     assert "saveasprior" in pydial.refusal(*train, "--set=gpsarsa.numprior=1")
     domain, means = gpdial.load_domain("DemoRestaurants"), []
     for depth, dialogues in enumerate((60, 1, 1)):
-        pydial.results(*train, f"--traindialogsperbatch={dialogues}", f"--set=gpsarsa.numprior={depth}")
-        policy = gpdial.load_policy(f"_tutorialpolicies/Tut-gp-Restaurants-15.1.{depth}.prior.npz", domain)
+        pydial.results(
+            *train, f"--traindialogsperbatch={dialogues}", f"--set=gpsarsa.numprior={depth}"
+        )
+        policy = gpdial.load_policy(
+            f"_tutorialpolicies/Tut-gp-Restaurants-15.1.{depth}.prior.npz", domain
+        )
         reply = gpdial.Bot(policy, gpdial.BotSettings(manners=False)).open(0).say("cheap thai food")
         means.append(np.array([estimate.mean for estimate in reply.estimates.values()]))
     fresh = gpdial.GPPolicy(domain, settings=policy.settings)

@@ -40,9 +40,17 @@ def rewrite_as_python_2(monkeypatch):
     points = []
     for old_state, old_action in next(read_pickles(Path("old.dct"))):
         state, action = module.GPState(), module.GPAction()
-        blocks = {name: as_array(block) for name, block in sorted(old_state.state["_bstate"].items())}
-        state._bstate = {name: block[PYTHON_2_ORDER.get(name, slice(None))].tolist() for name, block in blocks.items()}
-        state.beliefStateVec, state.is_abstract = np.concatenate(list(state._bstate.values())), False
+        blocks = {
+            name: as_array(block) for name, block in sorted(old_state.state["_bstate"].items())
+        }
+        state._bstate = {
+            name: block[PYTHON_2_ORDER.get(name, slice(None))].tolist()
+            for name, block in blocks.items()
+        }
+        state.beliefStateVec, state.is_abstract = (
+            np.concatenate(list(state._bstate.values())),
+            False,
+        )
         action.act = old_action.state["act"]
         points.append([state, action])
     Path("old.dct").write_bytes(pickle.dumps(points, protocol=0))
@@ -52,7 +60,9 @@ def rewrite_as_python_2(monkeypatch):
 def test_they_give_pydials_figures(rewrite, saved, reference, monkeypatch):
     rewrite(monkeypatch)
     gp = gpdial.load_policy("old.dct", saved).learner.gp
-    for probe in json.loads(gzip.decompress((reference / "gp-posterior.json.gz").read_bytes()))["probes"]:
+    for probe in json.loads(gzip.decompress((reference / "gp-posterior.json.gz").read_bytes()))[
+        "probes"
+    ]:
         state = np.zeros(305)
         state[list(map(int, probe["state"]))] = list(probe["state"].values())
         np.testing.assert_allclose(gp.predict(state), (probe["mean"], probe["variance"]), atol=1e-3)
@@ -74,7 +84,9 @@ class Trap:
         return os.mkdir, ("sprung",)
 
 
-@pytest.mark.parametrize("content", [Trap(), [[Trap(), Trap()]], np.array([Trap()]), {"not": "a policy"}, [], [[1, 2]]])
+@pytest.mark.parametrize(
+    "content", [Trap(), [[Trap(), Trap()]], np.array([Trap()]), {"not": "a policy"}, [], [[1, 2]]]
+)
 def test_any_other_pickle_is_refused(content, restaurants):
     for ending in ("dct", "prm"):
         Path(f"old.{ending}").write_bytes(pickle.dumps(content))

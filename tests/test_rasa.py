@@ -15,7 +15,14 @@ httpx = pytest.importorskip("httpx")
 def action_server():
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-P", "-m", "rasa_sdk", "--actions=gpdial.adapters.rasa", f"--port={port}"]
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "rasa_sdk",
+        "--actions=gpdial.adapters.rasa",
+        f"--port={port}",
+    ]
     environment = os.environ | {"GPDIAL_DOMAIN": "DemoRestaurants", "SANIC_HOST": "127.0.0.1"}
     with (
         subprocess.Popen(command, env=environment, start_new_session=True) as server,
@@ -36,12 +43,22 @@ def action_server():
 def test_the_state_lives_in_a_slot(action_server):
     def turn(slots, **message):
         tracker = {"sender_id": "a", "slots": slots, "latest_message": message, "events": []}
-        body = {"next_action": "action_gpdial", "sender_id": "a", "tracker": tracker, "domain": {}, "version": "3.6.21"}
+        body = {
+            "next_action": "action_gpdial",
+            "sender_id": "a",
+            "tracker": tracker,
+            "domain": {},
+            "version": "3.6.21",
+        }
         answer = action_server.post("/webhook", json=body).raise_for_status().json()
-        return {event["name"]: event["value"] for event in answer["events"]}, answer["responses"][0]["text"]
+        return {event["name"]: event["value"] for event in answer["events"]}, answer["responses"][
+            0
+        ]["text"]
 
     entities = [{"entity": "food", "value": "Italian"}]
-    slots, _ = turn({}, text="the usual", intent={"name": "inform", "confidence": 0.99}, entities=entities)
+    slots, _ = turn(
+        {}, text="the usual", intent={"name": "inform", "confidence": 0.99}, entities=entities
+    )
     other, _ = turn({"gpdial_state": None}, text="greek food")
     slots, text = turn(slots, text="cheap, anywhere", intent={"name": "nlu_fallback"})
     assert "serves Italian food" in text

@@ -23,10 +23,16 @@ def serve(pydial):
     with ExitStack() as stack:
 
         def start(*arguments):
-            process = stack.enter_context(pydial.start("serve", "--domain=DemoRestaurants", "--port=0", *arguments))
+            process = stack.enter_context(
+                pydial.start("serve", "--domain=DemoRestaurants", "--port=0", *arguments)
+            )
             stack.callback(process.kill)
-            address = next(found[0] for line in process.stderr if (found := re.search(r"http://\S+/", line)))
-            client = stack.enter_context(httpx.Client(base_url=address, trust_env=False, timeout=60))
+            address = next(
+                found[0] for line in process.stderr if (found := re.search(r"http://\S+/", line))
+            )
+            client = stack.enter_context(
+                httpx.Client(base_url=address, trust_env=False, timeout=60)
+            )
             client.process = process
             return client
 
@@ -45,7 +51,9 @@ def test_a_dialogue_survives_a_restart(serve):
     assert reply["estimates"][reply["action"]]["deviation"] > 0
     client.process.kill()
     client = serve()
-    assert "Italian" in client.post(f"{path}/turns", json={"text": "cheap, anywhere"}).json()["text"]
+    assert (
+        "Italian" in client.post(f"{path}/turns", json={"text": "cheap, anywhere"}).json()["text"]
+    )
     assert client.post(f"{path}/outcome", json={"success": True}).json()["reward"] == 18
     assert client.post(f"{path}/outcome", json={"success": False}).status_code == 409
     assert client.get(path).json()["success"] is True
@@ -93,7 +101,9 @@ def test_limits_and_bad_requests(serve):
         ('{"nbest": [["hello()", NaN]]}', 422),
         ("{}", 422),
     ]:
-        response = client.post(f"{path}/turns", content=body, headers={"Content-Type": "application/json"})
+        response = client.post(
+            f"{path}/turns", content=body, headers={"Content-Type": "application/json"}
+        )
         assert (response.status_code, type(response.json()["detail"])) == (status, str)
     assert client.get(path).json()["turns"] == 0
     for _ in range(100):
@@ -107,21 +117,36 @@ def test_who_may_talk(serve, pydial):
     client = serve()
     for headers in ({"Host": "elsewhere.example"}, {"Origin": "http://elsewhere.example"}):
         assert client.post("/dialogues", headers=headers).status_code == 403
-    assert "Cannot listen" in pydial.refusal("serve", "--domain=DemoHotels", f"--port={client.base_url.port}")
+    assert "Cannot listen" in pydial.refusal(
+        "serve", "--domain=DemoHotels", f"--port={client.base_url.port}"
+    )
     client = serve("--token=sesame", "--store=other.sqlite")
-    statuses = [client.post("/dialogues", headers={"Authorization": f"Bearer {x}"}).status_code for x in ("guess", "sesame")]
+    statuses = [
+        client.post("/dialogues", headers={"Authorization": f"Bearer {x}"}).status_code
+        for x in ("guess", "sesame")
+    ]
     assert (statuses, client.get("/health").status_code) == ([401, 201], 200)
 
 
 def test_generated_requests_cause_no_server_error(serve):
     pytest.importorskip("schemathesis")
     client = serve()
-    command = [Path(sys.executable).with_name("schemathesis"), "run", f"{client.base_url}openapi.json", "--seed=1", "--max-examples=25"]
+    command = [
+        Path(sys.executable).with_name("schemathesis"),
+        "run",
+        f"{client.base_url}openapi.json",
+        "--seed=1",
+        "--max-examples=25",
+    ]
     checks = "--checks=not_a_server_error,response_schema_conformance,status_code_conformance"
     for config in ("", f'[parameters]\nid = "{begin(client).rpartition("/")[2]}"\n'):
         Path("schemathesis.toml").write_text(config)
         only = ["--include-path-regex=turns"] * bool(config)
-        done = subprocess.run([*command, checks, "--phases=examples,coverage,fuzzing", *only], capture_output=True, text=True)
+        done = subprocess.run(
+            [*command, checks, "--phases=examples,coverage,fuzzing", *only],
+            capture_output=True,
+            text=True,
+        )
         assert done.returncode == 0, done.stdout
 
 
@@ -132,7 +157,9 @@ def test_the_page_in_chromium(width, serve):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
     address, asked = str(serve("--token=sesame").base_url), []
     with api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(viewport={"width": width, "height": 800})
+        page = playwright.chromium.launch(executable_path=chromium).new_page(
+            viewport={"width": width, "height": 800}
+        )
         page.on("request", lambda request: asked.append(request.url))
         page.goto(f"{address}#token=sesame")
         markup = "<img src=x onerror=alert(1)> thai"

@@ -23,7 +23,9 @@ from gpdial.simulation.simulator import Phase
 from gpdial.simulation.user import SimulatedUser
 
 
-@pytest.mark.parametrize(("confusions", "generator", "scorer"), product(CONFUSIONS, GENERATORS, SCORERS))
+@pytest.mark.parametrize(
+    ("confusions", "generator", "scorer"), list(product(CONFUSIONS, GENERATORS, SCORERS))
+)
 def test_every_channel(confusions, generator, scorer, restaurants):
     channel = ErrorChannel(restaurants, ChannelSettings(3, confusions, generator, scorer))
     act, rng = parse_act("inform(food=thai,area=north)"), Random(0)
@@ -33,7 +35,9 @@ def test_every_channel(confusions, generator, scorer, restaurants):
     if scorer == "DSTC2":
         assert sum(nbest[0][0] != act for nbest in lists) / 3000 == pytest.approx(0.3, abs=0.03)
     elif generator != "DSTC2NBestGenerator":
-        assert sum(dict(nbest).get(act, 0) for nbest in lists) / 3000 == pytest.approx(0.7, abs=0.03)
+        assert sum(dict(nbest).get(act, 0) for nbest in lists) / 3000 == pytest.approx(
+            0.7, abs=0.03
+        )
     else:
         assert all(nbest[0][0] == act for nbest in lists if act in dict(nbest))
 
@@ -45,8 +49,12 @@ def test_null_can_be_forced(restaurants):
 
 def test_focus_update_by_hand(restaurants):
     tracker = FocusTracker(restaurants)
-    belief = tracker.update(tracker.start(), Move(HELLO), [(parse_act("inform(food=thai)"), 0.6), (NULL, 0.4)])
-    belief = tracker.update(belief, Move(HELLO), [(parse_act("inform(food=greek)"), 0.5), (NULL, 0.5)])
+    belief = tracker.update(
+        tracker.start(), Move(HELLO), [(parse_act("inform(food=thai)"), 0.6), (NULL, 0.4)]
+    )
+    belief = tracker.update(
+        belief, Move(HELLO), [(parse_act("inform(food=greek)"), 0.5), (NULL, 0.5)]
+    )
     assert belief.slots["food"].values == pytest.approx({"greek": 0.5, "thai": 0.3})
 
 
@@ -70,15 +78,21 @@ def test_hdc_confirms_in_passing(restaurants):
 @pytest.mark.parametrize(("old_style", "leaves_at"), [(False, 4), (True, None)])
 def test_patience(old_style, leaves_at, restaurants):
     settings = UserSettings(patience=(2, 3), old_style_patience=old_style)
-    user = SimulatedUser(restaurants, settings, Goal({"food": "thai", "area": "west"}, {"name": None}), Random(0))
-    replies = [user.reply(parse_act(f"request({slot})")).type for slot in ["food", "food", "area", "area"]]
+    user = SimulatedUser(
+        restaurants, settings, Goal({"food": "thai", "area": "west"}, {"name": None}), Random(0)
+    )
+    replies = [
+        user.reply(parse_act(f"request({slot})")).type for slot in ["food", "food", "area", "area"]
+    ]
     assert (replies.index("bye") + 1 if "bye" in replies else None) == leaves_at
 
 
 @pytest.mark.parametrize(("habit", "reply"), [("repeat", "repeat"), ("null_resp", "null")])
 def test_unhelpful_habits(habit, reply, restaurants):
     habits = Habits(**{habit: 1.0})
-    user = SimulatedUser(restaurants, UserSettings(habits, habits), Goal({"food": "thai"}, {"name": None}), Random(0))
+    user = SimulatedUser(
+        restaurants, UserSettings(habits, habits), Goal({"food": "thai"}, {"name": None}), Random(0)
+    )
     assert user.reply(HELLO).type == reply
 
 
@@ -86,7 +100,9 @@ def test_reward_options_by_hand(restaurants):
     right = restaurants.entities[0]
     wrong = next(entity for entity in restaurants.entities if entity["food"] != right["food"])
     goal = Goal({"food": right["food"]}, {"name": right["name"], "phone": "1"})
-    settings = RewardSettings(wrong_venue_penalty=4, not_mentioned_penalty=2, venue_reward=10, free_turns=1)
+    settings = RewardSettings(
+        wrong_venue_penalty=4, not_mentioned_penalty=2, venue_reward=10, free_turns=1
+    )
     judge = Judge(restaurants, settings, goal, None)
     for user, system in [
         ("inform(area=west)", "confirm(area=west)"),  # free, but not mentioned in an earlier turn
@@ -128,12 +144,20 @@ def test_itineraries():
     assert all(sorted(laps[at : at + 4]) == domains for at in range(0, 40, 4))
     sizes = Counter(len(draw_itinerary(domains, ItinerarySettings(), "s", i)) for i in range(4000))
     assert [sizes[n] / 4000 for n in (1, 2, 3)] == pytest.approx([0.064, 0.288, 0.648], abs=0.02)
-    paired = ItinerarySettings(min_domains=3, partners={d: [["a", "b"] if d < "c" else [d]] for d in domains})
-    assert {frozenset(draw_itinerary(domains, paired, "s", i)) for i in range(50)} == set(map(frozenset, ["ab", "c", "d"]))
+    paired = ItinerarySettings(
+        min_domains=3, partners={d: [["a", "b"] if d < "c" else [d]] for d in domains}
+    )
+    assert {frozenset(draw_itinerary(domains, paired, "s", i)) for i in range(50)} == set(
+        map(frozenset, ["ab", "c", "d"])
+    )
 
 
 def two_domains(*overrides):
-    settings = ["GENERAL.domains=DemoRestaurants,DemoHotels", "simulate.mindomainsperdialog=2", *overrides]
+    settings = [
+        "GENERAL.domains=DemoRestaurants,DemoHotels",
+        "simulate.mindomainsperdialog=2",
+        *overrides,
+    ]
     return Experiment(make_config("two", settings), 0).simulator()
 
 
@@ -142,8 +166,12 @@ def test_a_dialogue_goes_through_both_domains_with_one_bye():
     for index in range(50):
         transcript = []
         outcomes = simulator.play(Phase(False, 0), index, transcript)
-        assert [x.domain for x in transcript] == [o.domain for o in outcomes for _ in range(o.turns)]
-        assert [x.user_act.type == "bye" for x in transcript] == [False] * (len(transcript) - 1) + [True]
+        assert [x.domain for x in transcript] == [
+            o.domain for o in outcomes for _ in range(o.turns)
+        ]
+        assert [x.user_act.type == "bye" for x in transcript] == [False] * (len(transcript) - 1) + [
+            True
+        ]
         assert len(outcomes) == 2
 
 
@@ -166,12 +194,16 @@ def test_conditional_goals_inherit_and_conditional_beliefs_save_turns():
 
     linked = "conditional.conditionalsimuser=True"
     assert shared_values(two_domains(linked)) > 3 * shared_values(two_domains())
-    assert turns(two_domains(linked, "conditional.conditionalbeliefs=True")) < 0.95 * turns(two_domains(linked))
+    assert turns(two_domains(linked, "conditional.conditionalbeliefs=True")) < 0.95 * turns(
+        two_domains(linked)
+    )
 
 
 def test_an_inherited_belief_is_dropped_at_the_first_evidence(restaurants):
     tracker = FocusTracker(restaurants)
     belief = tracker.start(False, (("area", "north"),))
     assert (belief.slots["area"].p_top, belief.slots["area"].p_second) == pytest.approx((0.8, 0.04))
-    belief = tracker.update(belief, Move(HELLO), [(parse_act("inform(area=west)"), 0.1), (NULL, 0.9)])
+    belief = tracker.update(
+        belief, Move(HELLO), [(parse_act("inform(area=west)"), 0.1), (NULL, 0.9)]
+    )
     assert belief.slots["area"].values == {"west": 0.1}

@@ -69,7 +69,9 @@ def assert_same_belief(belief, recorded):
 def test_beliefs(trace):
     domain, dialogues = trace
     for dialogue in dialogues:
-        assert_same_belief(TRACKERS[dialogue["tracker"]](domain).start(), dialogue["initial_belief"])
+        assert_same_belief(
+            TRACKERS[dialogue["tracker"]](domain).start(), dialogue["initial_belief"]
+        )
         for turn, belief in replay(domain, dialogue):
             assert_same_belief(belief, turn["belief"])
 
@@ -122,4 +124,7 @@ def test_verdicts_and_rewards(trace):
             if turn["reward"] is not None:
                 judge.score_turn(parse_act(turn["user_act"]), parse_act(turn["final_act"]))
         assert judge.close() == dialogue["success"]
-        assert (sum(judge.rewards), len(judge.rewards)) == (dialogue["reward"], dialogue["num_turns"])
+        assert (sum(judge.rewards), len(judge.rewards)) == (
+            dialogue["reward"],
+            dialogue["num_turns"],
+        )

@@ -94,7 +94,12 @@ def parser(name, root=None):
 
 
 @pytest.mark.parametrize(
-    ("domain", "case"), [(domain, line.strip()) for domain, cases in CASES.items() for line in cases.strip().splitlines()]
+    ("domain", "case"),
+    [
+        (domain, line.strip())
+        for domain, cases in CASES.items()
+        for line in cases.strip().splitlines()
+    ],
 )
 def test_utterance(domain, case, request):
     root = None if domain.startswith("Demo") else request.getfixturevalue("pydial_root")
@@ -131,7 +136,10 @@ def test_topics(text, current, expected):
 WORDS = "no not any , . ? is it the a 4 1,5 star parking cheap north or and but what price inn don't care under ( = é"
 
 
-@given(st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=5), max_size=12), st.sampled_from(["request(stars)", "confirm(area=west)", "select()", OFFER]))
+@given(
+    st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=5), max_size=12),
+    st.sampled_from(["request(stars)", "confirm(area=west)", "select()", OFFER]),
+)
 def test_any_text_gives_scored_acts_of_the_domain(words, question):
     hotels = parser("DemoHotels")
     nbest = hotels.parse(" ".join(words), parse_act(question))
@@ -143,5 +151,8 @@ def test_any_text_gives_scored_acts_of_the_domain(words, question):
 def test_the_parse_command(pydial):
     lines = '{"system_act": "request(food)", "text": "whatever"}\ncheap\n'
     output = pydial("parse", "--domain=DemoRestaurants", input=lines).stdout.splitlines()
-    assert list(map(json.loads, output)) == [{"acts": [['inform(food="dontcare")', 1]]}, {"acts": [['inform(pricerange="cheap")', 1]]}]
+    assert list(map(json.loads, output)) == [
+        {"acts": [['inform(food="dontcare")', 1]]},
+        {"acts": [['inform(pricerange="cheap")', 1]]},
+    ]
     assert "JSON" in pydial.refusal("parse", "--domain=DemoRestaurants", input="{oops\n")

@@ -38,14 +38,29 @@ def spoken(act, domain, rng):
         if slot == "type":
             return f"I'm looking for a {value}."
         if value == "dontcare":
-            return rng.choice(["I don't care about the {}.", "The {} doesn't matter."]).format(label(slot)) if slot else "I don't mind."
+            return (
+                rng.choice(["I don't care about the {}.", "The {} doesn't matter."]).format(
+                    label(slot)
+                )
+                if slot
+                else "I don't mind."
+            )
         return rng.choice(["I'd like {}.", "{}, please."]).format(thing(slot, value))
 
     if act.type == "confirm":
-        return " ".join(f"Does it have {thing(*item)}?" for item in act.items if item[1] and item[0] not in ("type", "name")) or "What is its name?"
+        return (
+            " ".join(
+                f"Does it have {thing(*item)}?"
+                for item in act.items
+                if item[1] and item[0] not in ("type", "name")
+            )
+            or "What is its name?"
+        )
     if act.type == "deny":
         return f"No. {wish(*act.items[1])}"
-    return rng.choice(FRAMES.get(act.type, ["{}"])).format(" ".join(wish(*item) for item in act.items))
+    return rng.choice(FRAMES.get(act.type, ["{}"])).format(
+        " ".join(wish(*item) for item in act.items)
+    )
 
 
 def success_in_words(bot, dialogues):
@@ -54,7 +69,9 @@ def success_in_words(bot, dialogues):
     goals, successes = GoalSampler(desk.domain, GoalSettings()), 0
     for seed in range(dialogues):
         rng, dialogue, act = Random(seed), bot.open(seed), HELLO
-        user = SimulatedUser(desk.domain, UserSettings(new_goal_scenarios=True), goals.draw(rng), rng)
+        user = SimulatedUser(
+            desk.domain, UserSettings(new_goal_scenarios=True), goals.draw(rng), rng
+        )
         while not dialogue.over and dialogue.turns < 25:
             act = dialogue.say(spoken(user.reply(act), desk.domain, rng)).act
         successes += goal_met(desk.domain, user.goal)

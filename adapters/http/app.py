@@ -38,7 +38,14 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
         service.store.close()
 
     # FastAPI's own documentation pages would load scripts from another site.
-    app = FastAPI(title="gpdial", version=__version__, lifespan=lifespan, docs_url=None, redoc_url=None, responses=_PROBLEMS)
+    app = FastAPI(
+        title="gpdial",
+        version=__version__,
+        lifespan=lifespan,
+        docs_url=None,
+        redoc_url=None,
+        responses=_PROBLEMS,
+    )
     app.add_middleware(Guard, token=token)
     for kind in (Refusal, InputError, RequestValidationError, sqlite3.Error):
         app.add_exception_handler(kind, _problem)
@@ -47,7 +54,9 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
     async def take_turn(id: str, turn: schemas.Turn) -> Response:
         if turn.nbest is None:
             return _reply(id, service.turn(id, lambda dialogue: dialogue.say(turn.text or "")))
-        return _reply(id, service.turn(id, lambda dialogue: dialogue.hear(turn.nbest or (), turn.domain)))
+        return _reply(
+            id, service.turn(id, lambda dialogue: dialogue.hear(turn.nbest or (), turn.domain))
+        )
 
     @app.post("/dialogues", response_model=schemas.Reply, status_code=201)
     async def start_dialogue() -> Response:
@@ -55,17 +64,23 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
 
     @app.post("/dialogues/{id}/outcome")
     async def end_dialogue(id: str, outcome: schemas.Outcome) -> schemas.Ended:
-        return schemas.Ended(id=id, success=outcome.success, reward=service.end(id, outcome.success))
+        return schemas.Ended(
+            id=id, success=outcome.success, reward=service.end(id, outcome.success)
+        )
 
     @app.get("/dialogues/{id}")
     async def describe_dialogue(id: str) -> schemas.Summary:
         dialogue = service.look_up(id)
-        return schemas.Summary(id=id, turns=dialogue.turns, ended=dialogue.over, success=dialogue.success)
+        return schemas.Summary(
+            id=id, turns=dialogue.turns, ended=dialogue.over, success=dialogue.success
+        )
 
     @app.get("/health")
     async def health() -> schemas.Health:
         domains, count = list(service.bot.desks), service.store.open_count()
-        return schemas.Health(status="ok", domains=domains, learning=service.learning, open_dialogues=count)
+        return schemas.Health(
+            status="ok", domains=domains, learning=service.learning, open_dialogues=count
+        )
 
     @app.get("/", include_in_schema=False)
     async def page() -> Response:

@@ -16,7 +16,9 @@ class Turn(BaseModel):
 
     model_config = ConfigDict(
         extra="forbid",
-        json_schema_extra={"examples": [{"text": "somewhere cheap"}, {"nbest": [["hello()", 0.8]]}]},
+        json_schema_extra={
+            "examples": [{"text": "somewhere cheap"}, {"nbest": [["hello()", 0.8]]}]
+        },
     )
     text: Text | None = None
     nbest: Annotated[list[tuple[Text, Confidence]], Field(max_length=MAX_HYPOTHESES)] | None = None

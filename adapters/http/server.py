@@ -17,17 +17,31 @@ log = logging.getLogger(__name__)
 
 
 def serve(
-    deployment: Deployment, host: str, port: int, token: str | None, store: Path | None, limits: Limits, learning: bool
+    deployment: Deployment,
+    host: str,
+    port: int,
+    token: str | None,
+    store: Path | None,
+    limits: Limits,
+    learning: bool,
 ) -> None:
     if not token and not is_loopback(host):
-        raise InputError(f"{host} is not loopback, so it needs a secret: set PYDIAL_TOKEN, or pass --token.")
+        raise InputError(
+            f"{host} is not loopback, so it needs a secret: set PYDIAL_TOKEN, or pass --token."
+        )
     try:
-        listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024)
+        listener = socket.create_server(
+            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+        )
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     config = deployment.experiment.config
     store = store or Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
     app = make_app(Service(deployment, Store(store), limits, learning), token)
     address = f"[{host}]" if ":" in host else host
-    log.warning("Serving at http://%s:%d/ with dialogues in %s.", address, listener.getsockname()[1], store)
-    uvicorn.Server(uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)).run([listener])
+    log.warning(
+        "Serving at http://%s:%d/ with dialogues in %s.", address, listener.getsockname()[1], store
+    )
+    uvicorn.Server(
+        uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
+    ).run([listener])

@@ -30,7 +30,9 @@ class Refusal(Exception):
 
 
 class Service:
-    def __init__(self, deployment: Deployment, store: Store, limits: Limits, learning: bool) -> None:
+    def __init__(
+        self, deployment: Deployment, store: Store, limits: Limits, learning: bool
+    ) -> None:
         self.bot, self.store, self.limits, self.learning = deployment.bot, store, limits, learning
         self._deployment = deployment
         self._live: OrderedDict[str, Dialogue] = OrderedDict()
@@ -80,7 +82,9 @@ class Service:
                 self._deployment.save(unsaved, {self.store.id: self._learnt_to})
             except InputError as error:
                 self._unsaved = unsaved
-                log.error("%s The outcomes are in the store, and saving will be tried again.", error)
+                log.error(
+                    "%s The outcomes are in the store, and saving will be tried again.", error
+                )
 
     def expire(self) -> None:
         for name in self.store.expire(time.time() - self.limits.idle_seconds):

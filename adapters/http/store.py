@@ -61,14 +61,19 @@ class Store:
 
     def update(self, name: str, state: str) -> None:
         with self._database as database:
-            database.execute("UPDATE dialogues SET touched = ?, state = ? WHERE id = ?", (time.time(), state, name))
+            database.execute(
+                "UPDATE dialogues SET touched = ?, state = ? WHERE id = ?",
+                (time.time(), state, name),
+            )
 
     def state(self, name: str) -> str | None:
         state: str | None = self._one("SELECT state FROM dialogues WHERE id = ?", name)
         return state
 
     def ended(self, name: str) -> tuple[str, bool] | None:
-        row = self._database.execute("SELECT state, success FROM outcomes WHERE id = ?", (name,)).fetchone()
+        row = self._database.execute(
+            "SELECT state, success FROM outcomes WHERE id = ?", (name,)
+        ).fetchone()
         return (row[0], bool(row[1])) if row else None
 
     def end(self, name: str, success: bool) -> int:
@@ -88,7 +93,9 @@ class Store:
 
     def expire(self, before: float) -> list[str]:
         with self._database as database:
-            rows = database.execute("DELETE FROM dialogues WHERE touched < ? RETURNING id", (before,))
+            rows = database.execute(
+                "DELETE FROM dialogues WHERE touched < ? RETURNING id", (before,)
+            )
             return [name for (name,) in rows]
 
     def _one(self, query: str, *parameters: str) -> Any:

@@ -63,7 +63,9 @@ class LinearGP:
             self._posterior[:, 1:] = joint.roots()
         self._refitted_at = self._observed
 
-    def set_from_dictionary(self, states: Floats, actions: list[int], alpha: Floats, curvature: Floats) -> None:
+    def set_from_dictionary(
+        self, states: Floats, actions: list[int], alpha: Floats, curvature: Floats
+    ) -> None:
         """Take the posterior whose mean is k.alpha and whose variance is k(x, x) - k'Ck.
 
         That holds no sums to refit from, so from here on each action learns alone.
@@ -75,9 +77,14 @@ class LinearGP:
         for posterior, weights in zip(self._posterior, kernel[:, actions]):
             near = np.flatnonzero(weights)
             basis = coordinates[near] * weights[near, None]
-            values, vectors = np.linalg.eigh(np.eye(size) - basis.T @ curvature[np.ix_(near, near)] @ basis)
+            values, vectors = np.linalg.eigh(
+                np.eye(size) - basis.T @ curvature[np.ix_(near, near)] @ basis
+            )
             posterior[0], posterior[1:] = alpha[near] @ basis, (vectors * np.sqrt(values.clip(0))).T
-        self._gram, self._moment = np.zeros((len(self._gram), size, size)), np.zeros((len(self._gram), size))
+        self._gram, self._moment = (
+            np.zeros((len(self._gram), size, size)),
+            np.zeros((len(self._gram), size)),
+        )
         self._refitted_at = 2**62
 
     def arrays(self) -> dict[str, NDArray[Any]]:

@@ -10,7 +10,7 @@ from .regression import Floats, Regressor
 
 
 class ResidualGP:
-    """`residual` learns what `prior`, which is frozen, gets wrong. It may see unit-length states."""
+    """`residual` learns what the frozen `prior` gets wrong. It may see unit-length states."""
 
     def __init__(self, prior: Regressor, residual: Regressor, normalise: bool) -> None:
         self._prior, self._residual, self._normalise = prior, residual, normalise
@@ -31,7 +31,11 @@ class ResidualGP:
 
     def restore(self, arrays: Mapping[str, NDArray[Any]]) -> None:
         self._residual.restore(arrays)
-        self._prior.restore({k[len("prior/") :]: v for k, v in arrays.items() if k.startswith("prior/")})
+        self._prior.restore(
+            {k[len("prior/") :]: v for k, v in arrays.items() if k.startswith("prior/")}
+        )
 
     def _seen(self, states: Floats) -> Floats:
-        return states / np.linalg.norm(states, axis=-1, keepdims=True) if self._normalise else states
+        return (
+            states / np.linalg.norm(states, axis=-1, keepdims=True) if self._normalise else states
+        )

@@ -103,7 +103,9 @@ class SparseGP:
         for state, action, target in zip(coordinates, actions, targets):
             dictionary = self._dictionaries[self._dictionary_of[action]]
             points, length = dictionary.points, state.dot(state)
-            by_state = self._state_kernel(self._states[points] @ state, length, self._lengths[points])
+            by_state = self._state_kernel(
+                self._states[points] @ state, length, self._lengths[points]
+            )
             by_action = self._action_kernel[action, self._actions[points]]
             features = dictionary.features((by_state * by_action)[None])[0]
             residual = self.prior_variance(state) - features.dot(features)

@@ -24,5 +24,4 @@ class Subspace:
             if outside.dot(outside) > _NEGLIGIBLE:
                 outside -= self.basis.dot(outside).dot(self.basis)  # Gram-Schmidt, twice
                 self.basis = np.vstack([self.basis, outside / np.linalg.norm(outside)])
-        coordinates = states.dot(self.basis.T)
-        return coordinates
+        return states @ self.basis.T

@@ -37,7 +37,9 @@ class Turns(NamedTuple):
     def gram(self, groups: int) -> Floats:
         """Each group's sum of x x'."""
         features = np.hstack([self.shared, self.taken], dtype=float)
-        return np.array([(own := features[self.groups == group]).T @ own for group in range(groups)])
+        return np.array(
+            [(own := features[self.groups == group]).T @ own for group in range(groups)]
+        )
 
     def moment(self, targets: Floats, groups: int) -> Floats:
         """Each group's sum of target times x."""

@@ -20,7 +20,9 @@ def real_batch(config, dialogues):
     simulate, settings = import_module("Simulate"), import_module("utils.Settings")
     for level in ("debug", "info", "dial", "warning", "results"):
         setattr(import_module("utils.ContextLogger").ContextLogger, level, lambda *arguments: None)
-    import_module("belieftracking.BeliefTracker").pprint = SimpleNamespace(pformat=lambda belief: "")
+    import_module("belieftracking.BeliefTracker").pprint = SimpleNamespace(
+        pformat=lambda belief: ""
+    )
     settings.config = config
     settings.set_seed(1)
     settings.load_root()
@@ -33,7 +35,9 @@ def real_batch(config, dialogues):
 
 
 def as_pydial_state(belief, nbest):
-    beliefs = {slot: {**heard.values, "**NONE**": heard.none} for slot, heard in belief.slots.items()}
+    beliefs = {
+        slot: {**heard.values, "**NONE**": heard.none} for slot, heard in belief.slots.items()
+    }
     beliefs["method"] = dict(zip(import_module("gpdial.dialogue.belief").METHODS, belief.method))
     beliefs |= {"discourseAct": dict(belief.discourse), "requested": dict(belief.requested)}
     state = {"beliefs": beliefs, "userActs": [(str(act), p) for act, p in nbest]}
@@ -45,7 +49,10 @@ class Calls:
 
     def __init__(self, config):
         module, _, name = config["policy"]["policytype"].rpartition(".")
-        self.make, self.learning = getattr(import_module(module), name), config.getboolean("policy", "learning")
+        self.make, self.learning = (
+            getattr(import_module(module), name),
+            config.getboolean("policy", "learning"),
+        )
         self.domainPolicies = {}
 
     def bootup(self, domain):
@@ -54,11 +61,15 @@ class Calls:
     def __getattr__(self, call):
         each = {
             "restart": lambda policy, domain: policy.restart(),
-            "finalizeRecord": lambda policy, domain, domainRewards: policy.finalizeRecord(domainRewards.get(domain, 0), domain),
+            "finalizeRecord": lambda policy, domain, domainRewards: policy.finalizeRecord(
+                domainRewards.get(domain, 0), domain
+            ),
             "train": lambda policy, domain, flags: policy.learning and policy.train(),
             "savePolicy": lambda policy, domain, force: policy.savePolicy(force),
         }[call]
-        return lambda *a, **k: [each(policy, domain, *a, **k) for domain, policy in self.domainPolicies.items()]
+        return lambda *a, **k: [
+            each(policy, domain, *a, **k) for domain, policy in self.domainPolicies.items()
+        ]
 
     def act_on(self, dstring, state):
         return self.domainPolicies[dstring].act_on(state=state)
@@ -76,11 +87,15 @@ def own_batch(config, dialogues):
     from gpdial.experiment.config import make_config
     from gpdial.simulation.simulator import Phase
 
-    sys.modules["utils.Settings"] = SimpleNamespace(config=config, root="", random=np.random.RandomState(1))
+    sys.modules["utils.Settings"] = SimpleNamespace(
+        config=config, root="", random=np.random.RandomState(1)
+    )
     sys.modules["utils.DiaAct"] = SimpleNamespace(DiaAct=gpdial.parse_act)
     hook = config.get("agent", "policymanager", fallback="").rpartition(".")
     manager = getattr(import_module(hook[0]), hook[2])() if hook[0] else Calls(config)
-    shared = [f"{s}.{k}={v}" for s in ("GENERAL", "simulate", "usermodel") for k, v in config[s].items()]
+    shared = [
+        f"{s}.{k}={v}" for s in ("GENERAL", "simulate", "usermodel") for k, v in config[s].items()
+    ]
     simulator, rewards = Experiment(make_config("host", shared), 1).simulator(), {}
     heard = []
     for stage in simulator.stages.values():
@@ -111,5 +126,7 @@ if __name__ == "__main__":
     for sections, dialogues in json.loads(sys.argv[1]):
         config = configparser.ConfigParser()
         config.read_dict(sections)
-        means.append({domain: fmean(rewards) for domain, rewards in batch(config, dialogues).items()})
+        means.append(
+            {domain: fmean(rewards) for domain, rewards in batch(config, dialogues).items()}
+        )
     print(json.dumps(means))

@@ -1,0 +1,27 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run test lint
+
+run: .venv/ready
+	$(BIN)/pydial train config/Tut-gp-Restaurants.cfg
+
+test: .venv/ready-to-test
+	$(BIN)/pytest -n auto --maxprocesses 4
+
+# mypy needs the package's folder to be called gpdial.
+lint: .venv/ready-to-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	folder=$$(mktemp -d) && ln -s "$(CURDIR)" $$folder/gpdial && cd $$folder && \
+		"$(CURDIR)/$(BIN)/mypy" --config-file gpdial/pyproject.toml --cache-dir "$(CURDIR)/.mypy_cache" -p gpdial; \
+		status=$$?; rm -r $$folder; exit $$status
+
+.venv/ready: pyproject.toml setup.py
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --editable .
+	touch $@
+
+.venv/ready-to-test: .venv/ready
+	$(BIN)/pip install --quiet --editable '.[dev,cluster,gym,rasa,serve]'
+	touch $@
