@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ..files import PACKAGE
+
 if TYPE_CHECKING:
     from ..experiment.chatting import Deployment
     from ..experiment.config import Config
@@ -168,7 +170,7 @@ def deploy(
     if bool(config) == bool(domains):
         if config:
             raise click.UsageError("Give a config or --domain, not both.")
-        config = DEFAULT_CHAT
+        config = str(PACKAGE / DEFAULT_CHAT)
     if config:
         settings = configure(config, root, overrides, **flags)
     else:

@@ -1,6 +1,7 @@
 """The entry point. Commands import what they need when they run, so that help is instant."""
 
 import gc
+import io
 import os
 import sys
 
@@ -46,6 +47,8 @@ def show_help(context: click.Context) -> None:
 def main() -> None:
     # The matrices are small, and a pool of BLAS threads only costs time to start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     gc.set_threshold(50_000)  # dialogues make many short-lived tuples, and no cycles
     try:
         pydial(prog_name="pydial", standalone_mode=False)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from ..dialogue.acts import BYE, HELLO, REQMORE, Act, Move, NBest, parse_act
 from ..dialogue.belief import Belief
+from ..dialogue.evidence import asked_slot
 from ..errors import InputError, nearest
 from ..language.topics import commanded_domain, likeliest_domain
 from ..language.understanding import check_length, typed_act
@@ -204,7 +205,14 @@ class Dialogue:
             return HELLO if kind == "affirm" and question.named() == NOTHING else REQMORE
         if question in (HELLO, REQMORE):
             return HELLO if kind == "affirm" else REQMORE
-        return question if kind in ("ack", "thankyou") else None
+        yes_to_what = (
+            kind == "affirm" and question.type in ("request", "select") and not self._takes_yes()
+        )
+        return question if kind in ("ack", "thankyou") or yes_to_what else None
+
+    def _takes_yes(self) -> bool:
+        domain = self.bot.desks[self.domain or ""].domain
+        return asked_slot(self._question) in domain.yes_no_slots
 
     def _aside(self, act: Act, nbest: NBest = (), heard: Act = HELLO) -> Reply:
         if heard.type == "restart" and self.domain:

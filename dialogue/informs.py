@@ -71,7 +71,7 @@ def first_match(
 def answer(belief: Belief, entity: Entity, limit: int, rng: Random) -> Act:
     """Give the slots that the user wants of `entity`, or any one if they want none."""
     domain, slots = belief.domain, belief.wanted
-    if not slots and belief.manners:  # "tell me about it"
+    if belief.manners and slots in ([], [NAME]):  # "tell me about it"
         slots = list(domain.constraint_slots[:limit])
     slots = slots or [pick([slot for slot in domain.requestable if slot != NAME], rng)]
     cells = [_cell(entity, slot) for slot in _at_most(limit, slots, rng) if slot != NAME]

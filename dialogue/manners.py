@@ -34,7 +34,7 @@ def polite_actions(belief: Belief, enough_accepted: int) -> list[tuple[str, ...]
             checks += own
         if heard.p_top < DOUBTFUL:
             requests.append(("request", slot))
-    if votes[BY_ALTERNATIVES] > 0.5 and venue:
+    if votes[BY_ALTERNATIVES] > 0.5:  # before any offer, this is "just pick one"
         return [("inform_alternatives",)]
     if not belief.matches.discriminable or not requests:
         return [*checks, ("inform",)]

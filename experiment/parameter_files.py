@@ -76,7 +76,7 @@ def _read_parameters(path: Path) -> dict[str, tuple[float, ...]]:
         if not content or re.fullmatch(r"\[\w+\]", content):
             continue
         name, _, value = (
-            part.strip() for part in re.sub(":", "=", content, count=1).partition("=")
+            part.strip(" \t'\"") for part in re.sub(":", "=", content, count=1).partition("=")
         )
         if name.lower() not in _BY_LOWER_CASE:
             raise InputError(f"{path}, line {number}: {name} is unknown. {nearest(name, _FIELDS)}")
@@ -88,4 +88,6 @@ def _read_parameters(path: Path) -> dict[str, tuple[float, ...]]:
             raise InputError(
                 f"{path}, line {number}: {name} must be a number or [a, b, ...], none negative."
             ) from None
+    if not parameters:
+        raise InputError(f"{path} sets no parameters.")
     return parameters

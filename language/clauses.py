@@ -59,8 +59,11 @@ class Content:
 class ClauseReader:
     """Reads one utterance. `asked` is the slot that the system has just asked about, if any."""
 
-    def __init__(self, domain: Domain, asked: str | None, checked: list[Constraint]) -> None:
+    def __init__(
+        self, domain: Domain, asked: str | None, checked: list[Constraint], offered: bool
+    ) -> None:
         self._domain, self._asked, self._checked = domain, asked, checked
+        self._offered = offered
         self._content = Content()
         self._maybe_requested: list[str] = []
         self._indifferent = self._correcting = False
@@ -85,7 +88,7 @@ class ClauseReader:
             None,
         )
         question = bool(opening and opening.sense("question")) and not _offers_choice(clause)
-        question = question or _names_and_asks(clause)
+        question = question or self._asks_by_word_order(clause)
         negated = asking = fallback = False
         for at, span in enumerate(clause):
             if at in used:
@@ -111,6 +114,17 @@ class ClauseReader:
                     cue.kind in ("correction", "negate") and bool(self._content.stated)
                 )
                 self._content.cues.add(cue.kind)
+
+    def _asks_by_word_order(self, clause: list[Span]) -> bool:
+        """Such as "is the Copper Kettle cheap", or of a venue on offer, "is there parking"."""
+        if not clause or clause[0].text not in ("is", "are", "does"):
+            return False
+        senses = [sense for span in clause[1:3] for sense in span.senses]
+        return any(
+            (sense.slot == NAME and sense.value)
+            or (self._offered and sense.slot in self._domain.yes_no_slots)
+            for sense in senses
+        )
 
     def _read_indifference(self, clause: list[Span]) -> set[int]:
         """Find what does not matter, and give the places of the words that say so."""
@@ -177,8 +191,9 @@ class ClauseReader:
                 if sense.slot == slot and (not sense.weak or self._stands_out(clause, at, slot)):
                     return sense
         short_answer = len([other for other in clause if other.text != ","]) <= 6
+        alone = len(clause) == 1 and len(span.senses) == 1 and len(span.text) > 2
         for sense in values:
-            if sense.slot == self._asked and (
+            if (sense.slot == self._asked or alone) and (
                 not sense.weak or (short_answer and _can_answer(clause, at))
             ):
                 return sense
@@ -330,11 +345,3 @@ def _is_only_about_slots(clause: list[Span]) -> bool:
 def _offers_choice(clause: list[Span]) -> bool:
     """ "Is it possible to get thai food" is a wish."""
     return any(span.text in ("possible", "ok", "okay") for span in clause)
-
-
-def _names_and_asks(clause: list[Span]) -> bool:
-    """ "Is the Copper Kettle expensive"."""
-    named = len(clause) > 1 and any(
-        sense.slot == NAME and sense.value for sense in clause[1].senses
-    )
-    return named and clause[0].text in ("is", "does")

@@ -6,13 +6,23 @@ from itertools import islice
 
 from ..dialogue.acts import NULL, Act, Item
 from ..dialogue.belief import Belief
-from ..ontology.domain import DONTCARE, NAME, NOTHING, UNKNOWN, Domain, members
+from ..ontology.domain import (
+    DONTCARE,
+    NAME,
+    NOTHING,
+    UNKNOWN,
+    Constraint,
+    Constraints,
+    Domain,
+    members,
+)
 from .glossary import entity_noun, slot_words
-from .words import ENGLISH
+from .words import ENGLISH, name_parts
 
 EXAMPLES, LISTED_OPTIONS, LISTED_NAMES = 3, 12, 3
 _SAMPLED_ROWS = 300  # enough to find a slot's commonest values
 _SMALL_WORDS = frozenset(("a", "an", "and", "at", "by", "de", "in", "of", "on", "the"))
+_NEVER_CAPITAL = frozenset(ENGLISH["never_capital"].split())
 _PLAIN_PLACES = frozenset(ENGLISH["plain_places"].split())
 
 
@@ -44,7 +54,8 @@ class Replies:
         asked = next((slot for slot, value in items if value is None), None)
         valued = [(slot, value) for slot, value in items if value is not None]
         if act.type == "inform" and act.named() == NOTHING:
-            return self._none(valued, act.excluded)
+            asking = heard.type in ("request", "confirm") and NAME not in dict(heard.items)
+            return self._acknowledge(heard) * asking + self._none(valued, act.excluded)
         if act.type == "inform" and valued:
             return self._inform(valued, heard)
         if act.type == "select" and valued:
@@ -85,7 +96,7 @@ class Replies:
     def written(self, value: str, capitals: bool = False) -> str:
         if value in self.domain.words.spellings:
             return self.domain.words.spellings[value]
-        if not capitals:
+        if not capitals or value in _NEVER_CAPITAL:
             return value
         first, *rest = value.split(" ")
         return " ".join(
@@ -97,7 +108,7 @@ class Replies:
         words = self._words[slot]
         if slot == NAME:
             return f"is called {self.written(value, capitals=True)}"
-        if slot in self.domain.yes_no_slots:
+        if self._is_yes_or_no(slot, value):
             return words.no if value == "0" else words.yes
         plain, capitals = self.written(value), self.written(value, capitals=True)
         the_place = f"the {plain}" if set(value.split()) <= _PLAIN_PLACES else capitals
@@ -105,7 +116,7 @@ class Replies:
             value=plain, Value=capitals, a_value=with_article(plain), the_place=the_place
         )
 
-    def _wish(self, items: Sequence[tuple[str, str]]) -> str:
+    def _wish(self, items: Sequence[Constraint]) -> str:
         concrete = [self._does(slot, value) for slot, value in items if value != DONTCARE]
         if concrete:
             return f"You'd like {with_article(self.noun)} that {joined(concrete)}"
@@ -127,7 +138,7 @@ class Replies:
     def _shown(self, slot: str, value: str) -> str:
         return self.written(value, slot == NAME or "{Value}" in self._words[slot].says)
 
-    def _select(self, items: Sequence[tuple[str, str]]) -> str:
+    def _select(self, items: Sequence[Constraint]) -> str:
         choices = [
             f"any {self._words[slot].label}"
             if value == DONTCARE
@@ -157,51 +168,62 @@ class Replies:
         counts = Counter(self.domain.entities[row][slot] for row in rows)
         return [value for value, _ in counts.most_common() if value and value != UNKNOWN]
 
-    def _none(self, items: Sequence[tuple[str, str]], excluded: Sequence[tuple[str, str]]) -> str:
-        wanted = [
-            self._does(s, v)
-            for s, v in items
-            if v not in (DONTCARE, NOTHING) or (v == NOTHING and s != NAME)
-        ]
-        that = f" that {joined(wanted)}" if wanted else ""
-        names = [self.written(value, capitals=True) for slot, value in excluded if slot == NAME]
+    def _none(self, items: Sequence[Constraint], excluded: Constraints) -> str:
+        wanted = tuple(x for x in items if x[1] != DONTCARE and x != (NAME, NOTHING))
+        that = f" that {joined([self._does(*item) for item in wanted])}" if wanted else ""
+        names = [self._shown(slot, value) for slot, value in excluded if slot == NAME]
+        others = tuple(item for item in excluded if item[0] != NAME)
+        apart = names or [f"{self._shown(*item)} ones" for item in others]
+        lack = f"{self.noun}{that}" + f", apart from {joined(apart)}" * bool(apart)
         if len(names) > LISTED_NAMES:
-            return f"Sorry, I have no other {self.noun}{that}. Would you like to change something?"
-        apart = names or [
-            f"{self._shown(s, v)} ones" for s, v in excluded if s not in self.domain.yes_no_slots
-        ]
-        but = f", apart from {joined(apart)}" if apart else ""
-        return f"Sorry, I have no {self.noun}{that}{but}. Would you like to change something?"
+            lack = f"other {self.noun}{that}"
+        return f"Sorry, I have no {lack}. {self._way_out(wanted, others, len(names))}"
 
-    def _inform(self, items: Sequence[tuple[str, str]], heard: Act) -> str:
+    def _way_out(self, wanted: Constraints, excluded: Constraints, seen: int) -> str:
+        """Name the wishes that, each given up alone, would leave something new."""
+        slots = dict.fromkeys(slot for slot, _ in wanted + excluded if slot in self.domain.values)
+
+        def helps(slot: str) -> bool:
+            rest = (
+                tuple(x for x in part if x[0] != slot and x[0] in slots)
+                for part in (wanted, excluded)
+            )
+            return self.domain.search(*rest).size > seen
+
+        labels = [self._words[slot].label for slot in slots if helps(slot)]
+        if labels and len(slots) > 1:
+            return f"I do if you change the {joined(labels, 'or')}."
+        return "Would you like to change something?"
+
+    def _inform(self, items: Sequence[Constraint], heard: Act) -> str:
         cells = dict(items)
         name = self.written(cells.pop(NAME, "it"), capitals=True)
-        unknown = [
-            s
-            for s, v in cells.items()
-            if v in ("", UNKNOWN) or (v == NOTHING and v not in self.domain.position.get(s, ()))
-        ]
-        known = [(slot, value) for slot, value in cells.items() if slot not in unknown]
-        qualities = [self._does(s, v) for s, v in known if s in self.domain.constraint_slots]
-        details = [(s, v) for s, v in known if s not in self.domain.constraint_slots]
-        sentences = [f"{name} {joined(qualities)}"] if qualities else []
-        if details:
-            facts: list[str] = []
-            for slot, value in details:
-                label, owner = self._words[slot].label, "" if facts or qualities else f" of {name}"
-                verb = "are" if label.endswith("s") and not label.endswith("ss") else "is"
-                said = (
-                    {"0": "no", "1": "yes"}[value]
-                    if slot in self.domain.yes_no_slots
-                    else self.written(value)
+        qualities, unknown = [], []
+        details: list[str] = []
+        for slot, value in cells.items():
+            label = self._words[slot].label
+            if value in ("", UNKNOWN, NOTHING) and value not in self.domain.position.get(slot, ()):
+                unknown.append(label)
+            elif slot in self.domain.constraint_slots or self._is_yes_or_no(slot, value):
+                qualities.append(self._does(slot, value))
+            else:
+                owner = (
+                    ""
+                    if details or len(cells.keys() & self.domain.constraint_slots)
+                    else f" of {name}"
                 )
-                facts.append(f"the {label}{owner} {verb} {said}")
-            sentences.append(joined(facts))
-        if unknown:
-            labels = joined([self._words[slot].label for slot in unknown], "or")
-            sentences.append(f"I don't know the {labels} of {name}")
+                verb = "are" if label.endswith("s") and not label.endswith("ss") else "is"
+                details.append(f"the {label}{owner} {verb} {self.written(value)}")
+        sentences = [f"{name} {joined(qualities)}"] if qualities else []
+        sentences += [joined(details)] if details else []
+        sentences += [f"I don't know the {joined(unknown, 'or')} of {name}"] if unknown else []
         text = " ".join(map(sentence, sentences)) or f"How about {name}?"
-        return _yes_or_no(heard.items if heard.type == "confirm" else (), dict(known)) + text
+        answerable = heard.type == "confirm" and not unknown
+        return _yes_or_no(heard.items if answerable else (), cells) + text
+
+    def _is_yes_or_no(self, slot: str, value: str) -> bool:
+        named_so = name_parts(slot)[:1] in (("has",), ("is",), ("accepts",))
+        return slot in self.domain.yes_no_slots or (named_so and value in ("0", "1"))
 
 
 def _yes_or_no(questions: Iterable[Item], cells: dict[str, str]) -> str:

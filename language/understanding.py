@@ -3,7 +3,7 @@
 from ..dialogue.acts import NULL, TYPE, Act, Item, NBest, parse_act
 from ..dialogue.evidence import asked_slot
 from ..errors import InputError
-from ..ontology.domain import DONTCARE, NOTHING, Constraint, Domain
+from ..ontology.domain import DONTCARE, NAME, NOTHING, Constraint, Domain
 from .clauses import ClauseReader, Content
 from .lexicon import THING, Lexicon
 
@@ -40,7 +40,7 @@ class Parser:
             return [(act, 1.0)]
         checked = [(s, v) for s, v in question.items if v is not None and question.type != "inform"]
         asked = asked_slot(question) or next((slot for slot, _ in checked), None)
-        reader = ClauseReader(self.domain, asked, checked)
+        reader = ClauseReader(self.domain, asked, checked, _is_offer(question))
         content = reader.read(self.lexicon.spot(text))
         self._answer_in_context(content, question, asked, checked)
         best = self._act(content, question)
@@ -79,7 +79,7 @@ class Parser:
         cues, excluded = content.cues, tuple(content.excluded)
         stated: tuple[Item, ...] = tuple(content.stated.items())
         requested = tuple((slot, None) for slot in content.requested)
-        offered = question.named() not in (None, NOTHING)
+        offered = _is_offer(question)
         if "restart" in cues:
             return Act("restart", stated, excluded)
         if content.questioned and not (stated or requested or excluded):
@@ -100,6 +100,8 @@ class Parser:
             return Act("reqalts")
         if answer:
             return Act(answer)
+        if "describe" in cues:
+            return Act("request", ((NAME, None),))
         if "indifferent" in cues:
             return Act("inform", (("", DONTCARE),))
         for cue in ("repeat", "help", "thankyou"):
@@ -108,3 +110,7 @@ class Parser:
         if THING in cues:
             return Act("inform", ((TYPE, self.domain.entity_type),))
         return next((Act(cue) for cue in ("hello", "ack") if cue in cues), NULL)
+
+
+def _is_offer(act: Act) -> bool:
+    return act.named() not in (None, NOTHING)

@@ -13,6 +13,7 @@ from .cleaning import Table
 from .domain import DONTCARE, NAME, UNKNOWN, normalise
 
 _BLANK = frozenset(("", "-", "?", "n/a", "na", "#n/a", "null", "nan", "unknown", UNKNOWN, DONTCARE))
+_CONTROL = re.compile(r"\x1b\[[\d;]*m|[\x00-\x1f\x7f-\x9f\u200b\ud800-\udfff]")
 _DETAIL = re.compile(
     r"^(id|no|sku|isbn|code|lat|lon|lng|tel|notes?|comments?)$"
     r"|phone|zip|post(al)?code|addr|email|url|website|descr|intro|itude"
@@ -61,13 +62,13 @@ def read_columns(table: Table) -> list[Column]:
         raise InputError(f"{table.source} has no rows under its header.")
     columns: dict[str, Column] = {}
     for place, (heading, cells) in enumerate(zip(table.columns, zip(*table.rows)), 1):
-        tidy = [" ".join(unicodedata.normalize("NFC", cell or "").split()) for cell in cells]
+        tidy = list(map(cache(_tidy), cells))
         if not heading.strip() and (not any(tidy) or (place == 1 and all(map(str.isdigit, tidy)))):
             continue  # a spacer, or the row numbers that pandas writes
         slot = _slot_name(heading) or f"column{place}"
         if slot in columns:
             raise InputError(f"{table.source} has two columns called {heading}. Rename one.")
-        columns[slot] = Column(" ".join(heading.split()) or slot, slot, tidy)
+        columns[slot] = Column(_tidy(heading) or slot, slot, tidy)
     return list(columns.values())
 
 
@@ -116,6 +117,10 @@ def _slot_name(heading: str) -> str:
         except sqlite3.Error:
             return slot and (f"the{slot}" if slot[0].isdigit() else f"{slot}value")
     return _RENAMED.get(slot, slot)
+
+
+def _tidy(cell: str | None) -> str:
+    return " ".join(_CONTROL.sub(" ", unicodedata.normalize("NFC", cell or "")).split())
 
 
 def _value(cell: str) -> str:

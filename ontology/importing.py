@@ -155,7 +155,11 @@ class _Slots:
         if not prices:
             self._words.slots[slot] = {"label": label_of(column.heading)}
         spans = [name + f" ({low:g} to {high:g})" * prices for name, (low, high) in bins.items()]
-        return f"searched: {', '.join(spans)}"
+        strays = [value for value in column.counts if value not in numbers]
+        unranged = (
+            f'; {len(strays)} such as "{strays[0]}" are no number, so in no range' if strays else ""
+        )
+        return f"searched: {', '.join(spans)}{unranged}"
 
 
 def _rows_to_keep(columns: list[Column], naming: Column) -> list[int]:

@@ -1,6 +1,7 @@
 """Columns of numbers, and the ranges that make them searchable."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections.abc import Sequence
 
@@ -8,24 +9,22 @@ from ..errors import InputError
 
 PRICE_RANGES = ("cheap", "moderate", "expensive")
 _QUANTITY = re.compile(
-    r"([$£€¥]|[a-z]{3} )?\s*(-?\d[\d.,' \u00a0\u202f]*?)\s*([$£€¥%]|[a-z]{1,8})?"
+    r"([$£€¥]|[a-z]{3} )?\s*([-+]?\d[\d.,' ]*?)(e[-+]?\d\d?)?\s*([$£€¥%]|[a-z]{1,8})?"
 )
-_GROUPED = {mark: re.compile(rf"-?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+_GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+STRAY_SHARE = 0.1  # of distinct cells, such as "ask" or "#DIV/0!", that may be no number
 
 
 def read_numbers(cells: Sequence[str], column: str, decimal: str | None) -> dict[str, float] | None:
-    """Each cell's number, if all are numbers in one unit. The decimal mark is worked out."""
-    found = {cell: _QUANTITY.fullmatch(cell) for cell in cells}
+    """The cells that are numbers, if nearly all are, and in one unit."""
+    found = {cell: _QUANTITY.fullmatch(unicodedata.normalize("NFKC", cell)) for cell in cells}
     matches = {cell: match for cell, match in found.items() if match}
-    if (
-        len(matches) < len(found)
-        or len({match[1] or match[3] for match in matches.values()} - {None}) > 1
-    ):
+    units = {match[1] or match[4] for match in matches.values()} - {None}
+    if len(matches) < (1 - STRAY_SHARE) * len(found) or len(units) > 1:
         return None
-    digits = {cell: re.sub(r"['\s]", "", match[2]) for cell, match in matches.items()}
-    readings = [r for mark in decimal or ".," if (r := _read_with(mark, digits)) is not None]
+    readings = [r for mark in decimal or ".," if (r := _read_with(mark, matches)) is not None]
     if len(readings) == 2 and readings[0] != readings[1]:
-        cell = next(cell for cell in digits if readings[0][cell] != readings[1][cell])
+        cell = next(cell for cell in matches if readings[0][cell] != readings[1][cell])
         if "," not in cell:
             raise InputError(
                 f"In the column {column}, {cell} could be {readings[0][cell]:g} or "
@@ -34,17 +33,15 @@ def read_numbers(cells: Sequence[str], column: str, decimal: str | None) -> dict
     return readings[0] if readings else None
 
 
-def _read_with(mark: str, digits: dict[str, str]) -> dict[str, float] | None:
+def _read_with(mark: str, matches: dict[str, re.Match[str]]) -> dict[str, float] | None:
     grouping, numbers = "," if mark == "." else ".", {}
-    for cell, text in digits.items():
-        whole, _, fraction = text.partition(mark)
-        if grouping in whole and not _GROUPED[grouping].fullmatch(whole):
+    for cell, match in matches.items():
+        whole, _, fraction = re.sub("[' ]", "", match[2]).partition(mark)
+        number = f"{whole.replace(grouping, '')}.{fraction}"
+        well_grouped = grouping not in whole or _GROUPED[grouping].fullmatch(whole)
+        if not well_grouped or not re.fullmatch(r"[-+]?\d{1,15}\.\d*", number):
             return None
-        if not re.fullmatch(
-            r"-?\d{1,15}\.\d*", number := f"{whole.replace(grouping, '')}.{fraction}"
-        ):
-            return None
-        numbers[cell] = float(number)
+        numbers[cell] = float(number + (match[3] or ""))
     return numbers
 
 

@@ -43,7 +43,7 @@ def read_wording(
             if name not in choices:
                 raise InputError(f"{path}: {place} has no {name}. {nearest(name, choices)}")
 
-    if expect(content, dict, "the file").pop("version", VERSION) != VERSION:
+    if expect(content, dict, "the file").pop("version", VERSION) not in (VERSION, str(VERSION)):
         raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
     known(content, list(Wording.__dataclass_fields__), "a words file")
     wording = Wording(**content)

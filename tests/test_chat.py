@@ -145,6 +145,20 @@ def test_a_value_that_the_domain_lacks_is_no_match(bot):
     )
 
 
+def test_a_dead_end_says_what_to_give_up(bot):
+    reply = bot.open(0).say("expensive ethiopian food in the west")
+    assert reply.text.endswith("I do if you change the kind of food.")
+
+
+def test_an_impatient_user_gets_an_offer(bot):
+    dialogue = bot.open(0)
+    assert [dialogue.say(text).act.type for text in ("thai", "yes", "just pick one")] == [
+        "request",
+        "request",
+        "inform",
+    ]
+
+
 def test_train_save_load_and_decide(restaurants):
     policy = gpdial.train(restaurants, 30)
     gpdial.save_policy(policy, "mine.npz")

@@ -100,6 +100,7 @@ def test_parameter_files():
     assert read_error_tables(path).correct_nb_len_dist == (1, 3)
     for line, message in [
         ("Greting = 1", "Greeting"),
+        ("", "no parameters"),
         ("Greeting = 0,5", "line 1"),
         ("Greeting = 2", "probab"),
     ]:

@@ -118,6 +118,13 @@ def test_decimal_commas(wines):
         read_numbers(["1.200", "950"], "price", None)
 
 
+def test_numbers_as_spreadsheets_leave_them():
+    cells = ["1.5e+02", "\uff11\uff12", "#div/0!", *map(str, range(10))]
+    assert read_numbers(cells, "price", None) == {"1.5e+02": 150, "\uff11\uff12": 12} | {
+        str(n): n for n in range(10)
+    }
+
+
 def test_other_formats(wines):
     book = openpyxl.Workbook()
     for row in [["My cellar"], [], HEADER, *ROWS]:

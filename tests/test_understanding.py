@@ -66,6 +66,8 @@ CASES = {
         request(parking) | it doesn't matter | inform(parking=dontcare)
         request(area) | I don't need parking | inform(parking=dontcare)
         {OFFER} | does it have parking? | confirm(parking=1)
+        {OFFER} | is there parking? | confirm(parking=1)
+        hello() | under 60 pounds | inform(pricerange=cheap)
         {OFFER} | how much is it? | request(price)
         {OFFER} | something different | reqalts()
         hello() | tell me about Ashfield Court | inform(name=ashfield court)
