@@ -114,6 +114,7 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "configsetcommittee": Option(Committee, "members", names, "The members of a `configset` committee"),
         "learningmethod": Option(Committee, "learning_method", one_of(LEARNING_METHODS), "`singleagent` trains the active domain, `multiagent` every member"),
         "rewardshare": Option(Committee, "reward_share", one_of(REWARD_SHARES), "`multiagent`: `full`, `equal` or by `contribution`"),
+        "domaindeviation": Option(Committee, "domain_deviation", real(0, 100), "`structured`: how far domains' weights are expected to differ; 0 pools them outright"),
         "singlemodel": Option(Committee, "single_model", boolean, "All domains share one GP"),
     },
     "summaryacts": {

@@ -12,7 +12,8 @@ from .base import Decision, Episode, Policy
 from .gp.regression import Floats
 from .gp_policy import GPPolicy
 from .learner import State, independent_draws
-from .structured_learner import Pool, StructuredLearner
+from .pool import Pool
+from .structured_learner import StructuredLearner
 
 COMMITTEE_TYPES = ("configset", "hdc")
 LEARNING_METHODS = ("singleagent", "multiagent")
@@ -27,6 +28,7 @@ class CommitteeSettings:
     members: tuple[str, ...] = ()
     learning_method: str = "singleagent"
     reward_share: str = "full"
+    domain_deviation: float = 0.3
     single_model: bool = False
 
 
@@ -71,7 +73,8 @@ class PolicyCommittee(Policy):
         self.members = [CommitteeMember(policy, active) for policy in (active, *others)]
         # Structured members share their features, so they combine exactly, in weight space.
         learners = [m.learner for m in self.members if isinstance(m.learner, StructuredLearner)]
-        self._pool = Pool(learners) if 1 < len(learners) == len(self.members) else None
+        pooled = 1 < len(learners) == len(self.members)
+        self._pool = Pool(learners, self.settings.domain_deviation) if pooled else None
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)

@@ -1,6 +1,5 @@
 """Fitted Q(lambda) with the structured kernel: keep turns, revise targets, solve again."""
 
-from collections.abc import Sequence
 from functools import cache
 from random import Random
 from struct import Struct
@@ -63,15 +62,19 @@ class StructuredLearner:
     def learn(
         self, states: list[StructuredState], actions: list[int], rewards: list[float]
     ) -> None:
-        self._unfitted.append(_as_turns(states, actions, rewards))
+        self._unfitted.append(as_turns(states, actions, rewards))
         self.dialogues += 1
         every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
         if self.dialogues % every == 0:
             self.refit()
 
-    def refit(self) -> None:
-        if not self._unfitted:
-            return
+    def learn_batch(self, turns: Turns, start: Floats, sweeps: int) -> None:
+        """Learn from many dialogues at once, revising targets from the weights `start`."""
+        self._unfitted.append(turns)
+        self._set_posterior(self.posterior.gram, start)
+        self.refit(sweeps)
+
+    def refit(self, sweeps: int = SWEEPS) -> None:
         settings, noise = self.settings, self.settings.sigma**2
         new = Turns.joined(self._unfitted)
         turns = Turns.joined([*self._memory, new])
@@ -84,7 +87,7 @@ class StructuredLearner:
         # No estimate may promise more, or threaten worse, than a dialogue can give.
         returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
         bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
-        for _ in range(SWEEPS):
+        for _ in range(sweeps):
             best = turns.best_values(self.posterior.weights).clip(*bounds)
             targets = turns.targets(best, settings.gamma, settings.trace_decay) / noise
             self.moment = self._old_moment + turns.moment(targets, len(KINDS))
@@ -101,10 +104,10 @@ class StructuredLearner:
     def adopt_prior(self, teacher: Self) -> None:
         self.start_from(teacher.posterior.weights, teacher.posterior.gram)
 
-    def start_from(self, weights: Floats, gram: Floats) -> None:
-        """Take a prior mean, held with the confidence of old data, which fades as new data come."""
+    def start_from(self, weights: Floats, gram: Floats, worth: int = PRIOR_TURNS) -> None:
+        """Take a prior mean, as sure as `worth` turns of old data, which fade as new ones come."""
         turns = gram[:, 0, 0].sum() * self.settings.sigma**2  # feature 0 is the constant 1
-        self._old_gram = gram * (PRIOR_TURNS / max(turns, PRIOR_TURNS))
+        self._old_gram = gram * (worth / max(turns, worth))
         self.moment = self._old_moment = (self._old_gram @ weights[..., None])[..., 0]
         self.prior_weights = weights
         self._set_posterior(self._old_gram, weights)
@@ -135,26 +138,6 @@ class StructuredLearner:
         )
 
 
-class Pool:
-    """Several learners' data under one prior: the committee machine, exact in weight space."""
-
-    def __init__(self, learners: Sequence[StructuredLearner]) -> None:
-        self._learners = learners
-        self._parts: list[StructuredPosterior] = []
-
-    def posterior(self) -> StructuredPosterior:
-        learners = self._learners
-        parts = [learner.posterior for learner in learners]
-        if parts != self._parts:
-            gram = np.sum([part.gram for part in parts], axis=0)
-            prior = np.mean([learner.prior_weights for learner in learners], axis=0)
-            dialogues = sum(learner.fitted_at for learner in learners)
-            self._parts = parts
-            self._pooled = StructuredPosterior(gram, prior, learners[0].settings, dialogues)
-            self._pooled.fit(np.sum([learner.moment for learner in learners], axis=0), prior)
-        return self._pooled
-
-
 def _make_encoder(view: View) -> Encoder:
     features, slots = StructuredFeatures(view.domain), view.domain.constraint_slots
     # A confreq's option is the difference between its two slots' features.
@@ -181,7 +164,7 @@ def _make_encoder(view: View) -> Encoder:
     return encode
 
 
-def _as_turns(states: list[StructuredState], actions: list[int], rewards: list[float]) -> Turns:
+def as_turns(states: list[StructuredState], actions: list[int], rewards: list[float]) -> Turns:
     count, cells = len(states), states[0].cells
     options = np.array([state.options for state in states], np.float32)
     allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)

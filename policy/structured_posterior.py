@@ -47,7 +47,7 @@ class StructuredPosterior:
 
     def fit(self, moment: Floats, prior: Floats) -> None:
         """Set the mean, given each kind's sum of target times features and the prior's mean."""
-        self.weights = prior + self._joint.means(moment - (self.gram @ prior[..., None])[..., 0])
+        self.weights = prior + self.joint.means(moment - (self.gram @ prior[..., None])[..., 0])
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
         weights = self._draws[int(rng.random() * DRAWS)] if explore else self.weights
@@ -60,17 +60,19 @@ class StructuredPosterior:
         return values(self.weights, state), np.vecdot(spread, spread)
 
     @cached_property
-    def _joint(self) -> JointPosterior:
+    def joint(self) -> JointPosterior:
         return JointPosterior(kernel_features(kind_kernel(self._settings)), self.gram)
 
     @cached_property
     def _roots(self) -> Floats:
-        return self._joint.roots()
+        roots = self.joint.roots()
+        del self.joint  # ten times their size
+        return roots
 
     @cached_property
     def _draws(self) -> Floats:
         normals = np.random.default_rng(self._dialogues).standard_normal((DRAWS, self.weights.size))
-        return self.weights + self._settings.exploration * self._joint.deviations(normals)
+        return self.weights + self._settings.exploration * self.joint.deviations(normals)
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:

@@ -12,7 +12,8 @@ from gpdial.experiment.benchmark import learning_curve, task_config
 from gpdial.experiment.generic import train_generic
 from gpdial.policy.generic import SHIPPED
 from gpdial.policy.gp.turns import Turns
-from gpdial.policy.structured_learner import Pool, StructuredLearner
+from gpdial.policy.pool import Pool
+from gpdial.policy.structured_learner import StructuredLearner
 from gpdial.policy.structured_posterior import KINDS, flat_prior, kind_kernel
 from gpdial.simulation.simulator import Phase
 
@@ -95,7 +96,7 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
     probe, ties, prior = data[1][0][0][-1], kind_kernel(settings), flat_prior(settings)[:, 0]
     for posterior, seen in (
         (learners[0].posterior, data[0]),
-        (Pool(learners).posterior(), data[0] + data[1]),
+        (Pool(learners, 0.0).posterior(), data[0] + data[1]),
     ):
         points = [vector(s, a) for states, actions, _ in seen for s, a in zip(states, actions)]
         returns = np.array([sum(rewards[t:]) for *_, rewards in seen for t in range(len(rewards))])
@@ -112,6 +113,17 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
         assert np.mean(draws.std(0) / variances**0.5) == pytest.approx(
             settings.exploration, rel=0.25
         )
+
+
+def test_a_pool_trusts_very_different_domains_no_more_than_its_prior():
+    learners = [StructuredLearner(gpdial.GPSettings("structured")) for _ in range(2)]
+    for learner, task in zip(learners, ["env3-DemoRestaurants", "env4-DemoHotels"]):
+        learner.learn(*episodes(task, 1)[0])
+    gaps = [
+        np.abs(Pool(learners, deviation).posterior().weights - learners[0].posterior.weights).max()
+        for deviation in (0, 1, 1000)
+    ]
+    assert gaps[0] > gaps[1] > 1e-3 > gaps[2]
 
 
 def test_targets_equal_a_plain_loop():
