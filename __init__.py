@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from .conversation.bot import BotSettings as BotSettings
     from .conversation.dialogue import Dialogue as Dialogue
     from .conversation.reply import Reply as Reply
+    from .conversation.users import Users as Users
     from .dialogue.acts import Act as Act
     from .dialogue.acts import parse_act as parse_act
     from .dialogue.belief import Belief as Belief
@@ -47,6 +48,7 @@ _HOMES = {
     "Policy": "policy.base",
     "PolicyCommittee": "policy.committee",
     "Reply": "conversation.reply",
+    "Users": "conversation.users",
     "check_policy": "experiment.conformance",
     "evaluate": "experiment.api",
     "generic_policy": "policy.generic",

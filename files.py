@@ -48,6 +48,18 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
+def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+    """Each line that is not blank, with its number. There must be one."""
+    lines = [(n, line) for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
+    if not lines:
+        raise InputError(f"{path} is empty.")
+    for number, line in lines:
+        try:
+            yield number, json.loads(line)
+        except (ValueError, RecursionError) as error:
+            raise InputError(f"{path}, line {number} is not valid JSON: {error}.") from None
+
+
 @contextmanager
 def replacing(path: Path) -> Iterator[IO[bytes]]:
     """A file that takes the place of `path` only once it is whole and on the disk."""

@@ -1,6 +1,7 @@
 """Flags that several commands share."""
 
 import logging
+import os
 import re
 from collections.abc import Callable, Iterable
 from pathlib import Path
@@ -107,6 +108,14 @@ workers_flag = click.option(
     type=click.IntRange(1, 1024),
     default=1,
     help="Processes for dialogues without learning. Results are the same.",
+)
+all_cores_flag = click.option(
+    "--workers",
+    type=click.IntRange(1, 1024),
+    default=len(os.sched_getaffinity(0))
+    if hasattr(os, "sched_getaffinity")
+    else os.cpu_count() or 1,
+    help="Processes. By default, one for each core.",
 )
 dry_run_flag = click.option(
     "-n", "--dry-run", is_flag=True, help="Check everything and run nothing."

@@ -1,11 +1,10 @@
 """`pydial benchmark`."""
 
-import os
 from pathlib import Path
 
 import click
 
-from .arguments import Numbers, config_flags, listed
+from .arguments import Numbers, all_cores_flag, config_flags, listed
 from .display import print_json, print_table, progress_bar, say
 
 
@@ -46,9 +45,7 @@ from .display import print_json, print_table, progress_bar, say
     show_default=True,
     help="The folder for results.",
 )
-@click.option(
-    "--workers", type=click.IntRange(1, 1024), help="Processes. By default, one for each core."
-)
+@all_cores_flag
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @config_flags
 def benchmark(
@@ -60,7 +57,7 @@ def benchmark(
     test_size: int,
     demo: bool,
     out: Path,
-    workers: int | None,
+    workers: int,
     scheduler: str | None,
     root: Path | None,
     overrides: tuple[str, ...],
@@ -84,9 +81,8 @@ def benchmark(
         for policy in listed(",".join(policies) or "hdc")
         for seed in range(first_seed, first_seed + seeds)
     ]
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     with progress_bar("Runs", len(runs)) as advance:
-        results = sweep(runs, out / "runs", workers or cores or 1, scheduler, advance)
+        results = sweep(runs, out / "runs", workers, scheduler, advance)
     rows = summarise(runs, results)
     write_summary(rows, out)
     if as_json:

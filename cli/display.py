@@ -51,9 +51,10 @@ def print_table(
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
 
 
-def print_json(results: Iterable[Mapping[str, Any]], **more: Any) -> None:
+def print_json(results: Iterable[Mapping[str, Any]] | None, **more: Any) -> None:
+    listed = {} if results is None else {"results": list(results)}
     seconds = round(time.perf_counter() - STARTED, 3)
-    click.echo(json.dumps({"seconds": seconds, "results": list(results), **more}))
+    click.echo(json.dumps({"seconds": seconds, **listed, **more}))
 
 
 def print_results(results: Sequence["Result"], as_json: bool) -> None:

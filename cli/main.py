@@ -9,6 +9,7 @@ import click
 
 from .. import __version__
 from ..errors import InputError
+from .adapt import adapt
 from .benchmark import benchmark
 from .chat import chat, parse
 from .domain import domain
@@ -18,7 +19,7 @@ from .serve import serve
 
 
 @click.group(
-    commands=[train, test, simulate, plot, benchmark, chat, parse, domain, serve],
+    commands=[train, test, simulate, plot, benchmark, chat, parse, domain, serve, adapt],
     context_settings={"help_option_names": ["-h", "--help"]},
     invoke_without_command=True,
 )

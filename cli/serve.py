@@ -44,6 +44,11 @@ from .arguments import (
     show_default=True,
     help="Open at once.",
 )
+@click.option(
+    "--starters",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="For new users, from `pydial adapt fit`.",
+)
 @option_flags("trainerrorrate", "trainsourceiteration")
 @root_flag
 @overrides_flag
@@ -54,6 +59,7 @@ def serve(
     port: int,
     token: str | None,
     store: Path | None,
+    starters: Path | None,
     idle: float,
     max_dialogues: int,
     **source: Any,
@@ -64,5 +70,12 @@ def serve(
         from ..adapters.http.service import Limits
 
     server.serve(
-        deploy(learn=learn, **source), host, port, token, store, Limits(idle, max_dialogues), learn
+        deploy(learn=learn, **source),
+        host,
+        port,
+        token,
+        store,
+        starters,
+        Limits(idle, max_dialogues),
+        learn,
     )

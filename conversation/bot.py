@@ -10,9 +10,11 @@ from ..errors import InputError, nearest
 from ..language.replies import Replies
 from ..language.templates import Templates
 from ..language.understanding import Parser
+from ..policy.adaptation.slot_filling import structured_part
 from ..policy.base import Policy
 from ..simulation.judge import RewardSettings
 from .dialogue import Dialogue
+from .users import Users
 
 
 @dataclass(frozen=True)
@@ -48,17 +50,32 @@ class Bot:
     """Takes one policy, or one for each of several domains."""
 
     def __init__(
-        self, policies: Policy | Iterable[Policy], settings: BotSettings | None = None
+        self,
+        policies: Policy | Iterable[Policy],
+        settings: BotSettings | None = None,
+        users: Users | None = None,
     ) -> None:
+        self.users = users
         self.settings = settings or BotSettings()
         listed = [policies] if isinstance(policies, Policy) else list(policies)
         self.desks = {policy.domain.name: Desk(policy, self.settings) for policy in listed}
         if not listed or len(self.desks) < len(listed):
             raise InputError("A bot needs exactly one policy for each of its domains.")
 
-    def open(self, seed: int | None = None, learning: bool = False) -> Dialogue:
-        """A new dialogue. With `learning` the policy explores, and learns from the outcome."""
-        return Dialogue(self, seed, learning)
+    def open(
+        self, seed: int | None = None, learning: bool = False, user: str | None = None
+    ) -> Dialogue:
+        """A new dialogue. With `learning` the policy explores, and learns from the outcome.
+
+        With `user`, it is that user's own policy that decides and learns.
+        """
+        return Dialogue(self, seed, learning, user)
+
+    def check_can_adapt(self) -> None:
+        if self.users is None:
+            raise InputError("To adapt to users, make the bot with users=gpdial.Users(path).")
+        for desk in self.desks.values():
+            structured_part(desk.policy)
 
     def resume(self, state: str | Mapping[str, Any]) -> Dialogue:
         """The dialogue that `to_json`, or `state`, was taken from."""

@@ -6,17 +6,17 @@ from collections.abc import Iterable, Mapping
 from random import Random
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from ..dialogue.acts import BYE, HELLO, REQMORE, Act, Move, NBest, parse_act
+from ..dialogue.acts import BYE, HELLO, Act, Move, NBest, parse_act
 from ..dialogue.belief import Belief
-from ..dialogue.evidence import asked_slot
 from ..errors import InputError, nearest
-from ..language.topics import commanded_domain, likeliest_domain
+from ..language.topics import commanded_domain, domain_of_act, likeliest_domain
 from ..language.understanding import check_length, typed_act
-from ..ontology.domain import DONTCARE, NOTHING
 from ..policy.agent import Agent, settled_values
 from ..policy.base import Decision, Episode
 from .hypotheses import check_slots, read_nbest
 from .reply import Reply
+from .small_talk import COURTESIES, means_goodbye, small_talk
+from .users import check_user
 from .voice import Voice
 
 if TYPE_CHECKING:
@@ -37,10 +37,16 @@ class _Step(NamedTuple):
 
 
 class Dialogue:
-    def __init__(self, bot: "Bot", seed: int | None = None, learning: bool = False) -> None:
+    def __init__(
+        self, bot: "Bot", seed: int | None = None, learning: bool = False, user: str | None = None
+    ) -> None:
         self.bot = bot
         self.seed = secrets.randbits(48) if seed is None else seed
-        self.learning = learning
+        self.user = None if user is None else check_user(user)
+        self.learning = learning and user is None  # a user's dialogues teach only their own policy
+        self._starter: int | None = None
+        if user is not None:
+            bot.check_can_adapt()
         self.domain = next(iter(bot.desks)) if len(bot.desks) == 1 else None
         self.turns = 0
         self.over = False  # goodbye has been said
@@ -76,13 +82,7 @@ class Dialogue:
         if self._held:
             text, self._held = f"{self._held}. {text[:1700]}", ""
         nbest = desks[domain].parser.parse(text, question)
-        if domain != self.domain and nbest[0][0].type in (
-            "null",
-            "ack",
-            "affirm",
-            "negate",
-            "thankyou",
-        ):
+        if domain != self.domain and nbest[0][0].type in ("null", *COURTESIES):
             nbest = [(Act("inform"), 1.0)]  # "I'm hungry" says nothing but the domain
         return self._turn(nbest, domain)
 
@@ -94,7 +94,9 @@ class Dialogue:
             raise InputError(
                 f"There is no domain {domain} in this dialogue. {nearest(domain, desks)}"
             )
-        domain = domain or self._domain_of(nbest[0][0])
+        domain = domain or domain_of_act(
+            nbest[0][0], [desk.domain for desk in desks.values()], self.domain
+        )
         if domain:
             check_slots(nbest, desks[domain].domain)
         return self._turn(nbest, domain)
@@ -103,19 +105,25 @@ class Dialogue:
         """Give the outcome and get the total reward. With `learning`, the policy learns."""
         if self.success is not None:
             raise InputError("This dialogue already has its outcome.")
-        self.over, self.success = True, bool(success)
-        total = 0.0
+        total, key = 0.0, self.to_json() if self.user else ""
         for name in dict.fromkeys(step.domain for step in self._steps):
-            desk, steps = (
-                self.bot.desks[name],
-                [step for step in self._steps if step.domain == name],
-            )
+            desk = self.bot.desks[name]
+            steps = [step for step in self._steps if step.domain == name]
             rewards = [desk.rewards.turn_reward(turn) for turn in range(len(steps))]
-            rewards[-1] += desk.rewards.closing_reward(self.success)
+            rewards[-1] += desk.rewards.closing_reward(bool(success))
             total += sum(rewards)
-            if self.learning:
-                decisions = [x.decision or desk.policy.recall(x.belief, x.move) for x in steps]
-                desk.policy.learn(Episode(decisions, rewards))
+            if self.learning or self.user:
+                policy = self._agents[name].policy
+                episode = Episode(
+                    [x.decision or policy.recall(x.belief, x.move) for x in steps], rewards
+                )
+                if self.user and self.bot.users:
+                    self.bot.users.record(
+                        self.user, episode, bool(success), self._starter, f"{name} {key}"
+                    )
+                else:
+                    policy.learn(episode)
+        self.over, self.success = True, bool(success)
         return total
 
     @property
@@ -128,8 +136,9 @@ class Dialogue:
         return {
             "format": "gpdial dialogue", "version": VERSION, "seed": self.seed,
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
-            "over": self.over, "success": self.success,
-            "held": self._held, "question": str(self._question), "steps": steps,
+            "over": self.over, "success": self.success, "user": self.user,
+            "starter": self._starter, "held": self._held, "question": str(self._question),
+            "steps": steps,
         }  # fmt: skip
 
     def to_json(self) -> str:
@@ -141,12 +150,11 @@ class Dialogue:
             state = json.loads(stored) if isinstance(stored, str) else stored
             if state["version"] > VERSION:
                 raise InputError("This dialogue was stored by a later gpdial. Upgrade gpdial.")
-            for name in {state["domain"], *(step[0] for step in state["steps"])} - {
-                None,
-                *bot.desks,
-            }:
-                raise InputError(f"This dialogue is about {name}, which the bot does not have.")
-            dialogue = cls(bot, int(state["seed"]), bool(state["learning"]))
+            domains = {state["domain"], *(step[0] for step in state["steps"])}
+            if lacking := domains - {None, *bot.desks}:
+                raise InputError(f"This dialogue is about {lacking.pop()}, which the bot lacks.")
+            dialogue = cls(bot, int(state["seed"]), bool(state["learning"]), state["user"])
+            dialogue._starter = state["starter"]
             for domain, scored, act, action in state["steps"]:
                 nbest = [(parse_act(text), float(p)) for text, p in scored]
                 agent = dialogue._agent(domain, nbest)
@@ -156,14 +164,7 @@ class Dialogue:
             dialogue.domain, dialogue.turns = state["domain"], int(state["turns"])
             dialogue.over, dialogue.success = bool(state["over"]), state["success"]
             dialogue._held, dialogue._question = str(state["held"]), parse_act(state["question"])
-        except (
-            ValueError,
-            KeyError,
-            TypeError,
-            IndexError,
-            AttributeError,
-            RecursionError,
-        ) as error:
+        except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"This is not a stored dialogue: {error!r}.") from None
         return dialogue
 
@@ -178,9 +179,11 @@ class Dialogue:
         if domain is None:
             return self._aside(BYE if heard.type == "bye" else HELLO, nbest, heard)
         if self.bot.settings.manners:
-            if self._question == REQMORE and heard in (Act("negate"), Act("thankyou")):
+            if means_goodbye(heard, self._question):
                 nbest = [(BYE, 1.0)]
-            elif aside := self._small_talk(nbest, heard):
+            elif aside := small_talk(
+                nbest, heard.type, self._question, self.bot.desks[domain].domain
+            ):
                 return self._aside(aside, nbest, heard)
 
         agent = self._agent(domain, nbest)
@@ -189,30 +192,6 @@ class Dialogue:
         decision = agent.decide()
         self._steps.append(_Step(domain, nbest, agent.belief, agent.move, decision))
         return self._reply(decision, nbest, heard, aside=False)
-
-    def _small_talk(self, nbest: NBest, heard: Act) -> Act | None:
-        """The answer to what gives a policy nothing to go on. Such turns are not learnt from."""
-        question, kind = self._question, heard.type
-        if any(act.items or act.excluded for act, _ in nbest):
-            return None
-        if kind in ("null", "silence", "repeat", "help", "hello"):
-            return question
-        if kind == "restart":
-            return HELLO
-        if kind not in ("ack", "thankyou", "affirm", "negate"):
-            return None
-        if question.type == "inform":
-            return HELLO if kind == "affirm" and question.named() == NOTHING else REQMORE
-        if question in (HELLO, REQMORE):
-            return HELLO if kind == "affirm" else REQMORE
-        yes_to_what = (
-            kind == "affirm" and question.type in ("request", "select") and not self._takes_yes()
-        )
-        return question if kind in ("ack", "thankyou") or yes_to_what else None
-
-    def _takes_yes(self) -> bool:
-        domain = self.bot.desks[self.domain or ""].domain
-        return asked_slot(self._question) in domain.yes_no_slots
 
     def _aside(self, act: Act, nbest: NBest = (), heard: Act = HELLO) -> Reply:
         if heard.type == "restart" and self.domain:
@@ -233,32 +212,15 @@ class Dialogue:
             others = [agent for name, agent in self._agents.items() if name != domain]
             inherited = settled_values(desk.domain, others) if settings.conditional_beliefs else ()
             belief = desk.tracker.start(len(self.bot.desks) == 1, inherited, settings.manners)
-            self._agents[domain] = Agent(
-                desk.tracker, desk.policy, belief, self._rng, self.learning
-            )
+            policy = desk.policy
+            if self.user and self.bot.users:
+                policy, self._starter = self.bot.users.policy(self.user, policy, self._starter)
+            self._agents[domain] = Agent(desk.tracker, policy, belief, self._rng, self.learning)
         return self._agents[domain]
 
     def _forget(self, domain: str) -> None:
         self._agents.pop(domain, None)
         self._steps = [step for step in self._steps if step.domain != domain]
-
-    def _domain_of(self, act: Act) -> str | None:
-        """The current domain, unless just one other knows more of the act's items."""
-        if len(self.bot.desks) == 1:
-            return self.domain
-        known = {
-            name: sum(
-                (slot in desk.domain.requestable)
-                + (value in desk.domain.position.get(slot, ()) and value != DONTCARE)
-                + 5 * ((slot, value) == ("type", desk.domain.entity_type))
-                for slot, value in act.items + act.excluded
-            )
-            for name, desk in self.bot.desks.items()
-        }
-        best = [name for name, count in known.items() if count == max(known.values())]
-        if self.domain in best or (self.domain is None and not max(known.values())):
-            return self.domain
-        return best[0]
 
     def _check_open(self) -> None:
         if self.over:

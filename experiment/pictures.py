@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from ..files import replacing
 from .curves import Chart
@@ -13,14 +14,14 @@ from .curves import Chart
 _LABELS = {"reward": "Mean reward", "success": "Success (%)"}
 
 
-def draw_chart(chart: Chart, title: str, path: Path) -> None:
-    """Reward and success side by side."""
+def draw_chart(chart: Chart, title: str, path: Path, labels: Mapping[str, str] = _LABELS) -> None:
+    """The measures side by side."""
     figure = Figure(figsize=(10, 4))
     figure.subplots_adjust(left=0.07, right=0.98, bottom=0.13, top=0.89)
     figure.suptitle(title, parse_math=False)
-    for axes, measure in zip(figure.subplots(1, 2), _LABELS):
+    for axes, measure in zip(figure.subplots(1, len(labels), squeeze=False)[0], labels):
         _draw(axes, chart, measure)
-        axes.set(xlabel=chart.axis, ylabel=_LABELS[measure])
+        axes.set(xlabel=chart.axis, ylabel=labels[measure])
     _legend(figure.axes[0])
     _save(figure, path)
 
@@ -36,6 +37,23 @@ def draw_grid(charts: Mapping[str, Chart], columns: int, path: Path) -> None:
         figure.supxlabel(chart.axis)
     figure.supylabel(_LABELS["reward"])
     _legend(figure.axes[0])
+    _save(figure, path)
+
+
+def draw_clusters(positions: NDArray[np.float64], labels: NDArray[np.int64], path: Path) -> None:
+    figure = Figure(figsize=(7, 5), layout="constrained")
+    axes = figure.subplots()
+    for label in np.unique(labels):
+        x, y = positions[labels == label].T
+        axes.scatter(x, y, alpha=0.7, label=f"starter {label} ({len(x)} users)")
+    axes.set(
+        title="Users, nearer the more alike their policies act",
+        xticks=[],
+        yticks=[],
+        aspect="equal",
+        adjustable="datalim",
+    )
+    axes.legend(fontsize=9)
     _save(figure, path)
 
 

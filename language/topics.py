@@ -1,9 +1,11 @@
 """Which domain an utterance is about, going by each domain's own words."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
+from ..dialogue.acts import TYPE, Act
 from ..errors import InputError, nearest
+from ..ontology.domain import Domain
 from .lexicon import ASKS, SLOT, THING, VALUE, Lexicon, Span
 from .words import key
 
@@ -51,3 +53,20 @@ def _weight(span: Span, lexicon: Lexicon, staying: bool) -> int:
     # "Does it have parking?" is about the venue on offer, even if only another domain has parking.
     kinds = (VALUE, SLOT, ASKS) if staying else (VALUE,)
     return any(sense.kind in kinds and not sense.weak for sense in span.senses)
+
+
+def domain_of_act(act: Act, domains: Sequence[Domain], current: str | None) -> str | None:
+    """The current domain, unless another knows more of the act's slots and values."""
+    if len(domains) == 1:
+        return current
+
+    def known(domain: Domain) -> int:
+        return sum(
+            (slot in domain.requestable)
+            + (value in domain.position.get(slot, ()))
+            + _TYPE_WEIGHT * ((slot, value) == (TYPE, domain.entity_type))
+            for slot, value in act.items + act.excluded
+        )
+
+    best = max(domains, key=lambda domain: (known(domain), domain.name == current))
+    return best.name if known(best) else current

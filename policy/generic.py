@@ -27,7 +27,7 @@ def generic_policy(
     )
     policy = GPPolicy(domain, summary, settings)
     assert isinstance(policy.learner, StructuredLearner)
-    policy.learner.start_from(*_shipped())
+    policy.learner.start_from(*shipped_prior())
     return policy
 
 
@@ -42,7 +42,8 @@ def save_generic(learner: StructuredLearner, path: Path) -> None:
 
 
 @cache
-def _shipped() -> tuple[Floats, Floats]:
+def shipped_prior() -> tuple[Floats, Floats]:
+    """Its weights and its Gram matrices."""
     arrays = read_arrays(SHIPPED)
     kinds, size = arrays["weights"].shape
     rows, columns = np.triu_indices(size)

@@ -89,6 +89,31 @@ def test_kill_under_load_loses_nothing_and_mixes_nothing(serve, restaurants):
     assert gpdial.load_policy(newest, restaurants).learner.dialogues == len(stored) > 0
 
 
+def test_users_are_adapted_to_exported_and_forgotten(serve, pydial):
+    def talk(client, user, success=None):
+        path = f"/dialogues/{client.post('/dialogues', json={'user': user}).json()['id']}"
+        reply = client.post(f"{path}/turns", json={"text": "italian"}).json()
+        if success is not None:
+            client.post(f"{path}/outcome", json={"success": success}).raise_for_status()
+        return max(estimate["mean"] for estimate in reply["estimates"].values())
+
+    client = serve("--learn")
+    fresh = talk(client, "grumpy/1")
+    for _ in range(5):
+        talk(client, "grumpy/1", False), talk(client, "glad", True)
+    adapted = talk(client, "grumpy/1")
+    assert adapted < fresh < talk(client, "glad")
+    Path("log.jsonl").write_text(client.get("/export").text)
+    assert pydial("adapt", "fit", "log.jsonl").returncode == 0
+    client.process.kill()
+    client = serve()
+    assert talk(client, "grumpy/1") == adapted
+    assert client.delete("/users/grumpy/1").json() == {"dialogues": 8}
+    assert not any(b"grumpy" in path.read_bytes() for path in Path("_logs").iterdir())
+    assert talk(client, "grumpy/1") == fresh
+    assert talk(serve("--starters=starters.npz", "--store=other.sqlite"), "new") != fresh
+
+
 def test_limits_and_bad_requests(serve):
     client = serve("--max-dialogues=1", "--idle=3")
     path = begin(client)

@@ -10,7 +10,7 @@ from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, Response
+from fastapi.responses import FileResponse, PlainTextResponse, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic_core import to_json
 
@@ -59,8 +59,8 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
         )
 
     @app.post("/dialogues", response_model=schemas.Reply, status_code=201)
-    async def start_dialogue() -> Response:
-        return _reply(*service.start(), status=201)
+    async def start_dialogue(start: schemas.Start | None = None) -> Response:
+        return _reply(*service.start(start.user if start else None), status=201)
 
     @app.post("/dialogues/{id}/outcome")
     async def end_dialogue(id: str, outcome: schemas.Outcome) -> schemas.Ended:
@@ -74,6 +74,15 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
         return schemas.Summary(
             id=id, turns=dialogue.turns, ended=dialogue.over, success=dialogue.success
         )
+
+    @app.delete("/users/{user:path}")
+    async def forget_user(user: str) -> schemas.Forgotten:
+        return schemas.Forgotten(dialogues=service.forget(user))
+
+    @app.get("/export", response_class=PlainTextResponse)
+    async def export_users() -> str:
+        """Users' dialogues as JSON Lines, for `pydial adapt fit`."""
+        return "".join(service.users.export())
 
     @app.get("/health")
     async def health() -> schemas.Health:

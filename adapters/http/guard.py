@@ -19,7 +19,7 @@ def is_loopback(host: str) -> bool:
 
 
 class Guard:
-    """With a token, dialogues need it. Without one, no other site's page may reach them."""
+    """Dialogues and users need the token. Without one, no other site's page may reach them."""
 
     def __init__(self, app: ASGIApp, token: str | None) -> None:
         self._app = app
@@ -47,7 +47,7 @@ class Guard:
     def _check_sender(self, path: str, headers: dict[bytes, bytes]) -> tuple[int, str] | None:
         if self._expected:
             trusted = hmac.compare_digest(headers.get(b"authorization", b""), self._expected)
-            if path.startswith("/dialogues") and not trusted:
+            if path.startswith(("/dialogues", "/users", "/export")) and not trusted:
                 return 401, "Send the header Authorization: Bearer TOKEN."
             return None
         host, origin = headers.get(b"host", b""), headers.get(b"origin")

@@ -11,6 +11,11 @@ Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Confidence = Annotated[float, Field(ge=0, le=1)]
 
 
+class Start(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    user: Text | None = Field(None, description="Adapt to this user, and keep their dialogues.")
+
+
 class Turn(BaseModel):
     """Either `text` or `nbest`."""
 
@@ -65,6 +70,10 @@ class Ended(BaseModel):
     id: str
     success: bool
     reward: float
+
+
+class Forgotten(BaseModel):
+    dialogues: int
 
 
 class Health(BaseModel):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import uvicorn
 
+from ...conversation.users import Users
 from ...errors import InputError
 from ...experiment.chatting import Deployment
 from .app import make_app
@@ -22,6 +23,7 @@ def serve(
     port: int,
     token: str | None,
     store: Path | None,
+    starters: Path | None,
     limits: Limits,
     learning: bool,
 ) -> None:
@@ -35,9 +37,11 @@ def serve(
         )
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     config = deployment.experiment.config
     store = store or Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
-    app = make_app(Service(deployment, Store(store), limits, learning), token)
+    users = Users(store.with_suffix(".users.sqlite"), starters)
+    app = make_app(Service(deployment, Store(store), users, limits, learning), token)
     address = f"[{host}]" if ":" in host else host
     log.warning(
         "Serving at http://%s:%d/ with dialogues in %s.", address, listener.getsockname()[1], store

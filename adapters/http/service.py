@@ -1,5 +1,6 @@
 """What the server does, apart from HTTP. Every change is stored before it is acknowledged."""
 
+import json
 import logging
 import time
 from collections import OrderedDict
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 
 from ...conversation.dialogue import Dialogue
 from ...conversation.reply import Reply
+from ...conversation.users import Users
 from ...errors import InputError
 from ...experiment.chatting import Deployment
 from .store import Store
@@ -31,10 +33,11 @@ class Refusal(Exception):
 
 class Service:
     def __init__(
-        self, deployment: Deployment, store: Store, limits: Limits, learning: bool
+        self, deployment: Deployment, store: Store, users: Users, limits: Limits, learning: bool
     ) -> None:
         self.bot, self.store, self.limits, self.learning = deployment.bot, store, limits, learning
         self._deployment = deployment
+        self.users = self.bot.users = users
         self._live: OrderedDict[str, Dialogue] = OrderedDict()
         self._unsaved = 0
         self.bot.warm_up()
@@ -42,13 +45,14 @@ class Service:
         self._learnt_to = deployment.outcomes_learnt(store.id)
         if learning:
             for number, success, state in store.outcomes_after(self._learnt_to):
-                self._learn(self.bot.resume(state), bool(success), number)
+                if json.loads(state)["learning"]:
+                    self._learn(self.bot.resume(state), bool(success), number)
             self.save()
 
-    def start(self) -> tuple[str, Reply]:
+    def start(self, user: str | None) -> tuple[str, Reply]:
         if self.store.open_count() >= self.limits.open_dialogues:
             raise Refusal(429, f"{self.limits.open_dialogues} dialogues are open. Try again later.")
-        dialogue = self.bot.open(learning=self.learning)
+        dialogue = self.bot.open(learning=self.learning, user=user)
         name = self.store.add(dialogue.to_json())
         self._keep(name, dialogue)
         return name, dialogue.greeting
@@ -66,7 +70,19 @@ class Service:
     def end(self, name: str, success: bool) -> float:
         """The total reward."""
         dialogue = self._take(name)
-        return self._learn(dialogue, success, self.store.end(name, success))
+        if dialogue.user is None:
+            return self._learn(dialogue, success, self.store.end(name, success))
+        reward = dialogue.end(success)  # stored with the user first; doing it twice is harmless
+        self.store.end(name, success)
+        return reward
+
+    def forget(self, user: str) -> int:
+        """Delete all of a user's dialogues and what was learnt from them."""
+        self.users.forget(user)
+        names = self.store.forget(user)
+        for name in names:
+            self._live.pop(name, None)
+        return len(names)
 
     def look_up(self, name: str) -> Dialogue:
         if ended := self.store.ended(name):

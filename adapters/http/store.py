@@ -1,18 +1,16 @@
 """Dialogues and their outcomes in SQLite. What has been written survives `kill -9`."""
 
 import secrets
-import sqlite3
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError
+from ...database import open_database, purge_journal
 
 VERSION = 1
 APPLICATION = 0x67706469  # "gpdi"
-_SCHEMA = f"""
-BEGIN;
+_SCHEMA = """
 CREATE TABLE store (id TEXT NOT NULL);
 INSERT INTO store VALUES (lower(hex(randomblob(8))));
 CREATE TABLE dialogues (id TEXT PRIMARY KEY, touched REAL NOT NULL, state TEXT NOT NULL);
@@ -23,9 +21,6 @@ CREATE TABLE outcomes (
     success INTEGER NOT NULL,
     state TEXT NOT NULL
 );
-PRAGMA application_id = {APPLICATION};
-PRAGMA user_version = {VERSION};
-COMMIT;
 """
 
 
@@ -33,18 +28,7 @@ class Store:
     """Open dialogues are in one table. An outcome moves a dialogue to the other, for good."""
 
     def __init__(self, path: Path) -> None:
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            self._database = database = sqlite3.connect(path, check_same_thread=False)
-            if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                database.executescript(_SCHEMA)
-            if self._one("PRAGMA application_id") != APPLICATION:
-                raise InputError(f"{path} is not a store of gpdial's. Choose another --store.")
-            if self._one("PRAGMA user_version") > VERSION:
-                raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
-            database.executescript("PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL")
-        except (OSError, sqlite3.Error) as error:
-            raise InputError(f"Cannot open the store {path}: {error}.") from None
+        self._database = open_database(path, APPLICATION, VERSION, _SCHEMA)
         self.id: str = self._one("SELECT id FROM store")
 
     def close(self) -> None:
@@ -97,6 +81,17 @@ class Store:
                 "DELETE FROM dialogues WHERE touched < ? RETURNING id", (before,)
             )
             return [name for (name,) in rows]
+
+    def forget(self, user: str) -> list[str]:
+        """Delete a user's dialogues, open or ended, and give their ids."""
+        query = "DELETE FROM {} WHERE json_extract(state, '$.user') = ? RETURNING id"
+        with self._database as database:
+            tables = ("dialogues", "outcomes")
+            names = [
+                row[0] for table in tables for row in database.execute(query.format(table), (user,))
+            ]
+        purge_journal(database)
+        return names
 
     def _one(self, query: str, *parameters: str) -> Any:
         row = self._database.execute(query, parameters).fetchone()

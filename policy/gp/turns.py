@@ -16,7 +16,7 @@ class Turns(NamedTuple):
 
     shared: Singles  # (N, features) that every action sees
     taken: Singles  # (N, local features) of the option that was taken
-    groups: NDArray[np.int32]  # (N,) the group of the action that was taken
+    groups: NDArray[np.int32]  # (N,) the group of the action taken; -1 leaves the turn out of a fit
     rewards: Singles  # (N,)
     remaining: NDArray[np.int32]  # (N,) turns until the end of the episode
     option_counts: NDArray[np.int32]  # (N,)
@@ -34,6 +34,13 @@ class Turns(NamedTuple):
         first = Turns._make(array[:cut] for array, cut in zip(self, cuts))
         return first, Turns._make(array[cut:] for array, cut in zip(self, cuts))
 
+    def dialogues(self, chosen: NDArray[np.int64]) -> "Turns":
+        """Only the turns of these dialogues, counted from 0."""
+        ends = self.remaining == 0
+        turns = np.isin(np.cumsum(ends) - ends, chosen)
+        masks = [turns] * (len(self) - 2) + [np.repeat(turns, self.option_counts)] * 2
+        return Turns._make(array[mask] for array, mask in zip(self, masks))
+
     def gram(self, groups: int) -> Floats:
         """Each group's sum of x x'."""
         features = np.hstack([self.shared, self.taken], dtype=float)
@@ -48,12 +55,19 @@ class Turns(NamedTuple):
 
     def best_values(self, weights: Floats) -> Floats:
         """max over allowed a of Q(b_t, a), for (groups, all features) weights."""
+        best: Floats = self._best_by_group(weights).max(axis=0).astype(float)
+        return best
+
+    def best_groups(self, weights: Floats) -> NDArray[np.int64]:
+        groups: NDArray[np.int64] = self._best_by_group(weights).argmax(axis=0)
+        return groups
+
+    def _best_by_group(self, weights: Floats) -> Singles:
         shared, local = np.hsplit(weights.astype(np.float32), [self.shared.shape[1]])
         by_option = np.where(self.allowed.T, local @ self.options.T, np.float32(-np.inf))
         starts = np.cumsum(self.option_counts) - self.option_counts
-        by_group = np.maximum.reduceat(by_option, starts, axis=1) + shared @ self.shared.T
-        best: Floats = by_group.max(axis=0).astype(float)
-        return best
+        values: Singles = np.maximum.reduceat(by_option, starts, axis=1) + shared @ self.shared.T
+        return values
 
     def targets(self, values: Floats, gamma: float, decay: float) -> Floats:
         """y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1) (Peng and Williams 1996)."""

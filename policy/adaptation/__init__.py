@@ -1,0 +1,1 @@
+"""User adaptation by transfer (Carrara, Laroche and Pietquin 2017), independent of any game."""

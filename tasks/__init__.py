@@ -1,0 +1,1 @@
+"""Games with a world of their own. None imports another."""

@@ -1,0 +1,1 @@
+"""The appointment negotiation game of Laroche and Genevay (2016)."""
