@@ -99,6 +99,7 @@ def test_a_stopped_run_goes_on_to_the_same_result(stop, kernel, pydial):
             time.sleep(0.005)
         time.sleep(0.05)
         process.send_signal(stop)
+        process.communicate()
     assert process.returncode == (130 if stop == signal.SIGINT else -9)
     resumed = pydial(*command, "--json")
     assert "Going on from" in resumed.stderr

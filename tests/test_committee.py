@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import gpdial
 from gpdial.experiment.assembly import Experiment
 from gpdial.experiment.benchmark import learning_curve
 from gpdial.experiment.config import load_config
@@ -78,6 +79,9 @@ def test_who_learns_and_from_what(kernel, method, share, shares, monkeypatch):
         *kernels, f"policycommittee.learningmethod={method}", f"policycommittee.rewardshare={share}"
     )
     learning_curve(trial, [3], 0)
+    if kernel == "structured":  # members that have shared every dialogue are equally sure
+        for count, policy in enumerate(trial.policies.values(), 1):
+            gpdial.train(policy, count)
     given = []
     for policy in trial.policies.values():
         monkeypatch.setattr(

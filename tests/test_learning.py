@@ -159,7 +159,7 @@ def test_a_prior_is_the_next_policys_mean(kernel, pydial):
     train += ["--set=exec_config.numbatchtestdialogs=0", "--set=gpsarsa.saveasprior=True"]
     assert "saveasprior" in pydial.refusal(*train, "--set=gpsarsa.numprior=1")
     domain, means = gpdial.load_domain("DemoRestaurants"), []
-    for depth, dialogues in enumerate((60, 1, 1)):
+    for depth, dialogues in enumerate((150, 2, 2)):
         pydial.results(
             *train, f"--traindialogsperbatch={dialogues}", f"--set=gpsarsa.numprior={depth}"
         )
