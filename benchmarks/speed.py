@@ -22,7 +22,7 @@ PYDIAL = [sys.executable, "-P", "-m", "gpdial"]
 # Runs in PyDial's process, and prints its seconds per dialogue.
 PEER = """
 import json, sys, time, types
-config, dialogues, quiet, overrides = json.loads(sys.argv[1])
+config, warm_up, dialogues, quiet, overrides = json.loads(sys.argv[1])
 import Simulate
 from ontology import Ontology
 from utils import ContextLogger, Settings
@@ -41,6 +41,7 @@ if quiet:
         setattr(ContextLogger.ContextLogger, level, lambda *arguments: None)
 Ontology.init_global_ontology()
 simulator = Simulate.SimulationSystem(error_rate=0.15)
+simulator.run_dialogs(warm_up)  # a domain's tables are built in its first dialogue
 start = time.perf_counter()
 simulator.run_dialogs(dialogues)
 print((time.perf_counter() - start) / dialogues)
@@ -54,9 +55,8 @@ def theirs(given, config, dialogues, overrides=(), quiet=False, domains=()):
             for d in ("", *domains)
             for way in ("in", "out")
         ]
-        task = json.dumps(
-            [config, dialogues, quiet, [*overrides, *files, f"logging.file={folder}/log"]]
-        )
+        overrides = [*overrides, *files, f"logging.file={folder}/log"]
+        task = json.dumps([config, len(domains) or 1, dialogues, quiet, overrides])
         done = subprocess.run(
             [given.python, "-c", PEER, task], cwd=given.checkout, capture_output=True, text=True
         )
@@ -96,7 +96,7 @@ def main():
         config = ENV3.format(domain)
         own = ours(given, "simulate", config, "-n", "10000", "-r", "15")
         report(
-            f"HDC env3-{domain}, PyDial's logging off", theirs(given, config, 150, quiet=True), own
+            f"HDC env3-{domain}, PyDial's logging off", theirs(given, config, 300, quiet=True), own
         )
         if domain == "CR":
             report("HDC env3-CR, stock PyDial", theirs(given, config, 30), own)
