@@ -8,10 +8,9 @@ import resource
 import time
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from gpdial.experiment.assembly import Experiment
 from gpdial.experiment.benchmark import task_config
+from gpdial.policy.gp.threads import one_thread
 from gpdial.simulation.simulator import Phase
 
 arguments = argparse.ArgumentParser(description=__doc__)
@@ -23,7 +22,7 @@ given = arguments.parse_args()
 
 experiment = Experiment(task_config(given.task, given.policy, given.root), seed=0)
 simulator, phase = experiment.simulator(), Phase(True, experiment.config.run.train_error)
-with threadpool_limits(1):
+with one_thread():
     for end in range(1000, given.dialogues + 1, 1000):
         start = time.process_time()
         reward = sum(simulator.play(phase, index)[0].reward for index in range(end - 1000, end))

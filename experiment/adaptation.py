@@ -5,12 +5,12 @@ from functools import partial
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..policy.adaptation.online import Adaptation, AdaptationSettings, Player, adapt
 from ..policy.adaptation.representatives import k_means, k_medoids, policy_distances, pooled
 from ..policy.adaptation.sources import Fitter, Source
 from ..policy.gp.regression import Floats
+from ..policy.gp.threads import one_thread
 from .curves import Chart, Point
 from .results import interval
 from .workers import worker_pool
@@ -99,7 +99,7 @@ def compare(
     advance: Callable[[], None] = lambda: None,
 ) -> Comparison:
     """`advance` is called once for each source, and once for each user in each rebuild."""
-    with threadpool_limits(1), worker_pool(workers) as pool:
+    with one_thread(), worker_pool(workers) as pool:
         known = []
         for source in pool.map(
             game.source, [f"{seed} source {number}" for number in range(sources)]

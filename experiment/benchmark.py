@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from ..errors import InputError, nearest
 from ..files import PACKAGE, read_text
 from ..ontology.reader import available_domains
 from ..policy.base import Policy
+from ..policy.gp.threads import one_thread
 from ..simulation.simulator import Phase
 from .assembly import Experiment
 from .config import Config, make_config
@@ -95,7 +94,7 @@ def learning_curve(
     before = max(policy.trained_dialogues for policy in experiment.policies.values())
     learns = any(type(p).learn is not Policy.learn for p in experiment.policies.values())
     results = []
-    with threadpool_limits(1):
+    with one_thread():
         simulator = experiment.simulator()
         for checkpoint in checkpoints if learns else [0]:
             for index in range(played, checkpoint):

@@ -3,13 +3,12 @@
 import logging
 from random import Random
 
-from threadpoolctl import threadpool_limits
-
 from ..files import PACKAGE
 from ..ontology.domain import Domain
 from ..ontology.generated import generate_domain
 from ..ontology.reader import ONTOLOGIES, RULES, load_domain
 from ..policy.generic import SHIPPED, save_generic
+from ..policy.gp.threads import one_thread
 from ..policy.gp_policy import GPPolicy
 from ..policy.gp_settings import GPSettings
 from ..policy.structured_learner import StructuredLearner
@@ -33,7 +32,7 @@ def train_generic(
     domains = [load_domain(name) for name in demos] * (1 + generated // 40)
     domains += [generate_domain(f"Generated{number}", rng) for number in range(generated)]
     worlds = [_world(domain, learner, rng) for domain in domains]
-    with threadpool_limits(1):
+    with one_thread():
         for index in range(dialogues):
             simulator, phase = rng.choice(worlds)
             simulator.play(phase, index)

@@ -4,8 +4,9 @@ from .options import OPTIONS, PER_DOMAIN, Option
 
 _INTRODUCTION = """# Options
 
-A config is an INI file, as in PyDial, and `--set SECTION.OPTION=VALUE` overrides it. Inline comments
-and spaces in lists are fine. This page is written by `python -m gpdial.experiment.option_page`.
+A config is an INI file, as in PyDial, and `--set SECTION.OPTION=VALUE` overrides it. Inline
+comments and spaces in lists are fine. This page is written by
+`python -m gpdial.experiment.option_page`.
 """
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from ..errors import InputError
 from ..files import write_text
 from ..policy.archive import SUFFIX
+from ..policy.gp.threads import one_thread
 from .assembly import Experiment
 from .config import Config
 from .loading import find_run, load_configured, load_saved, saved_type
@@ -54,7 +54,7 @@ class Trial:
         log.note(f"List of domains: {','.join(plan.domains)}")
         if self._snapshot_path:
             write_text(self._snapshot_path, str(experiment.config))
-        with threadpool_limits(1):
+        with one_thread():
             for rate in self._error_rates:
                 log.evaluating(self._label, rate, self._dialogues)
                 scored = evaluate(

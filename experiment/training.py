@@ -8,10 +8,9 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
-from threadpoolctl import threadpool_limits
-
 from ..files import write_text
 from ..policy.archive import SUFFIX, read_about, read_arrays, reporting_damage, write_archive
+from ..policy.gp.threads import one_thread
 from ..policy.store import save_policy
 from ..simulation.simulator import Phase
 from .assembly import Experiment
@@ -83,7 +82,7 @@ class Training:
             )
         self._make_way()
         self._log = Log(self.log_path, plan.file_level, self._run, progress.log_size)
-        with threadpool_limits(1):
+        with one_thread():
             for iteration in self._iterations[progress.batches :]:
                 self._learn(iteration, advance)
                 with self._checkpoint_if_interrupted():

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 
-from threadpoolctl import threadpool_limits
+from ..policy.gp.threads import one_thread
 
 
 @contextmanager
@@ -32,7 +32,7 @@ def worker_pool(
 def _prepare_worker(start: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.getLogger("gpdial").setLevel(logging.ERROR)
-    threadpool_limits(1)
+    one_thread()
     threading.Thread(target=_exit_with_parent, daemon=True).start()
     if start:
         start()

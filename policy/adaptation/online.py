@@ -6,8 +6,8 @@ from math import log, sqrt
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from ..gp.regression import Floats
 from ..gp.turns import Turns
@@ -55,7 +55,7 @@ def far_from(
     radius: float,
 ) -> NDArray[np.bool_]:
     """The density filter: which points have no other with the same act within `radius`."""
-    near = cdist(others, points, "sqeuclidean") <= radius**2
+    near = scipy.spatial.distance.cdist(others, points, "sqeuclidean") <= radius**2
     far: NDArray[np.bool_] = ~(near & (other_acts[:, None] == acts)).any(axis=0)
     return far
 

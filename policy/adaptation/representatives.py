@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.spatial.distance import cdist
 
 from ..gp.regression import Floats
 from ..gp.turns import Turns
@@ -88,7 +88,7 @@ def _lloyd(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Ind
     """The summed squared distances, and the labels. A cluster that empties is dropped."""
     centres = points[rng.choice(len(points), k, replace=False)]
     for _ in range(KMEANS_ROUNDS):
-        squares = cdist(points, centres, "sqeuclidean")
+        squares = scipy.spatial.distance.cdist(points, centres, "sqeuclidean")
         labels = squares.argmin(axis=1)
         centres = np.array([points[labels == label].mean(axis=0) for label in np.unique(labels)])
     return float(squares.min(axis=1).sum()), labels

@@ -9,10 +9,8 @@ from math import sqrt
 from typing import Any, Protocol
 
 import numpy as np
+import scipy  # its parts load on first use, so a policy that only acts never waits for them
 from numpy.typing import NDArray
-from scipy.linalg import cholesky, solve_triangular
-from scipy.linalg.blas import dger, dtrsv
-from scipy.linalg.lapack import dpotrf
 
 from ...errors import InputError
 
@@ -42,7 +40,8 @@ def condition(posterior: Floats, features: Floats, target: float, noise: float) 
     gain = spread.dot(posterior[1:])
     step *= -1 / (variance + sqrt(noise * variance))
     step[0] = surprise / variance
-    dger(1.0, gain, step, 1, 1, posterior.T, 1, 1, 1)  # posterior += outer(step, gain)
+    # posterior += outer(step, gain)
+    scipy.linalg.blas.dger(1.0, gain, step, 1, 1, posterior.T, 1, 1, 1)
 
 
 def widened(posterior: Floats) -> Floats:
@@ -85,20 +84,22 @@ class JointPosterior:
             precision[row, :, row:] = np.tensordot(weights, gram, (0, 0)).transpose(1, 0, 2)
         square = precision.reshape(rank * size, -1)
         square.flat[:: rank * size + 1] += 1.0
-        self._factor, failed = dpotrf(square.T, lower=True, clean=False, overwrite_a=True)
+        self._factor, failed = scipy.linalg.lapack.dpotrf(
+            square.T, lower=True, clean=False, overwrite_a=True
+        )
         if failed:
             raise InputError("The posterior cannot be factorised. Raise [gpsarsa] sigma.")
 
     def means(self, moment: Floats) -> Floats:
         """(G, d) weights, from each group's sum of target times x over the noise variance."""
         projected = (self._features.T @ moment).ravel()
-        half = dtrsv(self._factor, projected, lower=True)
-        weights: Floats = dtrsv(self._factor, half, lower=True, trans=True)
+        half = scipy.linalg.blas.dtrsv(self._factor, projected, lower=True)
+        weights: Floats = scipy.linalg.blas.dtrsv(self._factor, half, lower=True, trans=True)
         return self._features @ weights.reshape(self._shape)
 
     def deviations(self, normals: Floats) -> Floats:
         """(n, G, d) joint draws about the mean, from (n, r * d) standard normals."""
-        draws: Floats = solve_triangular(
+        draws: Floats = scipy.linalg.solve_triangular(
             self._factor, normals.T, lower=True, trans="T", check_finite=False
         )
         return self._features @ draws.T.reshape(-1, *self._shape)
@@ -109,6 +110,8 @@ class JointPosterior:
         roots = np.empty((len(self._features), size, size))
         for group, features in enumerate(self._features):
             picker = np.kron(features[:, None], np.eye(size))
-            half = solve_triangular(self._factor, picker, lower=True, check_finite=False)
-            roots[group] = cholesky(half.T @ half, check_finite=False)
+            half = scipy.linalg.solve_triangular(
+                self._factor, picker, lower=True, check_finite=False
+            )
+            roots[group] = scipy.linalg.cholesky(half.T @ half, check_finite=False)
         return roots

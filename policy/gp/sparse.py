@@ -8,9 +8,8 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+import scipy
 from numpy.typing import NDArray
-from scipy.linalg.blas import dtrsm
-from scipy.sparse.csgraph import connected_components
 
 from .regression import Floats, condition, padded, widened
 from .subspace import Subspace
@@ -43,7 +42,7 @@ class _Dictionary:
         """L^-1 k for each row of kernel values against the points."""
         if not len(self.points):
             return similarities
-        solved: Floats = dtrsm(1.0, self.factor.T, similarities.T, trans_a=1)
+        solved: Floats = scipy.linalg.blas.dtrsm(1.0, self.factor.T, similarities.T, trans_a=1)
         return solved.T
 
 
@@ -68,7 +67,7 @@ class SparseGP:
         self._subspace = Subspace(width)
         self._states, self._lengths = np.zeros((0, 0)), np.zeros(0)
         self._actions = np.zeros(0, dtype=np.int64)
-        count, self._dictionary_of = connected_components(action_kernel != 0)
+        count, self._dictionary_of = scipy.sparse.csgraph.connected_components(action_kernel != 0)
         self._dictionaries = [
             _Dictionary(np.flatnonzero(self._dictionary_of == label)) for label in range(count)
         ]
