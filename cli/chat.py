@@ -1,5 +1,6 @@
 """`pydial chat` and `pydial parse`."""
 
+import gc
 import json
 import sys
 from collections.abc import Iterator
@@ -62,7 +63,8 @@ class _Chat:
 
     def run(self) -> None:
         dialogue = self._open()
-        self._deployment.bot.warm_up()
+        self._deployment.bot.warm_up(self._details)
+        gc.freeze()  # or a collection would now and then walk the whole domain
         for line in self._lines:
             try:
                 message = _json_object(line) if line.startswith("{") else {"text": line}

@@ -81,7 +81,10 @@ class Bot:
         """The dialogue that `to_json`, or `state`, was taken from."""
         return Dialogue.restored(self, state)
 
-    def warm_up(self) -> None:
-        """Build the parsers now, so that the first reply is as quick as the rest."""
-        for desk in self.desks.values():
+    def warm_up(self, estimates: bool = False) -> None:
+        """Build the parsers and tables now, so that the first reply is as quick as the rest."""
+        for name, desk in self.desks.items():
             desk.parser.lexicon.spot("")
+            for slot in desk.domain.values:
+                desk.domain.codes(slot)
+            Dialogue(self, 0).hear([("null()", 1.0)], name).as_dict(details=estimates)

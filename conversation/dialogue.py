@@ -3,8 +3,10 @@
 import json
 import secrets
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from random import Random
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from ..dialogue.acts import BYE, HELLO, Act, Move, NBest, parse_act
 from ..dialogue.belief import Belief
@@ -26,7 +28,8 @@ VERSION = 1
 MAX_TURNS = 1000  # of any kind
 
 
-class _Step(NamedTuple):
+@dataclass
+class _Step:
     """A turn that a policy decided."""
 
     domain: str
@@ -34,6 +37,12 @@ class _Step(NamedTuple):
     belief: Belief
     move: Move
     decision: Decision | None  # None once stored and restored
+
+    @cached_property
+    def stored(self) -> tuple[Any, ...]:
+        """A server stores the whole dialogue after every turn."""
+        scored = tuple((str(act), confidence) for act, confidence in self.nbest)
+        return self.domain, scored, str(self.move.act), self.move.action
 
 
 class Dialogue:
@@ -129,16 +138,12 @@ class Dialogue:
     @property
     def state(self) -> dict[str, Any]:
         """What was heard and said. Beliefs follow from these, so they are not stored."""
-        steps = [
-            [x.domain, [[str(act), p] for act, p in x.nbest], str(x.move.act), x.move.action]
-            for x in self._steps
-        ]
         return {
             "format": "gpdial dialogue", "version": VERSION, "seed": self.seed,
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
             "over": self.over, "success": self.success, "user": self.user,
             "starter": self._starter, "held": self._held, "question": str(self._question),
-            "steps": steps,
+            "steps": [step.stored for step in self._steps],
         }  # fmt: skip
 
     def to_json(self) -> str:

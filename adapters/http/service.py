@@ -40,7 +40,7 @@ class Service:
         self.users = self.bot.users = users
         self._live: OrderedDict[str, Dialogue] = OrderedDict()
         self._unsaved = 0
-        self.bot.warm_up()
+        self.bot.warm_up(estimates=True)
         # A policy file notes the last outcome in it, so a crash neither loses one nor repeats it.
         self._learnt_to = deployment.outcomes_learnt(store.id)
         if learning:
