@@ -227,3 +227,14 @@ def test_a_bot_tries_the_starters_and_keeps_its_place(pydial, restaurants):
         gpdial.Bot(gpdial.HDCPolicy(restaurants), users=gpdial.Users("users.sqlite")).open(
             user="new"
         )
+
+
+def test_a_whole_number_is_one_label_however_it_is_written():
+    from gpdial.policy.adaptation.records import read_logs
+
+    lines = [
+        {"user": x, "turns": [{"state": [1], "action": x, "reward": 0}]} for x in (2, 2.0, "2")
+    ]
+    Path("log.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    _, users, about = read_logs(Path("log.jsonl"))
+    assert (list(users), about["actions"]) == (["2"], ["2"])

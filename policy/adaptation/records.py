@@ -14,6 +14,7 @@ import numpy as np
 
 from ...errors import InputError
 from ...files import read_json_lines
+from ...ontology.reader import as_text
 from ..gp.turns import Turns
 from ..structured_features import DIALOGUE_FEATURES, SLOT_FEATURES
 from ..structured_posterior import KINDS
@@ -86,7 +87,7 @@ def read_logs(path: Path) -> Logs:
             dialogue: Any = (
                 record_turns(record) if ours else list(map(_plain_step, record["turns"]))
             )
-            users.setdefault(str(record["user"]), []).append(dialogue)
+            users.setdefault(_label(record["user"]), []).append(dialogue)
             shapes |= {0} if ours else {len(state) for state, _, _ in dialogue}
             if len(shapes) > 1:
                 raise ValueError("its states differ in length from the others")
@@ -105,7 +106,7 @@ def _plain_step(turn: Mapping[str, Any]) -> tuple[Any, str, float]:
     state = _finite(turn["state"])
     if state.ndim != 1 or not 0 < len(state) <= MAX_STATE:
         raise ValueError(f"a state has from 1 to {MAX_STATE} numbers")
-    return state, str(turn["action"]), float(_finite(turn["reward"]))
+    return state, _label(turn["action"]), float(_finite(turn["reward"]))
 
 
 def _plain_logs(users: dict[str, list[Any]], path: Path) -> Logs:
@@ -128,6 +129,13 @@ def _plain_logs(users: dict[str, list[Any]], path: Path) -> Logs:
         "scale": scale.tolist(),
     }
     return Logs(fitter, turns, about)
+
+
+def _label(given: Any) -> str:
+    """Programs write the same number as 2 or as 2.0."""
+    if not (label := as_text(given)):
+        raise ValueError("a user or an action is empty")
+    return label
 
 
 def _finite(numbers: Any) -> Any:
