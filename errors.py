@@ -9,13 +9,13 @@ class InputError(Exception):
     """Bad input. The message names the file, the place and the mend."""
 
 
-def nearest(word: str, known: Iterable[str]) -> str:
-    """A sentence that offers the known word closest to `word`, or else lists them."""
+def nearest(word: str, known: Iterable[str], most: int | None = None) -> str:
+    """A sentence that offers the known word closest to `word`, or else lists `most` of them."""
     spellings = {name.lower(): name for name in known}
     close = get_close_matches(word.lower(), spellings, n=1)
     if close:
         return f"Did you mean {spellings[close[0]]}?"
-    return f"Choose from: {', '.join(spellings.values())}."
+    return f"Choose from: {', '.join(list(spellings.values())[:most])}."
 
 
 @contextmanager

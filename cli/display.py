@@ -84,3 +84,32 @@ def print_results(results: Sequence["Result"], as_json: bool) -> None:
         f"{played:,}",
         time.perf_counter() - STARTED,
     )
+
+
+def print_scores(
+    seeds: Sequence[Mapping[str, Mapping[str, float]]], as_json: bool, across: bool = False
+) -> None:
+    """Each seed has measures for each player. Players are rows or, with `across`, columns."""
+    from ..experiment.results import interval
+
+    players = list(dict.fromkeys(player for scores in seeds for player in scores))
+    runs = {player: [scores[player] for scores in seeds if player in scores] for player in players}
+    means = {
+        player: {measure: interval([x[measure] for x in own]) for measure in own[0]}
+        for player, own in runs.items()
+    }
+    if as_json:
+        print_json(
+            {"player": player, "measure": name, "mean": x, "margin": y, "seeds": len(runs[player])}
+            for player, measures in means.items()
+            for name, (x, y) in measures.items()
+        )
+        return
+    grid = [["", *means[players[0]]]] + [
+        [player, *(f"{x:.2f}" + f" ± {y:.2f}" * (len(runs[player]) > 1) for x, y in own.values())]
+        for player, own in means.items()
+    ]
+    headings, *rows = list(map(list, zip(*grid))) if across else grid
+    print_table(headings, rows)
+    if len(seeds) > 1:
+        say("± is a 95%% interval over %d seeds.", len(seeds))

@@ -23,7 +23,7 @@ def draw_chart(chart: Chart, title: str, path: Path, labels: Mapping[str, str] =
         _draw(axes, chart, measure)
         axes.set(xlabel=chart.axis, ylabel=labels[measure])
     _legend(figure.axes[0])
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def draw_grid(charts: Mapping[str, Chart], columns: int, path: Path) -> None:
@@ -37,7 +37,7 @@ def draw_grid(charts: Mapping[str, Chart], columns: int, path: Path) -> None:
         figure.supxlabel(chart.axis)
     figure.supylabel(_LABELS["reward"])
     _legend(figure.axes[0])
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def draw_clusters(positions: NDArray[np.float64], labels: NDArray[np.int64], path: Path) -> None:
@@ -54,7 +54,7 @@ def draw_clusters(positions: NDArray[np.float64], labels: NDArray[np.int64], pat
         adjustable="datalim",
     )
     axes.legend(fontsize=9)
-    _save(figure, path)
+    save_figure(figure, path)
 
 
 def _draw(axes: Axes, chart: Chart, measure: str) -> None:
@@ -78,6 +78,6 @@ def _legend(axes: Axes) -> None:
     )
 
 
-def _save(figure: Figure, path: Path) -> None:
+def save_figure(figure: Figure, path: Path) -> None:
     with replacing(path) as file:
         figure.savefig(file, format="png", dpi=100)

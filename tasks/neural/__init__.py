@@ -1,0 +1,1 @@
+"""What the tasks with neural networks share. Only they import PyTorch."""
