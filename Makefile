@@ -7,7 +7,7 @@ run: .venv/ready
 	$(BIN)/pydial train config/Tut-gp-Restaurants.cfg
 
 test: .venv/ready-to-test
-	$(BIN)/pytest -n auto --maxprocesses 4
+	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadgroup
 
 # mypy needs the package's folder to be called gpdial.
 lint: .venv/ready-to-test
@@ -23,5 +23,5 @@ lint: .venv/ready-to-test
 	touch $@
 
 .venv/ready-to-test: .venv/ready
-	$(BIN)/pip install --quiet --editable '.[dev,cluster,gym,rasa,serve]'
+	$(BIN)/pip install --quiet --editable torch==2.13.0 '.[dev,cluster,embodied,gym,rasa,serve,visual]'
 	touch $@

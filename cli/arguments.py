@@ -117,6 +117,7 @@ all_cores_flag = click.option(
     else os.cpu_count() or 1,
     help="Processes. By default, one for each core.",
 )
+port_flag = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 dry_run_flag = click.option(
     "-n", "--dry-run", is_flag=True, help="Check everything and run nothing."
 )

@@ -13,13 +13,28 @@ from .adapt import adapt
 from .benchmark import benchmark
 from .chat import chat, parse
 from .domain import domain
+from .embodied import embodied
 from .plot import plot
 from .runs import simulate, test, train
 from .serve import serve
+from .visual import visual
 
 
 @click.group(
-    commands=[train, test, simulate, plot, benchmark, chat, parse, domain, serve, adapt],
+    commands=[
+        train,
+        test,
+        simulate,
+        plot,
+        benchmark,
+        chat,
+        parse,
+        domain,
+        serve,
+        adapt,
+        visual,
+        embodied,
+    ],
     context_settings={"help_option_names": ["-h", "--help"]},
     invoke_without_command=True,
 )

@@ -12,6 +12,7 @@ from .arguments import (
     message_flags,
     option_flags,
     overrides_flag,
+    port_flag,
     root_flag,
 )
 
@@ -21,7 +22,7 @@ from .arguments import (
 @click.option(
     "--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token."
 )
-@click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
+@port_flag
 @click.option(
     "--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="The secret that clients must send."
 )

@@ -78,7 +78,7 @@ def write_summary(rows: Sequence[Row], folder: Path) -> None:
     lines = [HEADINGS, ["---"] * 2 + ["---:"] * (len(HEADINGS) - 2), *(row.cells() for row in rows)]
     write_text(folder / "summary.md", "".join(f"| {' | '.join(line)} |\n" for line in lines))
     charts = _charts(rows)
-    draw_grid(charts, min(3, len(charts)), folder / "curves.png")
+    draw_grid(charts, len(charts) if len(charts) <= 4 else 3, folder / "curves.png")
 
 
 def _charts(rows: Sequence[Row]) -> dict[str, Chart]:

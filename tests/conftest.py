@@ -1,7 +1,10 @@
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -10,6 +13,7 @@ from hypothesis import settings
 from gpdial.ontology.reader import load_domain
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 
@@ -74,3 +78,34 @@ class Command:
 @pytest.fixture(scope="session")
 def pydial():
     return Command()
+
+
+@pytest.fixture
+def served(pydial):
+    """Starts a command that serves, and gives a client of it."""
+    import httpx
+
+    with ExitStack() as stack:
+
+        def start(*arguments):
+            process = stack.enter_context(pydial.start(*arguments, "--port=0"))
+            stack.callback(process.kill)
+            lines = (re.search(r"Serving at (\S+/)", line) for line in process.stderr)
+            address = next(filter(None, lines))[1]
+            client = stack.enter_context(
+                httpx.Client(base_url=address, trust_env=False, timeout=60)
+            )
+            client.process = process
+            return client
+
+        yield start
+
+
+@pytest.fixture
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    if not (chromium := shutil.which("chromium")):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

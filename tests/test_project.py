@@ -18,7 +18,7 @@ from gpdial.language.templates import Templates
 ROOT = Path(__file__).resolve().parents[1]
 FLOORS = {
     "ontology": 1, "dialogue": 2, "policy": 3, "simulation": 3, "language": 3, "conversation": 4,
-    "experiment": 5, "adapters": 6, "tasks": 6, "cli": 7,
+    "experiment": 5, "tasks": 6, "adapters": 7, "cli": 8,
 }  # fmt: skip
 SOURCES = [path for folder in FLOORS for path in (ROOT / folder).rglob("*.py")]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,6 +38,16 @@ def test_imports_point_down():
                 if target != home and FLOORS.get(target, 0) >= FLOORS[home]:
                     upward.add((home, target))
     assert upward == {("simulation", "policy")}  # the loop calls a policy, on the same floor
+
+
+def test_the_core_needs_no_pytorch():
+    importing = re.compile(r"^ *(import|from) (torch|transformers|mujoco)", re.M)
+    homes = {
+        path.parent.relative_to(ROOT).parts[:2]
+        for path in SOURCES
+        if importing.search(path.read_text())
+    }
+    assert homes == {("tasks", "neural"), ("tasks", "visual"), ("tasks", "embodied")}
 
 
 def test_no_domain_is_named_in_code():
@@ -85,7 +95,9 @@ def test_links_lead_somewhere():
                 assert anchor in [x.replace("'", "").replace(" ", "-") for x in headings], anchor
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/integration.md", "docs/adaptation.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/integration.md", "docs/adaptation.md", "docs/embodied.md"]
+)
 def test_python_examples_run(page):
     examples = blocks(page, "python")
     assert examples

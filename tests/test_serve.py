@@ -1,13 +1,11 @@
 """`pydial serve`, as a real process."""
 
-import os
-import re
-import shutil
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -19,24 +17,8 @@ httpx = pytest.importorskip("httpx")
 
 
 @pytest.fixture
-def serve(pydial):
-    with ExitStack() as stack:
-
-        def start(*arguments):
-            process = stack.enter_context(
-                pydial.start("serve", "--domain=DemoRestaurants", "--port=0", *arguments)
-            )
-            stack.callback(process.kill)
-            address = next(
-                found[0] for line in process.stderr if (found := re.search(r"http://\S+/", line))
-            )
-            client = stack.enter_context(
-                httpx.Client(base_url=address, trust_env=False, timeout=60)
-            )
-            client.process = process
-            return client
-
-        yield start
+def serve(served):
+    return partial(served, "serve", "--domain=DemoRestaurants")
 
 
 def begin(client):
@@ -176,27 +158,23 @@ def test_generated_requests_cause_no_server_error(serve):
 
 
 @pytest.mark.parametrize("width", [1200, 390])
-def test_the_page_in_chromium(width, serve):
-    api = pytest.importorskip("playwright.sync_api")
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
+def test_the_page_in_chromium(width, serve, browser):
+    from playwright.sync_api import expect
+
     address, asked = str(serve("--token=sesame").base_url), []
-    with api.sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page(
-            viewport={"width": width, "height": 800}
-        )
-        page.on("request", lambda request: asked.append(request.url))
-        page.goto(f"{address}#token=sesame")
-        markup = "<img src=x onerror=alert(1)> thai"
-        page.fill("#text", markup)
-        page.press("#text", "Enter")
-        api.expect(page.locator(".system")).to_have_count(2)
-        assert (page.locator(".user").inner_text(), page.locator("img").count()) == (markup, 0)
-        assert "thai" in page.locator("#belief").inner_text()
-        assert "±" in page.locator("#actions .chosen .figure").inner_text()
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        page.fill("#text", "bye")
-        page.press("#text", "Enter")
-        page.click("button[value=yes]")
-        api.expect(page.locator(".notice")).to_contain_text("earned 18")
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    page.on("request", lambda request: asked.append(request.url))
+    page.goto(f"{address}#token=sesame")
+    markup = "<img src=x onerror=alert(1)> thai"
+    page.fill("#text", markup)
+    page.press("#text", "Enter")
+    expect(page.locator(".system")).to_have_count(2)
+    assert (page.locator(".user").inner_text(), page.locator("img").count()) == (markup, 0)
+    assert "thai" in page.locator("#belief").inner_text()
+    assert "±" in page.locator("#actions .chosen .figure").inner_text()
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    page.fill("#text", "bye")
+    page.press("#text", "Enter")
+    page.click("button[value=yes]")
+    expect(page.locator(".notice")).to_contain_text("earned 18")
     assert all(url.startswith(address) for url in asked)

@@ -1,31 +1,20 @@
 """The routes. None of them awaits, so each runs whole before the next begins."""
 
 import asyncio
-import json
 import sqlite3
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
-from pathlib import Path
-from typing import Any
 
-from fastapi import FastAPI, Request
-from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, PlainTextResponse, Response
-from fastapi.staticfiles import StaticFiles
+from fastapi import FastAPI
+from fastapi.responses import PlainTextResponse, Response
 from pydantic_core import to_json
 
-from ... import __version__
 from ...conversation.reply import Reply
-from ...errors import InputError
 from . import schemas
-from .guard import Guard
-from .service import Refusal, Service
+from .service import Service
+from .site import make_site
 
-PAGE = Path(__file__).with_name("page")
 CHORE_SECONDS = 2
-_PROBLEMS: dict[int | str, dict[str, Any]] = {
-    status: {"model": schemas.Problem} for status in (400, 401, 403, 404, 409, 413, 422, 429, 503)
-}
 
 
 def make_app(service: Service, token: str | None = None) -> FastAPI:
@@ -37,18 +26,7 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
         service.save()
         service.store.close()
 
-    # FastAPI's own documentation pages would load scripts from another site.
-    app = FastAPI(
-        title="gpdial",
-        version=__version__,
-        lifespan=lifespan,
-        docs_url=None,
-        redoc_url=None,
-        responses=_PROBLEMS,
-    )
-    app.add_middleware(Guard, token=token)
-    for kind in (Refusal, InputError, RequestValidationError, sqlite3.Error):
-        app.add_exception_handler(kind, _problem)
+    app = make_site("index.html", token, lifespan)
 
     @app.post("/dialogues/{id}/turns", response_model=schemas.Reply)
     async def take_turn(id: str, turn: schemas.Turn) -> Response:
@@ -91,12 +69,6 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
             status="ok", domains=domains, learning=service.learning, open_dialogues=count
         )
 
-    @app.get("/", include_in_schema=False)
-    async def page() -> Response:
-        policy = "default-src 'self'; img-src data:; frame-ancestors 'none'"
-        return FileResponse(PAGE / "index.html", headers={"Content-Security-Policy": policy})
-
-    app.mount("/page", StaticFiles(directory=PAGE))
     return app
 
 
@@ -111,15 +83,3 @@ async def _do_chores(service: Service) -> None:
 def _reply(name: str, reply: Reply, status: int = 200) -> Response:
     content = {"id": name, "ended": reply.ended, **reply.as_dict(details=True)}
     return Response(to_json(content), status, media_type="application/json")
-
-
-async def _problem(request: Request, error: Exception) -> Response:
-    status, message = 422, str(error)
-    if isinstance(error, Refusal):
-        status = error.status
-    elif isinstance(error, sqlite3.Error):
-        status, message = 503, f"Nothing was changed, as the store cannot be written: {error}."
-    elif isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."
-    return Response(json.dumps({"detail": message}), status, media_type="application/json")

@@ -1,10 +1,12 @@
 """Running the app."""
 
+import gc
 import logging
 import socket
 from pathlib import Path
 
 import uvicorn
+from fastapi import FastAPI
 
 from ...conversation.users import Users
 from ...errors import InputError
@@ -27,6 +29,15 @@ def serve(
     limits: Limits,
     learning: bool,
 ) -> None:
+    listener = listen(host, port, token)
+    config = deployment.experiment.config
+    store = store or Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
+    users = Users(store.with_suffix(".users.sqlite"), starters)
+    app = make_app(Service(deployment, Store(store), users, limits, learning), token)
+    run(app, listener, f"dialogues in {store}")
+
+
+def listen(host: str, port: int, token: str | None) -> socket.socket:
     if not token and not is_loopback(host):
         raise InputError(
             f"{host} is not loopback, so it needs a secret: set PYDIAL_TOKEN, or pass --token."
@@ -38,14 +49,15 @@ def serve(
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    config = deployment.experiment.config
-    store = store or Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
-    users = Users(store.with_suffix(".users.sqlite"), starters)
-    app = make_app(Service(deployment, Store(store), users, limits, learning), token)
-    address = f"[{host}]" if ":" in host else host
+    return listener
+
+
+def run(app: FastAPI, listener: socket.socket, content: str) -> None:
+    host, port, *_ = listener.getsockname()
     log.warning(
-        "Serving at http://%s:%d/ with dialogues in %s.", address, listener.getsockname()[1], store
+        "Serving at http://%s:%d/ with %s.", f"[{host}]" if ":" in host else host, port, content
     )
+    gc.freeze()  # or every full collection would stall all clients
     uvicorn.Server(
         uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
     ).run([listener])

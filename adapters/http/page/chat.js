@@ -1,21 +1,6 @@
-// All text reaches the page through textContent, so it is never read as markup.
-const byId = (id) => document.getElementById(id);
-const token = new URLSearchParams(location.hash.slice(1)).get("token");
+import { addMessage, begin, byId, element, enqueue, onText, post } from "./talk.js";
+
 let dialogue = null;
-let queue = Promise.resolve();
-
-function element(tag, className, text = "", style = {}) {
-  const made = Object.assign(document.createElement(tag), { className, textContent: text });
-  Object.assign(made.style, style);
-  return made;
-}
-
-function addMessage(kind, text, act) {
-  const message = element("li", kind, text);
-  if (act) message.append(element("small", "", act));
-  byId("messages").append(message);
-  byId("messages").scrollTop = byId("messages").scrollHeight;
-}
 
 function row(label, marks, figure, className = "") {
   const track = element("span", "track");
@@ -60,35 +45,12 @@ function show(reply) {
   showActions(reply);
 }
 
-async function post(path, body) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method: "POST", headers, body: body && JSON.stringify(body) });
-  if (response.status === 401) throw new Error("This server needs its token: add #token=TOKEN to the address.");
-  const content = await response.json();
-  if (!response.ok) throw new Error(content.detail);
-  return content;
-}
-
-// Requests go one at a time, in the order in which they were made.
-function enqueue(task) {
-  queue = queue.then(task).catch((error) => addMessage("problem", error.message));
-}
-
 async function start() {
   show(await post("dialogues"));
   byId("text").focus();
 }
 
-byId("say").addEventListener("submit", (event) => {
-  event.preventDefault();
-  const text = byId("text").value.trim();
-  byId("text").value = "";
-  if (!text) return;
-  enqueue(async () => {
-    addMessage("user", text);
-    show(await post(`dialogues/${dialogue}/turns`, { text }));
-  });
-});
+onText(async (text) => show(await post(`dialogues/${dialogue}/turns`, { text })));
 
 for (const button of byId("outcome").querySelectorAll("button")) {
   button.addEventListener("click", () => {
@@ -101,6 +63,5 @@ for (const button of byId("outcome").querySelectorAll("button")) {
   });
 }
 
-byId("restart").addEventListener("click", () => enqueue(() => (byId("messages").replaceChildren(), start())));
 addEventListener("hashchange", () => location.reload());
-enqueue(start);
+begin(start);

@@ -1,0 +1,1 @@
+"""Visual dialogue: finding the photo that someone has in mind."""

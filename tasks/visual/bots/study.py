@@ -1,0 +1,127 @@
+"""Training the bots, loading them, and scoring them on held-out photos."""
+
+import hashlib
+from collections.abc import Iterator, Sequence
+from copy import deepcopy
+from functools import partial
+from pathlib import Path
+
+import torch
+from torch import nn
+
+from ....errors import InputError
+from ...neural.fitting import trainer
+from ...neural.shelf import Shelf
+from ...neural.vocabulary import Vocabulary
+from ...neural.words import words_of
+from ..index import Index
+from ..runs import begin_run
+from .corpus import Talk, encode, image_ids, made_dialogues, sentences_of
+from .losses import answerer_loss, asker_loss, reinforced_loss
+from .metrics import diversity, percentile_rank
+from .networks import ABot, Pair, QBot
+from .visdial import Dialogue, read_dialogues, write_dialogues
+
+BATCH, RATE = 32, 4e-3
+EACH = 8  # made dialogues about each photo
+KINDS = ("supervised", "diverse", "reinforced")
+
+
+def train_bots(index: Index, seed: int, steps: int, penalty: float, source: Path | None) -> None:
+    """From the dialogues in `source`, or else from made ones, which take the same path."""
+    photos, held = index.split()
+    if source:
+        given, unseen = read_dialogues(source), {image_ids(index)[x] for x in held.tolist()}
+        training, testing = ([x for x in given if (x.image in unseen) == k] for k in (False, True))
+        if not set(image_ids(index)) >= {x.image for x in given} or not training or not testing:
+            raise InputError(
+                f"{source} must be about photos in {index.sources.folder}, both training and "
+                "held-out ones. A photo's file name ends in its image_id, in twelve digits."
+            )
+    else:
+        training, testing = made_dialogues(index, photos, EACH), made_dialogues(index, held, 1)
+    sentences = sentences_of(training)
+    vocabulary = Vocabulary.of(sentences, least=5 if source else 1)
+    shelf = begin_run(
+        index,
+        "bots",
+        seed,
+        photos,
+        steps=steps,
+        penalty=penalty,
+        corpus=hashlib.sha256(" ".join(sentences).encode()).hexdigest()[:16],
+        words=vocabulary.words,
+        centre=index.vectors[photos].mean(0).tolist(),
+    )
+    write_dialogues(shelf.folder / "train.json", training, "train")
+    write_dialogues(shelf.folder / "test.json", testing, "test")
+    bots = Bots(index, shelf)
+    talk = bots.talk(training)
+    pair = pretrain(shelf, talk, len(vocabulary), steps, penalty)["diverse"]
+    reinforce = trainer(lambda x, done: reinforced_loss(x, talk.batch(BATCH), done, penalty), 5e-4)
+    shelf.stage("reinforced", partial(deepcopy, pair), reinforce, max(1, steps // 2))
+
+
+def pretrain(shelf: Shelf, talk: Talk, words: int, steps: int, penalty: float) -> dict[str, Pair]:
+    """Pairs with one A-BOT, and a Q-BOT that was trained without the penalty or with it."""
+    sizes = words, talk.images.shape[1]
+    train = trainer(lambda bot, _: answerer_loss(bot, talk.batch(BATCH)), RATE)
+    answerer = shelf.stage("answerer", partial(ABot, *sizes), train, steps)
+    pairs = {"supervised": Pair(*sizes), "diverse": Pair(*sizes)}
+    for (name, pair), weight in zip(pairs.items(), (0.0, penalty)):
+        loss = partial(asker_loss, penalty=weight)
+        train = trainer(lambda bot, _, loss=loss: loss(bot, talk.batch(BATCH)), RATE)
+        pair.asker, pair.answerer = shelf.stage(name, partial(QBot, *sizes), train, steps), answerer
+    return pairs
+
+
+class Bots:
+    """One run's bots. They see SigLIP's vectors less the training photos' mean, at unit length."""
+
+    def __init__(self, index: Index, shelf: Shelf) -> None:
+        self._shelf, self.vocabulary = shelf, Vocabulary(shelf.settings["words"])
+        centred = index.vectors - torch.tensor(shelf.settings["centre"])
+        self.images = nn.functional.normalize(centred, dim=1)
+        self.ids = image_ids(index)
+        self._photo_of = {image: photo for photo, image in enumerate(self.ids)}
+
+    def talk(self, dialogues: Sequence[Dialogue]) -> Talk:
+        images = self.images[[self._photo_of[x.image] for x in dialogues]]
+        return encode(dialogues, images, self.vocabulary)
+
+    def pair(self, kind: str) -> Pair:
+        pair = Pair(len(self.vocabulary), self.images.shape[1]).eval()
+        if kind == "reinforced":
+            return self._shelf.load(kind, pair)
+        self._shelf.load(kind, pair.asker)
+        self._shelf.load("answerer", pair.answerer)
+        return pair
+
+    @torch.no_grad()
+    def score(self) -> Iterator[tuple[str, dict[str, float]]]:
+        """Each pair talks about every held-out photo. What they said is written as VisDial JSON."""
+        folder = self._shelf.folder
+        tests = {x.image: x for x in read_dialogues(folder / "test.json")}
+        testing = [x for image, x in tests.items() if image in self._photo_of]
+        if len(testing) < 2:
+            raise InputError(f"The held-out photos of {folder} are gone. Train again.")
+        known = asked_in(read_dialogues(folder / "train.json"))
+        for kind in KINDS:
+            pair = self.pair(kind)
+            talk = pair.converse(self.talk(testing))
+            said = spoken(talk, testing, self.vocabulary)
+            write_dialogues(folder / f"{kind}.json", said, "test")
+            guesses = pair.asker.guesses(pair.asker.states(talk)).unbind(1)
+            ranks = {f"round {k}": percentile_rank(x, talk.images) for k, x in enumerate(guesses)}
+            yield kind, ranks | diversity([[q for q, _ in x.rounds] for x in said], known)
+
+
+def asked_in(dialogues: Sequence[Dialogue]) -> set[str]:
+    return {" ".join(words_of(question)) for x in dialogues for question, _ in x.rounds}
+
+
+def spoken(talk: Talk, about: Sequence[Dialogue], vocabulary: Vocabulary) -> list[Dialogue]:
+    return [
+        dialogue._replace(rounds=[(vocabulary.decode(q), vocabulary.decode(a)) for q, a in zip(*x)])
+        for dialogue, x in zip(about, zip(talk.questions, talk.answers))
+    ]

@@ -1,0 +1,1 @@
+"""The hierarchical image guesser of Zhang, Zhao and Yu (2018)."""

@@ -1,0 +1,88 @@
+"""Training the finder, loading it, and scoring every way to play on held-out photos."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import torch
+from torch import Tensor
+
+from ...neural.shelf import Shelf
+from ..embedding import Embedding, Tables
+from ..index import Index
+from ..runs import begin_run
+from .baselines import ask_then_guess, at_random, greedy
+from .game import Chooser, Game
+from .hierarchy import LADDER, Hierarchy
+from .search import Search
+
+EMBEDDING_STEPS = 300
+
+
+def train_finder(
+    index: Index, seed: int, policies: Sequence[str], witnessed: int, rounds: int
+) -> None:
+    """BLIP answers about `witnessed` training photos. With 0, the embedding stays untrained."""
+    photos, _ = index.split()
+    photos = photos[:witnessed] if witnessed else photos
+    shelf = begin_run(index, "finder", seed, photos, witnessed=bool(witnessed), rounds=rounds)
+    if witnessed:
+        answers = index.witness_answers(photos)
+        shelf.stage(
+            "embedding",
+            partial(Embedding, index),
+            lambda network, steps, advance: network.learn(photos, answers, steps, advance),
+            EMBEDDING_STEPS,
+        )
+    # The embedding has seen these photos' answers and would flatter itself, so new ones are drawn.
+    torch.manual_seed(seed)
+    tables, everything = load_tables(index, shelf), index.split()[0]
+    game = Game(tables, index.vectors, everything, drawn_answers(tables, everything))
+    for name in policies:
+        shelf.stage(
+            name,
+            partial(_hierarchy, index, tables, name),
+            lambda network, steps, advance: network.learn(game, steps, advance),
+            rounds,
+        )
+
+
+def drawn_answers(tables: Tables, photos: Tensor) -> Tensor:
+    """A simulated person, who errs as often as the tables expect."""
+    chances = tables.chances[photos]
+    return torch.cat([torch.multinomial(chances[:, own], 1) for own in tables.owner.T.bool()], 1)
+
+
+def _hierarchy(index: Index, tables: Tables, name: str) -> Hierarchy:
+    wordings = index.sentence_vectors([question.text for question in index.questions])
+    return Hierarchy(LADDER[name], Search(tables).width(), wordings)
+
+
+def load_tables(index: Index, shelf: Shelf | None) -> Tables:
+    embedding = Embedding(index)
+    if shelf and shelf.settings["witnessed"]:
+        shelf.load("embedding", embedding)
+    return embedding.tables()
+
+
+def load_policy(index: Index, shelf: Shelf, tables: Tables, name: str) -> Chooser:
+    return shelf.load(name, _hierarchy(index, tables, name))
+
+
+def score_finder(index: Index, shelf: Shelf, games: int) -> Iterator[tuple[str, dict[str, float]]]:
+    """BLIP answers, and SigLIP tracks the belief."""
+    _, photos = index.split()
+    answers, tables = index.witness_answers(photos), load_tables(index, shelf)
+    trained, untrained = (
+        Game(x, index.vectors, photos, answers) for x in (tables, load_tables(index, None))
+    )
+    learnt = [name for name in LADDER if (shelf.folder / f"{name}.npz").exists()]
+    players: dict[str, tuple[Game, Chooser]] = {
+        "random": (trained, at_random),
+        **{name: (trained, load_policy(index, shelf, tables, name)) for name in learnt},
+        **{f"ask {count}": (trained, ask_then_guess(count)) for count in (3, 5, 7)},
+        "greedy": (trained, greedy),
+        "greedy, untrained": (untrained, greedy),
+    }
+    for name, (game, choose) in players.items():
+        wins, turns = game.score(choose, games, shelf.settings["seed"])
+        yield name, {"wins": 100 * wins, "turns": turns}

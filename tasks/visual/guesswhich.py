@@ -1,0 +1,95 @@
+"""GuessWhich (Chattopadhyay et al. 2017): a person questions a bot, then picks out its photo."""
+
+import json
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from random import Random
+
+import torch
+
+from ...errors import InputError
+from .bots.corpus import CAPTION
+from .bots.study import Bots
+from .bots.visdial import Dialogue
+from .index import Index
+from .photos import open_photo
+from .pools import similar_pools
+from .runs import trained_runs
+
+ROUNDS = 9
+VERSION = 1
+
+# Given the secret photo, the rounds so far and a question, gives the answer.
+Partner = Callable[[int, Sequence[tuple[str, str]], str], str]
+
+
+def load_partner(index: Index, name: str) -> Partner:
+    """`blip`, or the A-BOT of a kind of pair."""
+    if name == "blip":
+        index.witness.answers(open_photo(index.paths[0]), ["what is it?"])  # load it now
+        return lambda photo, _, asked: index.witness.answers(
+            open_photo(index.paths[photo]), [asked]
+        )[0]
+    bots = Bots(index, trained_runs(index, "bots")[0])
+    answerer = bots.pair(name).answerer
+
+    @torch.no_grad()
+    def answer(photo: int, rounds: Sequence[tuple[str, str]], asked: str) -> str:
+        talk = bots.talk([Dialogue(bots.ids[photo], CAPTION, [*rounds, (asked, "")])])
+        states, _ = answerer.step(talk.images, talk.questions, answerer.facts(talk)[:, :-1])
+        return bots.vocabulary.decode(answerer.decoder.say(states[:, len(rounds)], False)[0])
+
+    return answer
+
+
+class GuessWhich:
+    """The rank is the number of clicks that it took. Each finished game is a line of `log`."""
+
+    def __init__(
+        self, index: Index, partner: Partner, name: str, log: Path, chance: Random
+    ) -> None:
+        self._index, self._partner, self._name, self._log = index, partner, name, log
+        anchor = torch.tensor([chance.randrange(len(index.paths))])
+        self.pool: list[int] = similar_pools(index.vectors, anchor)[0].tolist()
+        chance.shuffle(self.pool)
+        self._secret = chance.choice(self.pool)
+        self.rounds: list[tuple[str, str]] = []
+        self.clicked: list[int] = []
+
+    @property
+    def found(self) -> int | None:
+        return self._secret if self._secret in self.clicked else None
+
+    @property
+    def questions_left(self) -> int:
+        """The first click ends the questions."""
+        return 0 if self.clicked else ROUNDS - len(self.rounds)
+
+    def ask(self, question: str) -> None:
+        if not self.questions_left:
+            raise InputError("There are no questions left. Click the photo that you think it is.")
+        self.rounds.append((question, self._partner(self._secret, self.rounds, question)))
+
+    def click(self, photo: int) -> None:
+        if photo not in self.pool or photo in self.clicked:
+            raise InputError("Click one of the photos that are left.")
+        if photo == self._secret:
+            self._record(len(self.clicked) + 1)
+        self.clicked.append(photo)
+
+    def _record(self, rank: int) -> None:
+        names = {photo: self._index.name_of(self._index.paths[photo]) for photo in self.pool}
+        game = {
+            "version": VERSION,
+            "partner": self._name,
+            "rank": rank,
+            "secret": names[self._secret],
+            "pool": list(names.values()),
+            "rounds": self.rounds,
+        }
+        try:
+            self._log.parent.mkdir(parents=True, exist_ok=True)
+            with self._log.open("a") as file:
+                file.write(json.dumps(game) + "\n")
+        except OSError as error:
+            raise InputError(f"Cannot write {self._log}: {error.strerror}.") from None
