@@ -35,7 +35,6 @@ _DAMAGE = (
 def write_archive(path: Path, kind: str, about: Mapping[str, Any], arrays: Arrays) -> None:
     note = {"format": f"gpdial {kind}", "version": VERSION, **about}
     with replacing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
-        archive.writestr(_NOTE, json.dumps(note, indent=1))
         for name, values in arrays.items():
             array = np.asarray(values)
             if array.dtype.hasobject:
@@ -45,6 +44,13 @@ def write_archive(path: Path, kind: str, about: Mapping[str, Any], arrays: Array
             archive.compression = zipfile.ZIP_STORED if dense else zipfile.ZIP_DEFLATED
             with archive.open(f"{name}.npy", "w") as member:
                 write_array(member, array, allow_pickle=False)
+        archive.writestr(_NOTE, json.dumps(note | {"seal": _seal(note, archive)}, indent=1))
+
+
+def _seal(note: Mapping[str, Any], archive: zipfile.ZipFile) -> int:
+    """One checksum of the note and of every array's own, so that no part can be swapped."""
+    members = sorted((x.filename, x.CRC) for x in archive.infolist() if x.filename != _NOTE)
+    return zlib.crc32(json.dumps([note, members]).encode())
 
 
 def read_about(path: Path, kind: str) -> dict[str, Any]:
@@ -59,6 +65,8 @@ def read_about(path: Path, kind: str) -> dict[str, Any]:
                 f"{path} has format version {about['version']}, and this gpdial reads up to "
                 f"{VERSION}. Upgrade gpdial."
             )
+        if about.pop("seal") != _seal(about, archive):
+            raise ValueError("it was changed after it was saved")
         return about
 
 

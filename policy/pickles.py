@@ -5,8 +5,10 @@ Not even NumPy's own constructors are called.
 """
 
 import pickle
+import pickletools
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 from typing import Any
@@ -84,4 +86,17 @@ def read_pickles(path: Path) -> Iterator[Any]:
     content = path.read_bytes()
     file = BytesIO(content)
     while file.tell() < len(content):
+        _check_sizes(file)
         yield _Reader(file, path).load()
+
+
+def _check_sizes(file: BytesIO) -> None:
+    """`pickle` allocates whatever a length or a memo's index claims. This only reads."""
+    start = file.tell()
+    while True:
+        with suppress(UnicodeDecodeError):  # at Python 2's bytes; the scan goes on after them
+            for opcode, argument, _ in pickletools.genops(file):
+                if opcode.name.endswith("PUT") and not 0 <= int(argument or 0) <= file.tell():
+                    raise ValueError("a memo's index is out of range")
+            break
+    file.seek(start)

@@ -68,7 +68,7 @@ def _read_dictionary(path: Path, abstract: bool) -> tuple[Layout, Floats, list[s
     if states.shape[1] != sum(layout.values()) or not np.isfinite(states).all():
         raise ValueError("its vectors do not fit their blocks")
     with path.open("rb") as file:
-        from_python_2 = file.read(1) != b"\x80"  # it wrote protocol 0, which has no header
+        from_python_2 = not b"\x80\x03" <= file.read(2) < b"\x81"  # 3 has protocols from 3 on
     if from_python_2:
         starts = dict(zip(layout, np.cumsum([0, *layout.values()])))
         for block, (ours, theirs) in _PYTHON_2_ORDER.items():

@@ -11,6 +11,7 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from walkthrough import walk_through
 
 from gpdial.errors import InputError
 from gpdial.tasks.embodied.building import build_house
@@ -236,9 +237,8 @@ def test_the_commands_from_end_to_end(pydial):
     from PIL import Image
 
     assert "generate" in pydial.refusal("embodied", "train")
-    assert pydial("embodied", "generate", "--houses=12").returncode == 0
-    train = "embodied", "train", "--effort=0.003", "--workers=2"
-    assert pydial(*train).returncode == 0
+    walk_through("embodied.md")
+    train = "embodied", "train", "--effort=0.003"
     shutil.move("_embodied/seed0/reinforced.npz", "first.npz")
     assert "planner.npz is already trained" in pydial(*train).stderr
     with np.load("first.npz") as first, np.load("_embodied/seed0/reinforced.npz") as resumed:

@@ -10,6 +10,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
+from walkthrough import TUTORIALS, walk_through
 
 import gpdial
 from gpdial.experiment.option_page import option_page
@@ -21,7 +22,7 @@ FLOORS = {
     "experiment": 5, "tasks": 6, "adapters": 7, "cli": 8,
 }  # fmt: skip
 SOURCES = [path for folder in FLOORS for path in (ROOT / folder).rglob("*.py")]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *TUTORIALS.glob("*.md")]
 
 
 def blocks(page, language):
@@ -111,13 +112,10 @@ def test_the_template_example():
     assert Templates(Path("templates")).words(act) == "ox is right in town."
 
 
-def test_the_tutorials():
-    folder = ROOT / "tutorials"
-    said = subprocess.check_output([sys.executable, folder / "own_policy.py"], text=True)
-    own, rules, learnt = map(float, re.findall(r"reward (\S+)", said))
-    assert 5 < own < learnt > rules
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    script = ["bash", folder / "table_to_bot.sh"]
-    said = subprocess.check_output(script, text=True, env=os.environ | {"PATH": path})
-    assert "Jade Road" in said
-    assert "7.00" in said
+# Those of the last two extras run with their own tests, which share their slow parts.
+@pytest.mark.parametrize(
+    "name",
+    sorted({x.name for x in TUTORIALS.glob("*.md")} - {"README.md", "visual.md", "embodied.md"}),
+)
+def test_a_tutorial(name):
+    assert walk_through(name)

@@ -31,8 +31,8 @@ def rewrite_as_npy(monkeypatch):
         np.savez(file, _C_tilda=as_array(parts[1]), _alpha_tilda=as_array(parts[4]))
 
 
-def rewrite_as_python_2(monkeypatch):
-    """Protocol 0, with two blocks in Python 2's hash order."""
+def rewrite_as_python_2(monkeypatch, protocol=0):
+    """An old protocol, with two blocks in Python 2's hash order."""
     module = types.ModuleType("GPPolicy")
     monkeypatch.setitem(sys.modules, "GPPolicy", module)
     for name in ("GPState", "GPAction"):
@@ -53,10 +53,13 @@ def rewrite_as_python_2(monkeypatch):
         )
         action.act = old_action.state["act"]
         points.append([state, action])
-    Path("old.dct").write_bytes(pickle.dumps(points, protocol=0))
+    Path("old.dct").write_bytes(pickle.dumps(points, protocol))
 
 
-@pytest.mark.parametrize("rewrite", [lambda _: None, rewrite_as_npy, rewrite_as_python_2])
+@pytest.mark.parametrize(
+    "rewrite",
+    [lambda _: None, rewrite_as_npy, rewrite_as_python_2, lambda x: rewrite_as_python_2(x, 2)],
+)
 def test_they_give_pydials_figures(rewrite, saved, reference, monkeypatch):
     rewrite(monkeypatch)
     gp = gpdial.load_policy("old.dct", saved).learner.gp

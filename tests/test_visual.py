@@ -12,6 +12,7 @@ import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
+from walkthrough import walk_through
 
 from gpdial.errors import InputError
 from gpdial.tasks.visual.embedding import Embedding
@@ -212,8 +213,7 @@ def test_the_finder_from_end_to_end(pydial, here):
 
 
 def test_the_bots_from_end_to_end(pydial, here, served):
-    done = pydial("visual", "train", "--system=bots", "--steps=120")
-    assert done.returncode == 0, done.stderr
+    walk_through("visual.md")
     table = {
         (x["player"], x["measure"]): x["mean"]
         for x in pydial.results("visual", "evaluate", "--system=bots")
