@@ -8,10 +8,9 @@ from random import Random
 import click
 
 from ..errors import InputError
-from .arguments import all_cores_flag, json_flag, message_flags, root_flag
+from .arguments import FILE, all_cores_flag, json_flag, message_flags, root_flag, seed_flag
 from .display import print_json, print_table, progress_bar, say
 
-FILE = click.Path(dir_okay=False, path_type=Path)
 DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday")
 
 
@@ -30,7 +29,7 @@ def adapt() -> None:
 @click.option(
     "--sources", type=click.IntRange(1, 2000), help="Known users: 100, or 20 with --domain."
 )
-@click.option("--seed", type=click.IntRange(0), default=0)
+@seed_flag
 @click.option("--people", type=FILE, help="Imitate the people in this log of `pydial adapt play`.")
 @click.option("--domain", help="Slot filling in this domain, in place of negotiation.")
 @click.option("--picture", type=FILE, default="_plots/adaptation.png", show_default=True)
@@ -90,7 +89,7 @@ def benchmark(
 @click.option(
     "--method", type=click.Choice(["kmedoids", "kmeans"]), default="kmedoids", show_default=True
 )
-@click.option("--seed", type=click.IntRange(0), default=0)
+@seed_flag
 @click.option("--replace", is_flag=True, help="Write over the file if it exists.")
 @json_flag
 @message_flags

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 F = TypeVar("F", bound=Callable[..., Any])
 DEFAULT_CHAT = "config/Tut-generic-CamInfo.cfg"
 MAX_LISTED = 1000
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
 _GENERAL_FLAGS = ("traindomains", "testdomains")
 
 
@@ -117,6 +119,7 @@ all_cores_flag = click.option(
     else os.cpu_count() or 1,
     help="Processes. By default, one for each core.",
 )
+seed_flag = click.option("--seed", type=click.IntRange(0, 2**63 - 1), default=0, show_default=True)
 port_flag = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 dry_run_flag = click.option(
     "-n", "--dry-run", is_flag=True, help="Check everything and run nothing."

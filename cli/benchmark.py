@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .arguments import Numbers, all_cores_flag, config_flags, listed
+from .arguments import FOLDER, Numbers, all_cores_flag, config_flags, listed
 from .display import print_json, print_table, progress_bar, say
 
 
@@ -40,7 +40,7 @@ from .display import print_json, print_table, progress_bar, say
 @click.option("--demo", is_flag=True, help="Use the demo domains even if PyDial's are there.")
 @click.option(
     "--out",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     default="_benchmark",
     show_default=True,
     help="The folder for results.",

@@ -49,12 +49,8 @@ class _Chat:
     def __init__(self, deployment: "Deployment", learn: bool, details: bool, as_json: bool) -> None:
         from ..experiment.logs import Log
 
-        self._deployment, self._learn, self._details, self._as_json = (
-            deployment,
-            learn,
-            details,
-            as_json,
-        )
+        self._deployment, self._learn = deployment, learn
+        self._details, self._as_json = details, as_json
         self._person = sys.stdin.isatty() and not as_json
         self._lines = self._read_lines()
         self._opened = 0

@@ -6,10 +6,9 @@ import click
 
 from ..errors import needs_extra
 from ..files import read_json
-from .arguments import all_cores_flag, json_flag, message_flags
+from .arguments import FILE, FOLDER, all_cores_flag, json_flag, message_flags, seed_flag
 from .display import print_json, print_scores, progress_bar, say
 
-FOLDER = click.Path(file_okay=False, path_type=Path)
 out_flag = click.option(
     "--out",
     type=FOLDER,
@@ -17,7 +16,6 @@ out_flag = click.option(
     show_default=True,
     help="The folder for houses, questions and what is trained.",
 )
-seed_flag = click.option("--seed", type=click.IntRange(0, 2**31), default=0)
 
 
 @click.group()
@@ -83,7 +81,7 @@ def evaluate(split: str, out: Path, workers: int, as_json: bool) -> None:
 
 @embodied.command()
 @click.argument("question")
-@click.option("--flat", type=click.Path(dir_okay=False, path_type=Path), help="Your own, in JSON.")
+@click.option("--flat", type=FILE, help="Your own, in JSON.")
 @click.option(
     "--away",
     type=click.IntRange(0),

@@ -7,6 +7,7 @@ import click
 
 from ..errors import needs_extra
 from .arguments import (
+    FILE,
     deploy,
     deployment_flags,
     message_flags,
@@ -28,7 +29,7 @@ from .arguments import (
 )
 @click.option(
     "--store",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="The SQLite file. By default, beside the logs.",
 )
 @click.option(
@@ -47,7 +48,7 @@ from .arguments import (
 )
 @click.option(
     "--starters",
-    type=click.Path(dir_okay=False, path_type=Path),
+    type=FILE,
     help="For new users, from `pydial adapt fit`.",
 )
 @option_flags("trainerrorrate", "trainsourceiteration")

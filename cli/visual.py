@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from ..errors import needs_extra
-from .arguments import json_flag, message_flags, port_flag, together
+from .arguments import FILE, FOLDER, json_flag, message_flags, port_flag, seed_flag, together
 from .display import print_json, print_scores, progress_bar, say
 
 if TYPE_CHECKING:
@@ -17,14 +17,13 @@ if TYPE_CHECKING:
     from ..tasks.visual.index import Index
 
 LEARNERS = ["dqn", "drrn", "adaptation", "shaping", "gp"]
-FILE = click.Path(dir_okay=False, path_type=Path)
 
 index_flags: Callable[[Any], Any] = together(
     click.argument("folder", required=False, type=click.Path(path_type=Path)),
     click.option("--table", type=FILE, help="A product table, whose columns become questions."),
     click.option(
         "--out",
-        type=click.Path(file_okay=False, path_type=Path),
+        type=FOLDER,
         default="_visual",
         show_default=True,
         help="The folder for the cache, the questions and what is trained.",
@@ -78,7 +77,7 @@ def index_photos(as_json: bool, **sources: Any) -> None:
 @visual.command()
 @index_flags
 @system_flag
-@click.option("--seed", type=click.IntRange(0, 2**31), default=0)
+@seed_flag
 @click.option("--steps", type=click.IntRange(1), help="For each network: 400, or 800 for bots.")
 @click.option(
     "--policy",

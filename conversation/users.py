@@ -55,9 +55,8 @@ class Users:
         """The user's own version of `shared`, and the starter on trial if there is one."""
         base, learner = structured_part(shared)
         fit, _, arm = self._adaptation(user, shared).behaviour()
-        if starter is not None and starter < len(
-            self._starters
-        ):  # a resumed dialogue keeps its own
+        # A resumed dialogue keeps its own starter.
+        if starter is not None and starter < len(self._starters):
             fit, arm = self._starters[starter].fit, starter
         assert fit
         if fit.gram is learner.posterior.gram:

@@ -1,6 +1,6 @@
 """Comparing ways to adapt, in any game, on the same new users."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple, Protocol
 
@@ -12,6 +12,7 @@ from ..policy.adaptation.sources import Fitter, Source
 from ..policy.gp.regression import Floats
 from ..policy.gp.threads import one_thread
 from .curves import Chart, Point
+from .playing import Advance, ignore_progress
 from .results import interval
 from .workers import worker_pool
 
@@ -96,7 +97,7 @@ def compare(
     rebuilds: int,
     seed: int,
     workers: int,
-    advance: Callable[[], None] = lambda: None,
+    advance: Advance = ignore_progress,
 ) -> Comparison:
     """`advance` is called once for each source, and once for each user in each rebuild."""
     with one_thread(), worker_pool(workers) as pool:

@@ -17,7 +17,7 @@ from .assembly import Experiment
 from .config import Config, make_config
 from .loading import find_run, load_configured, load_saved
 from .naming import Names
-from .plans import Wording
+from .plans import Speech
 from .policies import seat_committees
 
 STOCK_TEMPLATES = "semo/templates/"
@@ -95,7 +95,7 @@ class Deployment:
 def _bot_settings(experiment: Experiment) -> BotSettings:
     config, simulated = experiment.config, experiment.settings
     wordings = {
-        name: config.settings(Wording, name) for name in (*config.run.domains, TOPIC_MANAGER)
+        name: config.settings(Speech, name) for name in (*config.run.domains, TOPIC_MANAGER)
     }
     templates, absent = {}, []
     for name, wording in wordings.items():

@@ -21,7 +21,7 @@ from ..simulation.itinerary import ItinerarySettings as Itinerary
 from ..simulation.judge import MEASURES
 from ..simulation.judge import RewardSettings as Rewards
 from ..simulation.simulator import SimulationSettings as Simulation
-from .plans import LOG_LEVELS, Wording
+from .plans import LOG_LEVELS, Speech
 from .plans import ParameterFiles as Files
 from .plans import PolicyChoice as Choice
 from .plans import RunSettings as Run
@@ -174,11 +174,11 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "rewardvenuerecommended": Option(Rewards, "venue_reward", real(), "For each turn in which a valid offer stands and all is answered"),
     },
     "topictracker": {
-        "type": Option(Wording, "topic_tracker", one_of(TOPIC_TRACKERS), "`keyword`, or `switch` to change domain only on `switch(\"D\")`"),
+        "type": Option(Speech, "topic_tracker", one_of(TOPIC_TRACKERS), "`keyword`, or `switch` to change domain only on `switch(\"D\")`"),
     },
     "semo": {
-        "semotype": Option(Wording, "generator", one_of(("BasicSemO", "PassthroughSemO")), "`PassthroughSemO` replies with the act itself"),
-        "templatefile": Option(Wording, "template_file", text, "Templates that beat the built-in wording"),
+        "semotype": Option(Speech, "generator", one_of(("BasicSemO", "PassthroughSemO")), "`PassthroughSemO` replies with the act itself"),
+        "templatefile": Option(Speech, "template_file", text, "Templates that beat the built-in wording"),
     },
 }
 # fmt: on

@@ -49,7 +49,9 @@ class PolicyChoice:
 
 
 @dataclass(frozen=True)
-class Wording:
+class Speech:
+    """How a bot words its replies, and tells which domain is meant."""
+
     generator: str = "BasicSemO"
     template_file: str = ""
     topic_tracker: str = "keyword"

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from math import sqrt
 from typing import NamedTuple
 
+import scipy
+
 from ..simulation.simulator import Outcome
 
 MEASURES = ("success", "reward", "turns")
@@ -28,9 +30,7 @@ class Result(NamedTuple):
 
 
 def t_quantile(count: int) -> float:
-    from scipy.special import stdtrit
-
-    return float(stdtrit(count - 1, 0.975)) if count > 1 else 1.0
+    return float(scipy.special.stdtrit(count - 1, 0.975)) if count > 1 else 1.0
 
 
 def interval(values: Sequence[float]) -> tuple[float, float]:

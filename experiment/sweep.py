@@ -2,7 +2,7 @@
 
 import json
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import Executor, as_completed
 from contextlib import contextmanager
 from pathlib import Path
@@ -11,6 +11,7 @@ from ..errors import InputError, needs_extra
 from ..files import read_json, write_text
 from .assembly import Experiment
 from .benchmark import Run, perform
+from .playing import Advance, ignore_progress
 from .results import Result
 from .workers import worker_pool
 
@@ -25,7 +26,7 @@ def sweep(
     folder: Path,
     workers: int,
     scheduler: str | None = None,
-    advance: Callable[[], None] = lambda: None,
+    advance: Advance = ignore_progress,
 ) -> list[list[Result]]:
     """Each run's results, in order. Those that `folder` already has are not run again."""
     paths = _result_paths(runs, folder)

@@ -11,39 +11,13 @@ NEAR = 3  # spans between a value and the slot's word that supports it
 _BREAKS = ("but", "however", "though", "although", "just", "so", "because")
 _WH = ("what", "which", "where", "how")
 _LINKS = (
-    ",",
-    "and",
-    "or",
-    "the",
-    "of",
-    "a",
-    "an",
-    "about",
-    "what",
-    "which",
-    "type",
-    "kind",
-    "sort",
-    "its",
-    "their",
-)
+    ",", "and", "or", "the", "of", "a", "an", "about", "what", "which", "type", "kind", "sort",
+    "its", "their",
+)  # fmt: skip
 _ENDS_OF_ANY = (
-    "",
-    ",",
-    "is",
-    "will",
-    "would",
-    "one",
-    "1",
-    "type",
-    "kind",
-    "ofthem",
-    "really",
-    "please",
-    "works",
-    "of",
-    "are",
-)
+    "", ",", "is", "will", "would", "one", "1", "type", "kind", "ofthem", "really", "please",
+    "works", "of", "are",
+)  # fmt: skip
 
 
 @dataclass

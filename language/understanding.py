@@ -64,9 +64,8 @@ class Parser:
             if cues & {"affirm", "negate"} and not cues & {"bye"}:
                 content.stated[asked] = "0" if "negate" in cues else "1"
         elif question.type == "request" and asked not in self.domain.constraint_slots:
-            if (
-                "affirm" in cues and asked in self.domain.requestable
-            ):  # "would you like the address?"
+            # "Would you like the address?"
+            if "affirm" in cues and asked in self.domain.requestable:
                 content.requested.insert(0, asked)
         elif question.type == "request":
             more = content.stated or content.excluded or content.requested

@@ -9,11 +9,10 @@ from ..errors import InputError
 from .cleaning import Table
 from .columns import Column, find_column, guess_name_column, label_of, read_columns
 from .domain import NAME, NOTHING, UNKNOWN, Domain, Entity, normalise
-from .numbers import read_numbers, thirds
+from .numbers import FEW_NUMBERS, range_of, read_numbers, thirds
 from .wording import Wording
 
 MAX_SEARCHABLE = 30
-FEW_NUMBERS = 8  # distinct numbers that are searched as they are, such as stars
 LONGEST_VALUE = 60
 _YES_NO = {"yes": "1", "y": "1", "true": "1", "1": "1", "no": "0", "n": "0", "false": "0", "0": "0"}
 _PRICE = re.compile(r"price|\b(cost|fee|fare|rent)s?\b")
@@ -145,10 +144,7 @@ class _Slots:
     def _search_ranges(self, slot: str, column: Column, numbers: dict[str, float]) -> str:
         prices = slot == "pricerange"
         bins = thirds([numbers[value] for value in column.counts.elements()], prices)
-        bin_of = {
-            value: next(name for name, (_, most) in bins.items() if number <= most)
-            for value, number in numbers.items()
-        }
+        bin_of = {value: range_of(number, bins) for value, number in numbers.items()}
         self.searched[slot] = [bin_of.get(value, UNKNOWN) for value in column.values]
         self._taken.add(slot)
         self._words.ranges[slot] = bins

@@ -12,6 +12,7 @@ _QUANTITY = re.compile(
     r"([$£€¥]|[a-z]{3} )?\s*([-+]?\d[\d.,' ]*?)(e[-+]?\d\d?)?\s*([$£€¥%]|[a-z]{1,8})?"
 )
 _GROUPED = {mark: re.compile(rf"[-+]?[1-9]\d{{0,2}}(\{mark}\d{{3}})+") for mark in ".,"}
+FEW_NUMBERS = 8  # distinct numbers that are searched as they are, such as stars
 STRAY_SHARE = 0.1  # of distinct cells, such as "ask" or "#DIV/0!", that may be no number
 
 
@@ -66,6 +67,10 @@ def thirds(numbers: Sequence[float], prices: bool) -> dict[str, list[float]]:
     if prices:
         names = list(PRICE_RANGES[:: 1 if len(starts) == 3 else 2])
     return {name: [low, high] for name, low, high in zip(names, starts, ends)}
+
+
+def range_of(number: float, ranges: dict[str, list[float]]) -> str:
+    return next(name for name, (_, most) in ranges.items() if number <= most)
 
 
 def _shown(number: float) -> str:

@@ -19,12 +19,10 @@ class Wording:
     topic: list[str] = field(default_factory=list)
     slots: dict[str, dict[str, Any]] = field(default_factory=dict)
     synonyms: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by slot and value
-    ranges: dict[str, dict[str, list[float]]] = field(
-        default_factory=dict
-    )  # a bin's least and most
-    spellings: dict[str, str] = field(
-        default_factory=dict
-    )  # how a value is written, by its normal form
+    # The least and the most of each range.
+    ranges: dict[str, dict[str, list[float]]] = field(default_factory=dict)
+    # How a value is written, by its normal form.
+    spellings: dict[str, str] = field(default_factory=dict)
 
 
 def read_wording(

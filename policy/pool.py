@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from .structured_learner import StructuredLearner
 from .structured_posterior import StructuredPosterior
 
@@ -26,9 +24,7 @@ class Pool:
             own, *others = self._learners
             gram, moment = own.posterior.gram, own.moment
             for other in others:
-                theirs = np.concatenate([other.posterior.gram, other.moment[..., None]], axis=2)
-                discount = np.eye(gram.shape[1]) + self._deviation**2 * other.posterior.gram
-                theirs = np.linalg.solve(discount, theirs)
+                theirs = other.posterior.discounted(other.moment, self._deviation)
                 gram, moment = gram + theirs[..., :-1], moment + theirs[..., -1]
             dialogues = sum(learner.fitted_at for learner in self._learners)
             self._parts = parts

@@ -14,6 +14,7 @@ from .base import Arrays
 from .gp.linear import LinearGP
 from .gp.regression import Floats, Regressor
 from .gp.residual import ResidualGP
+from .gp.sparse import SparseGP, gaussian_kernel
 from .gp_settings import GPSettings
 from .learner import Encoder, View, independent_draws
 from .sorted_features import Layout, SortedFeatures
@@ -44,8 +45,6 @@ class SortedLearner:
         width, ties = sum(self._layout.values()), action_kernel(self._names, settings)
         if settings.kernel == "polysort":
             return LinearGP(width, ties, settings.sigma)
-        from .gp.sparse import SparseGP, gaussian_kernel  # its imports would slow every start
-
         # On a prior the kernel is normalised, as in PyDial, which sets this one's height to 1.
         height, length = settings.theta
         kernel = gaussian_kernel(1.0 if self._priors else height, length)

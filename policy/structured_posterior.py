@@ -44,6 +44,7 @@ class StructuredPosterior:
     def __init__(self, gram: Floats, weights: Floats, settings: GPSettings, dialogues: int) -> None:
         self.gram, self.weights = gram, weights
         self._settings, self._dialogues = settings, dialogues
+        self._discounted: dict[float, Floats] = {}
 
     def fit(self, moment: Floats, prior: Floats) -> None:
         """Set the mean, given each kind's sum of target times features and the prior's mean."""
@@ -59,6 +60,15 @@ class StructuredPosterior:
         spread = (shared @ state.dialogue)[kinds] + (local @ state.options.T)[kinds, :, options]
         return values(self.weights, state), np.vecdot(spread, spread)
 
+    def discounted(self, moment: Floats, deviation: float) -> Floats:
+        """(I + deviation^2 G)^-1 [G, moment], which every other member of a pool asks for."""
+        if deviation not in self._discounted:
+            discount = np.eye(self.gram.shape[1]) + deviation**2 * self.gram
+            sums = np.concatenate([self.gram, moment[..., None]], axis=2)
+            self._discounted[deviation] = np.linalg.solve(discount, sums)
+            vars(self).pop("joint", None)  # the pool decides, with a factor of its own
+        return self._discounted[deviation]
+
     @cached_property
     def joint(self) -> JointPosterior:
         return JointPosterior(kernel_features(kind_kernel(self._settings)), self.gram)
@@ -72,7 +82,9 @@ class StructuredPosterior:
     @cached_property
     def _draws(self) -> Floats:
         normals = np.random.default_rng(self._dialogues).standard_normal((DRAWS, self.weights.size))
-        return self.weights + self._settings.exploration * self.joint.deviations(normals)
+        deviations = self.joint.deviations(normals)
+        del self.joint
+        return self.weights + self._settings.exploration * deviations
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:

@@ -300,12 +300,8 @@ class SimulatedUser:
         return pick(agreeable or venues, self.rng)
 
     def _take(self, act: Act, chosen: str | None) -> None:
-        requests, agenda, habits, draw = (
-            self.goal.requests,
-            self.agenda,
-            self.habits,
-            self.rng.random,
-        )
+        requests, agenda = self.goal.requests, self.agenda
+        habits, draw = self.habits, self.rng.random
         for slot, value in act.items:
             if slot in requests:
                 requests[slot] = value

@@ -11,11 +11,15 @@ from hypothesis import strategies as st
 from gpdial.policy.action_kernels import action_kernel
 from gpdial.policy.gp.linear import LinearGP
 from gpdial.policy.gp.residual import ResidualGP
-from gpdial.policy.gp.sparse import SparseGP, dot_kernel, gaussian_kernel
+from gpdial.policy.gp.sparse import SparseGP, gaussian_kernel
 from gpdial.policy.gp_settings import ACTION_KERNELS, GPSettings
 
 NAMES = ["request_a", "confirm_a", "request_b", "confirm_b", "inform", "inform_byname"]
 WIDTH, SIGMA = 9, 2.0
+
+
+def dot_kernel(products, length, lengths):
+    return products
 
 
 def batch_gp(kernel, ties, states, actions, targets, probe):

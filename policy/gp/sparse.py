@@ -18,10 +18,6 @@ from .subspace import Subspace
 StateKernel = Callable[[Floats, float, Floats], Floats]
 
 
-def dot_kernel(products: Floats, length: float, lengths: Floats) -> Floats:
-    return products
-
-
 def gaussian_kernel(height: float, width: float) -> StateKernel:
     """height^2 exp(-|x - y|^2 / width^2)."""
     return lambda products, length, lengths: (

@@ -12,6 +12,7 @@ from scipy.spatial import KDTree
 
 from ...errors import InputError
 from ...files import read_json_lines
+from ...ontology.reader import as_text
 from .game import ACCEPTS, ASKS_REPEAT, HANGS_UP, SLOTS, User
 
 VERSION = 1
@@ -96,7 +97,7 @@ def read_people(path: Path) -> dict[str, list[Example]]:
             )
             if record["version"] > VERSION or not sound or not examples:
                 raise ValueError
-            people.setdefault(str(record["user"]), []).extend(examples)
+            people.setdefault(as_text(record["user"]) or "", []).extend(examples)
         except (KeyError, TypeError, ValueError):
             raise InputError(
                 f"{path}, line {number} is not a game from pydial adapt play."

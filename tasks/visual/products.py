@@ -8,12 +8,11 @@ from pathlib import Path, PurePosixPath
 from ...errors import InputError
 from ...ontology.columns import Column, read_columns
 from ...ontology.domain import UNKNOWN, normalise
-from ...ontology.numbers import read_numbers, thirds
+from ...ontology.numbers import FEW_NUMBERS, range_of, read_numbers, thirds
 from ...ontology.tables import read_table
 from .questions import MAX_OPTIONS, Question
 
 log = logging.getLogger(__name__)
-FEW_NUMBERS = 8  # such as sizes, which are not put into ranges
 
 
 def table_questions(path: Path, digests: Mapping[str, str]) -> list[Question]:
@@ -52,10 +51,7 @@ def _question(column: Column, photos: Sequence[str | None]) -> Question | None:
         known = {photo: numbers[cell] for photo, cell in values.items() if cell in numbers}
         ranges = thirds(list(known.values()), prices=False)
         distinct = list(ranges)
-        values = {
-            photo: next(label for label, (_, most) in ranges.items() if number <= most)
-            for photo, number in known.items()
-        }
+        values = {photo: range_of(number, ranges) for photo, number in known.items()}
     if not 2 <= len(distinct) <= min(MAX_OPTIONS, max(2, len(values) - 1)):
         return None
     exact = {photo: distinct.index(value) for photo, value in values.items()}
