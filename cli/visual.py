@@ -97,9 +97,16 @@ def index_photos(as_json: bool, **sources: Any) -> None:
 @click.option(
     "--penalty",
     type=click.FloatRange(0, 100),
-    default=0.1,
+    default=0.007,
     show_default=True,
-    help="Bots: the weight of the diversity penalty.",
+    help="Bots: the weight of the smooth-L1 penalty.",
+)
+@click.option(
+    "--repeat-penalty",
+    type=click.FloatRange(0, 100),
+    default=1.0,
+    show_default=True,
+    help="Bots: the weight of the penalty on asking again.",
 )
 @click.option("--dialogues", type=FILE, help="Bots: VisDial JSON, in place of made dialogues.")
 def train(
@@ -109,6 +116,7 @@ def train(
     policies: tuple[str, ...],
     witnessed: int,
     penalty: float,
+    repeat_penalty: float,
     dialogues: Path | None,
     **sources: Any,
 ) -> None:
@@ -116,13 +124,14 @@ def train(
     if dialogues and system != "bots":
         raise click.UsageError("--dialogues needs --system bots.")
     index = open_index(**sources)
+    from ..tasks.visual.bots.losses import Penalties
     from ..tasks.visual.bots.study import train_bots
     from ..tasks.visual.finder.study import train_finder
 
     if system == "finder":
         train_finder(index, seed, policies, witnessed, steps or 400)
     else:
-        train_bots(index, seed, steps or 800, penalty, dialogues)
+        train_bots(index, seed, steps or 800, Penalties(penalty, repeat_penalty), dialogues)
 
 
 @visual.command()

@@ -2,6 +2,8 @@
 
 import json
 import shutil
+import subprocess
+import sys
 from collections import deque
 from pathlib import Path
 from random import Random
@@ -253,3 +255,10 @@ def test_the_commands_from_end_to_end(pydial):
     assert Image.open("_embodied/walk.gif").size == (320, 320)
     assert Image.open("_embodied/route.png").size == (800, 700)
     assert "must name one thing" in pydial.refusal(*ask, "what colour is the chair?")
+
+
+def test_triton_is_loaded_before_osmesa():
+    """The other order is a segmentation fault, with PyTorch's usual build."""
+    Path("triton.py").write_text("import sys; print('mujoco' in sys.modules)")
+    command = [sys.executable, "-c", "import gpdial.tasks.embodied.camera"]
+    assert subprocess.check_output(command, text=True) == "False\n"

@@ -166,6 +166,10 @@ def test_descriptions_and_denials(index):
     finding.say("some kind of triangle, but not red")
     assert all("triangle" in name and "red" not in name for name in names(index, finding, 8))
     finding = finding_in(index)
+    asked = finding.question
+    finding.say("a lovely red star on black")
+    assert finding.question != asked
+    finding = finding_in(index)
     before = finding.question, finding.candidates(80)
     finding.say("I don\u2019t know")
     assert finding.question != before[0] and finding.candidates(80) == before[1]

@@ -47,7 +47,7 @@ def ask(run: Run, text: str, flat: House | None, away: int, seed: int) -> Outing
         and (distances := Grid(house).distances(house.things[question.thing])) is not None
     ]
     if not fitting:
-        others = [x.text for _, x in known if _plain(x.text) != _plain(text)]
+        others = [x.text.rstrip("?") for _, x in known if _plain(x.text) != _plain(text)]
         raise InputError(
             "That question must name one thing that is there and can be walked up to. "
             + nearest(text, list(dict.fromkeys(others))[:2000], most=5)

@@ -4,6 +4,8 @@ import ctypes.util
 import os
 import sys
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from importlib import import_module
 from itertools import groupby
 from math import cos, pi, radians, sin
 from typing import Any, NamedTuple, Self
@@ -26,6 +28,10 @@ if sys.platform == "linux":  # MuJoCo reads these when it is imported
         "OSMesa"
     ):
         raise InputError("Drawing needs OSMesa. On Debian or Ubuntu: apt-get install libosmesa6")
+    # PyTorch's usual build loads Triton with its first optimiser. Each has its own LLVM, and
+    # Triton crashes the process if OSMesa's is there first.
+    with suppress(ImportError):
+        import_module("triton")
 
 import mujoco  # noqa: E402
 

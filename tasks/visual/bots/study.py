@@ -17,17 +17,19 @@ from ...neural.words import words_of
 from ..index import Index
 from ..runs import begin_run
 from .corpus import Talk, encode, image_ids, made_dialogues, sentences_of
-from .losses import answerer_loss, asker_loss, reinforced_loss
+from .losses import Penalties, answerer_loss, asker_loss, reinforced_loss
 from .metrics import diversity, percentile_rank
 from .networks import ABot, Pair, QBot
 from .visdial import Dialogue, read_dialogues, write_dialogues
 
 BATCH, RATE = 32, 4e-3
 EACH = 8  # made dialogues about each photo
-KINDS = ("supervised", "diverse", "reinforced")
+KINDS = ("supervised", "smooth", "diverse", "reinforced")
 
 
-def train_bots(index: Index, seed: int, steps: int, penalty: float, source: Path | None) -> None:
+def train_bots(
+    index: Index, seed: int, steps: int, penalties: Penalties, source: Path | None
+) -> None:
     """From the dialogues in `source`, or else from made ones, which take the same path."""
     photos, held = index.split()
     if source:
@@ -48,7 +50,7 @@ def train_bots(index: Index, seed: int, steps: int, penalty: float, source: Path
         seed,
         photos,
         steps=steps,
-        penalty=penalty,
+        penalties=penalties,
         corpus=hashlib.sha256(" ".join(sentences).encode()).hexdigest()[:16],
         words=vocabulary.words,
         centre=index.vectors[photos].mean(0).tolist(),
@@ -57,19 +59,23 @@ def train_bots(index: Index, seed: int, steps: int, penalty: float, source: Path
     write_dialogues(shelf.folder / "test.json", testing, "test")
     bots = Bots(index, shelf)
     talk = bots.talk(training)
-    pair = pretrain(shelf, talk, len(vocabulary), steps, penalty)["diverse"]
-    reinforce = trainer(lambda x, done: reinforced_loss(x, talk.batch(BATCH), done, penalty), 5e-4)
+    pair = pretrain(shelf, talk, len(vocabulary), steps, penalties)["diverse"]
+    kept = Penalties(repeat=penalties.repeat)
+    reinforce = trainer(lambda x, done: reinforced_loss(x, talk.batch(BATCH), done, kept), 5e-4)
     shelf.stage("reinforced", partial(deepcopy, pair), reinforce, max(1, steps // 2))
 
 
-def pretrain(shelf: Shelf, talk: Talk, words: int, steps: int, penalty: float) -> dict[str, Pair]:
-    """Pairs with one A-BOT, and a Q-BOT that was trained without the penalty or with it."""
+def pretrain(
+    shelf: Shelf, talk: Talk, words: int, steps: int, penalties: Penalties
+) -> dict[str, Pair]:
+    """Pairs with one A-BOT, and a Q-BOT that was trained with no penalty or with one of them."""
     sizes = words, talk.images.shape[1]
     train = trainer(lambda bot, _: answerer_loss(bot, talk.batch(BATCH)), RATE)
     answerer = shelf.stage("answerer", partial(ABot, *sizes), train, steps)
-    pairs = {"supervised": Pair(*sizes), "diverse": Pair(*sizes)}
-    for (name, pair), weight in zip(pairs.items(), (0.0, penalty)):
-        loss = partial(asker_loss, penalty=weight)
+    variants = Penalties(), Penalties(smooth=penalties.smooth), Penalties(repeat=penalties.repeat)
+    pairs = {name: Pair(*sizes) for name in KINDS[:3]}
+    for (name, pair), variant in zip(pairs.items(), variants):
+        loss = partial(asker_loss, penalties=variant)
         train = trainer(lambda bot, _, loss=loss: loss(bot, talk.batch(BATCH)), RATE)
         pair.asker, pair.answerer = shelf.stage(name, partial(QBot, *sizes), train, steps), answerer
     return pairs

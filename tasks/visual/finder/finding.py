@@ -80,7 +80,16 @@ class Finding:
                 described.append(words)
         if described:
             self._search.scores[0] += self._likeness(described)
+            if not answered:
+                self._hear_in_passing(described)
             self._go_on()
+
+    def _hear_in_passing(self, clauses: list[str]) -> None:
+        """Such as "a striped dress", which also answers what kind of thing it is."""
+        if self.question is not None:
+            affirmed = " ".join(clause for clause in clauses if not _DENIAL.search(clause))
+            if (option := self._index.questions[self.question].option_in(affirmed)) != NO_ANSWER:
+                self.answer(option)
 
     def _option(self, words: str) -> int | None:
         if _UNSURE.fullmatch(words):
