@@ -6,6 +6,7 @@ Commands are timed whole, in their own process. Domains are generated.
 """
 
 import csv
+import json
 import os
 import subprocess
 import sys
@@ -21,6 +22,7 @@ import gpdial.adapters.gym
 from gpdial.ontology.generated import generate_domain
 
 PYDIAL = [sys.executable, "-P", "-m", "gpdial"]
+HOST = Path(__file__).resolve().parents[1] / "tests/host/drive.py"
 # A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
 import resource, subprocess, sys
@@ -49,9 +51,9 @@ kernel = {kernel}
 """
 
 
-def timed(label, *arguments):
+def timed(label, *arguments, program=PYDIAL):
     start = time.perf_counter()
-    command = [sys.executable, "-c", MEASURE, *PYDIAL, *map(str, arguments)]
+    command = [sys.executable, "-c", MEASURE, *program, *map(str, arguments)]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         sys.exit(done.stderr)
@@ -104,6 +106,18 @@ def in_process(name, label):
         print(f"{f'{label}: a turn through {interface}':52} {each:6.0f} µs", flush=True)
 
 
+def plugged_in(name, label):
+    """Through the calls that PyDial makes, from the small host of the tests."""
+    sections = {
+        "GENERAL": {"domains": name, "singledomain": True},
+        "simulate": {},
+        "usermodel": {},
+        "policy": {"policytype": "gpdial.adapters.pydial.Policy", "learning": True},
+    }
+    batches = json.dumps([[sections, 1000]])
+    timed(f"{label}: train 1,000, plug-in", batches, program=[sys.executable, HOST])
+
+
 def main():
     for rows, slots in ((500, 3), (500, 30), (5000, 8), (50_000, 8)):
         name, label = f"T{rows}x{slots}", f"{rows:,} rows, {slots} slots"
@@ -111,6 +125,7 @@ def main():
         timed(f"{label}: simulate 1,000", "simulate", config([name], "hdc"), "-n", 1000, "-r", 15)
         for kernel in ("structured", "polysort"):
             timed(f"{label}: train 1,000, {kernel}", "train", config([name], kernel=kernel))
+        plugged_in(name, label)
         in_process(name, label)
     members = [f"Member{number:02}" for number in range(20)]
     for seed, name in enumerate(members):

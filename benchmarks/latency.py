@@ -119,7 +119,12 @@ async def client(port, domain, number, waits):
             start = time.perf_counter()
             reply = await post(f"/dialogues/{name}/turns", {"text": line})
             waits.append(1000 * (time.perf_counter() - start))
-            assert list(reply["belief"]["area"]) == [lines[0].split()[3]], "dialogues were mixed"
+            if "area" in domain.values:  # a generated domain's slots share their values
+                assert list(reply["belief"]["area"]) == [lines[0].split()[3]], (
+                    "dialogues were mixed"
+                )
+            if reply["ended"]:
+                break
         await post(f"/dialogues/{name}/outcome", {"success": True})
     writer.close()
 
@@ -138,7 +143,7 @@ async def time_http(name):
         finally:
             server.terminate()
     print(
-        f"HTTP, {CLIENTS} dialogues at once: {rate:.0f} turns a second, "
+        f"HTTP, {name}, {CLIENTS} dialogues at once: {rate:.0f} turns a second, "
         f"p99 {np.percentile(waits, 99):.0f} ms"
     )
 
@@ -151,3 +156,4 @@ with tempfile.TemporaryDirectory() as folder:
     time_api("DemoRestaurants")
     time_api("DemoLaptops")
     asyncio.run(time_http("DemoRestaurants"))
+    asyncio.run(time_http("Big"))

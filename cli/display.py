@@ -106,7 +106,13 @@ def print_scores(
         )
         return
     grid = [["", *means[players[0]]]] + [
-        [player, *(f"{x:.2f}" + f" ± {y:.2f}" * (len(runs[player]) > 1) for x, y in own.values())]
+        [
+            player,
+            *(
+                f"{x:.{2 * (x < 1000)}f}" + f" ± {y:.2f}" * (len(runs[player]) > 1)
+                for x, y in own.values()
+            ),
+        ]
         for player, own in means.items()
     ]
     headings, *rows = list(map(list, zip(*grid))) if across else grid

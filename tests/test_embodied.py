@@ -262,3 +262,10 @@ def test_triton_is_loaded_before_osmesa():
     Path("triton.py").write_text("import sys; print('mujoco' in sys.modules)")
     command = [sys.executable, "-c", "import gpdial.tasks.embodied.camera"]
     assert subprocess.check_output(command, text=True) == "False\n"
+
+
+def test_a_flat_with_nowhere_to_stand():
+    bed = {"name": "bed", "colour": "red", "at": [0.5, 0.5]}
+    full = {"rooms": [{"name": "bedroom", "box": [0, 0, 1, 1]}], "things": [bed]}
+    with pytest.raises(InputError, match="nowhere to stand"):
+        Grid(house_from(full, KINDS, ""))

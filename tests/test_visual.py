@@ -232,6 +232,8 @@ def test_the_bots_from_end_to_end(pydial, here, served):
         "white",
     )
     assert client.post(turns, json={"photo": 999}).status_code == 422
+    half = {"content": r'{"text": "\ud800"}', "headers": {"Content-Type": "application/json"}}
+    assert client.post(turns, **half).status_code == 422
     assert client.get("/photos/80").status_code == 404
 
 
@@ -277,3 +279,32 @@ def test_the_guesswhich_page(here, served, browser):
     logged = json.loads(Path("_visual/shapes/guesswhich.jsonl").read_text())
     assert (logged["rank"], logged["rounds"][0][1]) == (clicks, answer)
     assert answer in logged["secret"]
+
+
+def test_being_unsure_of_a_guess_does_not_rule_it_out(index):
+    finding = finding_in(index)
+    while finding.question is not None:
+        finding.answer(0)
+    (guess, chance), *_ = finding.candidates(1)
+    finding.say("not sure")
+    assert 0 < dict(finding.candidates(80))[guess] < chance
+
+
+def test_dialogues_of_your_own(index, here):
+    from gpdial.tasks.visual.bots.corpus import image_ids
+    from gpdial.tasks.visual.bots.losses import Penalties
+    from gpdial.tasks.visual.bots.study import Bots, train_bots
+    from gpdial.tasks.visual.bots.visdial import Dialogue, read_dialogues, write_dialogues
+    from gpdial.tasks.visual.runs import trained_runs
+
+    own = Index(Sources(index.sources.folder))
+    talks = [Dialogue(x, "a shape", [("is it nice", "very")]) for x in [*image_ids(own), 7]]
+    write_dialogues(Path("own.json"), talks, "train")
+    train_bots(own, 0, 2, Penalties(0.1, 1), Path("own.json"))
+    (shelf,) = trained_runs(own, "bots")
+    assert shelf.settings["words"] == ["a", "is", "it", "nice", "shape", "very"]
+    assert len(read_dialogues(shelf.folder / "test.json")) == len(own.split()[1])
+    assert len(dict(Bots(own, shelf).score())) == 4
+    write_dialogues(Path("own.json"), talks[-1:], "train")
+    with pytest.raises(InputError, match="must be about photos"):
+        train_bots(own, 0, 2, Penalties(), Path("own.json"))

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
+from ...errors import InputError
 from .house import CELL, DOOR, House, Thing
 
 ACTS = ("forward", "left", "right", "stop")
@@ -36,6 +37,8 @@ class Grid:
         ]
         points, rooms = np.array(cells)[:, :2], np.array(cells)[:, 2].astype(np.int64)
         free = np.all([gaps(points, thing) > BODY for thing in house.things] + [rooms >= 0], 0)
+        if not free.any():
+            raise InputError("This flat is so full that there is nowhere to stand.")
         points, rooms = points[free], rooms[free]
         _, parts = scipy.sparse.csgraph.connected_components(_graph(self._ahead(points, rooms)))
         kept = parts == np.bincount(parts, minlength=1).argmax()

@@ -1,6 +1,7 @@
 """Training the bots, loading them, and scoring them on held-out photos."""
 
 import hashlib
+import logging
 from collections.abc import Iterator, Sequence
 from copy import deepcopy
 from functools import partial
@@ -25,6 +26,7 @@ from .visdial import Dialogue, read_dialogues, write_dialogues
 BATCH, RATE = 32, 4e-3
 EACH = 8  # made dialogues about each photo
 KINDS = ("supervised", "smooth", "diverse", "reinforced")
+log = logging.getLogger(__name__)
 
 
 def train_bots(
@@ -33,13 +35,7 @@ def train_bots(
     """From the dialogues in `source`, or else from made ones, which take the same path."""
     photos, held = index.split()
     if source:
-        given, unseen = read_dialogues(source), {image_ids(index)[x] for x in held.tolist()}
-        training, testing = ([x for x in given if (x.image in unseen) == k] for k in (False, True))
-        if not set(image_ids(index)) >= {x.image for x in given} or not training or not testing:
-            raise InputError(
-                f"{source} must be about photos in {index.sources.folder}, both training and "
-                "held-out ones. A photo's file name ends in its image_id, in twelve digits."
-            )
+        training, testing = _split_by_photo(source, index)
     else:
         training, testing = made_dialogues(index, photos, EACH), made_dialogues(index, held, 1)
     sentences = sentences_of(training)
@@ -63,6 +59,20 @@ def train_bots(
     kept = Penalties(repeat=penalties.repeat)
     reinforce = trainer(lambda x, done: reinforced_loss(x, talk.batch(BATCH), done, kept), 5e-4)
     shelf.stage("reinforced", partial(deepcopy, pair), reinforce, max(1, steps // 2))
+
+
+def _split_by_photo(source: Path, index: Index) -> tuple[list[Dialogue], list[Dialogue]]:
+    given, ids = read_dialogues(source), image_ids(index)
+    parts = ({ids[photo] for photo in photos.tolist()} for photos in index.split())
+    training, testing = ([x for x in given if x.image in part] for part in parts)
+    if not training or len(testing) < 2:
+        raise InputError(
+            f"{source} must be about photos in {index.sources.folder}, both training and "
+            "held-out ones. A photo's file name ends in its image_id, in twelve digits."
+        )
+    if missing := len(given) - len(training) - len(testing):
+        log.warning("%d dialogues of %s are left out, as their photos are absent.", missing, source)
+    return training, testing
 
 
 def pretrain(

@@ -14,6 +14,7 @@ from .game import GUESS, Chooser
 from .search import Search
 
 DESCRIPTION_WEIGHT = 2.0  # likeness for each deviation of SigLIP's cosine
+DOUBT = 2.0  # the likeness that a guess loses by "not sure"
 _ONLY = torch.tensor([0])
 _UNSURE = re.compile(
     r"(i( am|'?m)? )?(do ?n[o']?t (know|remember|care)|not sure|no idea|unsure|dunno|skip|pass"
@@ -58,8 +59,10 @@ class Finding:
             self._search.hear(_ONLY, torch.tensor([self._choice]), torch.tensor([option]))
         elif option == 0:
             self.pick(int(self._search.scores.argmax()))
-        else:
+        elif option == 1:
             self._search.rule_out(_ONLY, self._search.scores.argmax(1))
+        else:  # it may yet be the one, so it only gives way to the others
+            self._search.scores[0, self._search.scores.argmax()] -= DOUBT
         self._go_on()
 
     def pick(self, photo: int) -> None:
