@@ -58,9 +58,9 @@ class _Chat:
         self._log = Log(path, "dial", "chat", keep=path.stat().st_size if path.is_file() else 0)
 
     def run(self) -> None:
-        dialogue = self._open()
         self._deployment.bot.warm_up(self._details)
         gc.freeze()  # or a collection would now and then walk the whole domain
+        dialogue = self._open()
         for line in self._lines:
             try:
                 message = _json_object(line) if line.startswith("{") else {"text": line}

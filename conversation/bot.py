@@ -87,4 +87,4 @@ class Bot:
             desk.parser.lexicon.spot("")
             for slot in desk.domain.values:
                 desk.domain.codes(slot)
-            Dialogue(self, 0).hear([("null()", 1.0)], name).as_dict(details=estimates)
+            Dialogue(self, 0).hear([("inform()", 1.0)], name).as_dict(details=estimates)

@@ -322,3 +322,9 @@ def test_in_a_terminal_with_history_and_details(pydial):
         assert process.wait(30) == 0
     assert shown.count(b'heard inform(food="thai")') == 2
     assert b"deviation" in shown
+
+
+def test_warming_up_reaches_the_policy(restaurants):
+    policy = gpdial.generic_policy(restaurants)
+    gpdial.Bot(policy).warm_up(estimates=True)
+    assert "_roots" in vars(policy.learner.posterior)

@@ -167,6 +167,8 @@ def test_descriptions_and_denials(index):
     assert all("triangle" in name and "red" not in name for name in names(index, finding, 8))
     finding = finding_in(index)
     asked = finding.question
+    finding.say("something on a red bed")
+    assert finding.question == asked
     finding.say("a lovely red star on black")
     assert finding.question != asked
     finding = finding_in(index)

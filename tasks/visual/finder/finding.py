@@ -21,6 +21,7 @@ _UNSURE = re.compile(
     r"|can'?t (remember|tell|say)|maybe)"
 )
 _DENIAL = re.compile(r"\b(?:not|no|without|anything but|(?:is|does|has|was|are)n'?t)\b")
+_ELSEWHERE = re.compile(r"\b(?:on|in|with|against)\b")  # "on a red bed" is not the thing's colour
 _CLAUSE = re.compile(r"[,;.!]|(?<!anything )\bbut\b|(?=\b(?:and no|and not|with no|without)\b)")
 _PADDING = re.compile(r"\b(?:it'?s|it|is|was|an?|the|i think|they're|they|are|and|with)\b")
 
@@ -90,7 +91,7 @@ class Finding:
     def _hear_in_passing(self, clauses: list[str]) -> None:
         """Such as "a striped dress", which also answers what kind of thing it is."""
         if self.question is not None:
-            affirmed = " ".join(clause for clause in clauses if not _DENIAL.search(clause))
+            affirmed = " ".join(_ELSEWHERE.split(x)[0] for x in clauses if not _DENIAL.search(x))
             if (option := self._index.questions[self.question].option_in(affirmed)) != NO_ANSWER:
                 self.answer(option)
 
