@@ -17,6 +17,7 @@ from gpdial.simulation.simulator import Phase
 DOMAINS = {"CR": "CamRestaurants", "SFR": "SFRestaurants", "LAP": "Laptops11"}
 TOLERANCE = 4
 DIALOGUES = 2000
+SAME_FOR_RULES = [("env1", "env2"), ("env3", "env4")]
 
 
 def tasks(*environments):
@@ -35,17 +36,22 @@ def pydials_own(root, env, short, *overrides):
 )
 def test_benchmark_table(policy, env, short, reference, pydial_root):
     with (reference / f"{policy}-benchmark.csv").open() as file:
-        (row,) = (
-            r for r in csv.DictReader(file) if (r["env"], r["domain"]) == (env, DOMAINS[short])
-        )
+        # The rules ignore masks, so two rows sample one distribution. The tables' notes pool them.
+        same = next((x for x in SAME_FOR_RULES if env in x and policy == "hdc"), [env])
+        rows = [
+            r for r in csv.DictReader(file) if r["env"] in same and r["domain"] == DOMAINS[short]
+        ]
+    shares = np.array([int(row["dialogues"]) for row in rows], dtype=float)
+    shares /= shares.sum()
     overrides = ["policy.policytype=gp", "gpsarsa.random=True"] if policy == "random" else []
     experiment = pydials_own(pydial_root, env, short, *overrides)
     simulator, phase = experiment.simulator(), Phase(False, experiment.config.run.test_error)
     outcomes = [simulator.play(phase, index)[0] for index in range(DIALOGUES)]
     for measure in ("success", "reward", "turns"):
         ours = np.array([getattr(outcome, measure) for outcome in outcomes], dtype=float)
-        error = np.hypot(ours.std() / DIALOGUES**0.5, float(row[f"{measure}_se"]))
-        assert abs(ours.mean() - float(row[measure])) <= TOLERANCE * error, measure
+        means, errors = (np.array([float(x[k]) for x in rows]) for k in (measure, f"{measure}_se"))
+        error = np.hypot(ours.std() / DIALOGUES**0.5, np.linalg.norm(shares * errors))
+        assert abs(ours.mean() - shares @ means) <= TOLERANCE * error, measure
 
 
 @pytest.mark.parametrize(("env", "short"), tasks(1, 2, 3, 4, 5, 6))

@@ -166,11 +166,12 @@ def test_descriptions_and_denials(index):
     finding.say("some kind of triangle, but not red")
     assert all("triangle" in name and "red" not in name for name in names(index, finding, 8))
     finding = finding_in(index)
-    asked = finding.question
+    assert index.questions[finding.question].text == "What colour is the shape?"
     finding.say("something on a red bed")
-    assert finding.question == asked
+    assert not finding._search.asked.any()
+    finding = finding_in(index)
     finding.say("a lovely red star on black")
-    assert finding.question != asked
+    assert finding._search.asked.tolist() == [[False, True, False, False]]
     finding = finding_in(index)
     before = finding.question, finding.candidates(80)
     finding.say("I don\u2019t know")
