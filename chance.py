@@ -1,9 +1,11 @@
-"""Random draws for the turn loop, where the standard library's general ones cost too much."""
+"""Distributions: entropy, and draws that are cheap enough for the turn loop."""
 
 from bisect import bisect
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import accumulate
+from math import log
 from random import Random
 from statistics import NormalDist
 from typing import Generic, TypeVar
@@ -38,3 +40,9 @@ def normal_quantiles(bits: int) -> NDArray[np.float64]:
 
 def normals(count: int, rng: Random) -> NDArray[np.float64]:
     return normal_quantiles(16).take(np.frombuffer(rng.randbytes(2 * count), "<u2"))
+
+
+def entropy(counts: Counter[T]) -> float:
+    """In nats."""
+    total = counts.total()
+    return -sum(n / total * log(n / total) for n in counts.values())

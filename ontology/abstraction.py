@@ -1,9 +1,9 @@
 """Abstract slot names, under which domains can share what they learn (Gasic et al. 2015)."""
 
 from collections import Counter
-from math import log
 from pathlib import Path
 
+from ..chance import entropy
 from ..errors import InputError
 from ..files import read_json
 from .domain import NAME, UNKNOWN, Domain
@@ -14,8 +14,7 @@ def derive_aliases(domain: Domain) -> dict[str, str]:
 
     def entropy_per_value(slot: str) -> float:
         counts = Counter(entity[slot] for entity in domain.entities if entity[slot] != UNKNOWN)
-        total = counts.total()
-        return -sum(n / total * log(n / total) for n in counts.values()) / max(1, len(counts))
+        return entropy(counts) / max(1, len(counts))
 
     others = {*domain.requestable, *domain.values} - {NAME, *domain.constraint_slots}
     aliases = {NAME: NAME}

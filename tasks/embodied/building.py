@@ -37,8 +37,9 @@ def _plan(count: int, chance: Random) -> list[Box]:
                 (old.east, old.south + slide), (old.west - width, old.south + slide),
                 (old.west + slide, old.north), (old.west + slide, old.south - depth),
             ])  # fmt: skip
-        if all(Box(x + 0.1, y + 0.1, x + width - 0.1, y + depth - 0.1).gap(box) for box in boxes):
-            boxes.append(Box(x, y, x + width, y + depth))
+        new = Box(x, y, x + width, y + depth)
+        if not any(map(new.overlaps, boxes)):
+            boxes.append(new)
     west, south = min(x.west for x in boxes), min(x.south for x in boxes)
     return [Box(a - west, b - south, c - west, d - south) for a, b, c, d in boxes]
 

@@ -16,11 +16,11 @@ from numpy.typing import NDArray
 from ...errors import InputError
 from .furniture import COLOURS, FLOORS
 from .grid import Pose, in_a_door
-from .house import CELL, House, Thing
+from .house import CELL, WALL_HEIGHT, House, Thing
 
 SIDE = 64
 EYE_HEIGHT, TILT, FIELD_OF_VIEW = 1.2, radians(15), 90
-WALL_HEIGHT, WALL_HALF = 2.4, 0.04
+WALL_HALF = 0.04
 
 if sys.platform == "linux":  # MuJoCo reads these when it is imported
     os.environ.setdefault("LP_NUM_THREADS", "0")

@@ -13,8 +13,8 @@ from ...files import read_json, read_text, write_text
 from .building import build_house
 from .furniture import Kind, load_kinds
 from .grid import Grid, shortest_path
-from .house import Box, House, house_from
-from .questions import Question, is_hard_to_guess, questions_about, spreads
+from .house import WALL_HEIGHT, Box, House, house_from
+from .questions import Question, is_hard_to_guess, reachable_questions, spreads
 
 VERSION = 1
 SHARES = {"train": 0.8, "val": 0.05, "test": 0.15}
@@ -74,14 +74,12 @@ def generate(
 
 
 def _reachable(grid: Grid, chance: Random) -> Iterator[tuple[Question, dict[str, Any]]]:
-    """Questions whose thing can be seen well, each with a path from the far third of the house."""
-    fields = [grid.distances(thing) for thing in grid.house.things]
-    for question in questions_about(grid.house):
-        if (distances := fields[question.thing]) is not None:
-            far = distances.argsort(kind="stable")[2 * len(distances) // 3 :]
-            poses, acts = shortest_path(grid.moves, distances, int(chance.choice(far.tolist())))
-            positions = [list(grid.pose(pose)) for pose in poses]
-            yield question, {"spawn": poses[0], "actions": acts, "positions": positions}
+    """Each question that can be answered, with a path from the far third of the house."""
+    for question, distances in reachable_questions(grid):
+        far = distances.argsort(kind="stable")[2 * len(distances) // 3 :]
+        poses, acts = shortest_path(grid.moves, distances, int(chance.choice(far.tolist())))
+        positions = [list(grid.pose(pose)) for pose in poses]
+        yield question, {"spawn": poses[0], "actions": acts, "positions": positions}
 
 
 def _record(
@@ -108,7 +106,12 @@ def _record(
                 "target": True,
                 "box": y_up(thing.box, *height),
             },
-            {"type": "room", "name": [room.name], "target": False, "box": y_up(room.box, 0, 2.4)},
+            {
+                "type": "room",
+                "name": [room.name],
+                "target": False,
+                "box": y_up(room.box, 0, WALL_HEIGHT),
+            },
         ],
         "accept": True,
         "entropy": entropy,

@@ -17,7 +17,7 @@ from .camera import SIDE, Camera, labels_of
 from .furniture import load_kinds
 from .grid import ACTS, PROGRESS_REWARD, STOP, Grid
 from .house import house_from
-from .questions import possible_answers, questions_about
+from .questions import possible_answers, reachable_questions
 
 FARTHEST = 60.0
 
@@ -62,10 +62,7 @@ class EmbodiedQA(gymnasium.Env[dict[str, Any], np.int64]):
         chance = Random(int(self.np_random.integers(2**62)))
         house = self._flat or build_house(self._kinds, chance)
         self._grid = Grid(house)
-        fields = [self._grid.distances(thing) for thing in house.things]
-        asked = [
-            (x, field) for x in questions_about(house) if (field := fields[x.thing]) is not None
-        ]
+        asked = reachable_questions(self._grid)
         if not asked:
             raise InputError("Nothing in this flat can be asked about and walked up to.")
         self._question, self._distances = chance.choice(asked)

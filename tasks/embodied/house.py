@@ -9,7 +9,7 @@ from .furniture import COLOURS, FLOORS, Kind
 
 VERSION = 1
 CELL = 0.5  # a step, and the grid that walls and doors lie on
-DOOR = 1.0
+DOOR, WALL_HEIGHT = 1.0, 2.4
 MAX_METRES, MAX_THINGS = 30, 200
 FACINGS = ("south", "east", "north", "west")  # each a quarter turn to the left of the last
 
@@ -22,6 +22,11 @@ class Box(NamedTuple):
 
     def holds(self, x: float, y: float) -> bool:
         return self.west <= x <= self.east and self.south <= y <= self.north
+
+    def overlaps(self, other: "Box") -> bool:
+        """Sharing a side is not overlapping."""
+        inner = Box(self.west + 0.1, self.south + 0.1, self.east - 0.1, self.north - 0.1)
+        return inner.gap(other) == 0
 
     def gap(self, other: "Box") -> float:
         across = max(0, other.west - self.east, self.west - other.east)
@@ -97,10 +102,9 @@ def _house(given: Any, kinds: Mapping[str, Kind]) -> House:
         raise ValueError(f"it needs a room, and at most {MAX_THINGS} rooms and things.")
     rooms = [Room(_one_of(x["name"], FLOORS), Box(*_on_grid(x["box"]))) for x in given["rooms"]]
     for place, (name, box) in enumerate(rooms):
-        inner = Box(box.west + 0.1, box.south + 0.1, box.east - 0.1, box.north - 0.1)
         if min(box.east - box.west, box.north - box.south) < DOOR:
             raise ValueError(f"the {name}'s box must be [west, south, east, north].")
-        if any(inner.gap(other.box) == 0 for other in rooms[:place]):
+        if any(box.overlaps(other.box) for other in rooms[:place]):
             raise ValueError(f"the {name} overlaps another room.")
     doors = [(x, y) for x, y in map(_on_grid, given.get("doors", []))]
     for door in doors:

@@ -99,19 +99,12 @@ class PlannerController(Recurrent):
         return *super().begin(count), torch.full((count,), LONGEST_RUN)
 
     def weigh(self, view: Tensor, question: Tensor, memory: Memory) -> tuple[Tensor, Memory]:
-        state, cell, last, run = memory
+        state, _, last, run = memory
         logits = self.controller(torch.cat([view, state, one_hot(last, len(ACTS))], 1))
         logits = logits - torch.stack([torch.zeros(len(run)), 1e4 * (run >= LONGEST_RUN)], 1)
         hand_back, repeat = logits.log_softmax(1).split(1, 1)
         planned, (new_state, new_cell, _) = super().weigh(view, question, memory[:3])
-        return torch.cat([hand_back + planned, repeat], 1), (
-            state,
-            cell,
-            last,
-            run,
-            new_state,
-            new_cell,
-        )
+        return torch.cat([hand_back + planned, repeat], 1), (*memory, new_state, new_cell)
 
     def acts(self, memory: Memory) -> Tensor:
         return torch.cat([super().acts(memory), memory[2][:, None]], 1)

@@ -5,7 +5,9 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import log
 from typing import NamedTuple
 
+from ...chance import entropy
 from .furniture import COLOURS, FLOORS
+from .grid import Grid, Ints
 from .house import House, Thing
 
 NEXT_TO = 0.5  # metres
@@ -92,6 +94,13 @@ def questions_about(house: House) -> Iterable[Question]:
             yield Question(name, wording.format(**facts), answer.format(**facts), place)
 
 
+def reachable_questions(grid: Grid) -> list[tuple[Question, Ints]]:
+    """Those whose thing can be seen well, each with every pose's distance from such a view."""
+    fields = [grid.distances(thing) for thing in grid.house.things]
+    asked = ((question, fields[question.thing]) for question in questions_about(grid.house))
+    return [(question, distances) for question, distances in asked if distances is not None]
+
+
 def possible_answers(kinds: Iterable[str]) -> list[str]:
     return list(dict.fromkeys([*COLOURS, *FLOORS, *kinds]))
 
@@ -101,13 +110,11 @@ def spreads(questions: Iterable[Question]) -> dict[str, tuple[int, float]]:
     answers: dict[str, Counter[str]] = defaultdict(Counter)
     for question in questions:
         answers[question.text][question.answer] += 1
-    found = {}
-    for text, counts in answers.items():
-        total = counts.total()
-        entropy = -sum(n / total * log(n / total) for n in counts.values())
-        found[text] = total, entropy / log(len(counts)) if len(counts) > 1 else 0.0
-    return found
+    return {
+        text: (counts.total(), entropy(counts) / log(len(counts)) if len(counts) > 1 else 0.0)
+        for text, counts in answers.items()
+    }
 
 
-def is_hard_to_guess(count: int, entropy: float) -> bool:
-    return count >= LEAST_COUNT and entropy >= LEAST_ENTROPY
+def is_hard_to_guess(count: int, spread: float) -> bool:
+    return count >= LEAST_COUNT and spread >= LEAST_ENTROPY

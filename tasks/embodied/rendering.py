@@ -15,6 +15,7 @@ from .house import House
 T = TypeVar("T")
 LABELLED = 80  # sights of each house, to pretrain on
 COARSER = 4  # depth and labels are kept at this fraction of the picture's side
+MIDDLES = np.s_[:, COARSER // 2 :: COARSER, COARSER // 2 :: COARSER]
 
 
 def every_view(house: House, kinds: Sequence[str]) -> NDArray[np.uint8]:
@@ -32,8 +33,7 @@ def labelled_views(house: House, kinds: Sequence[str]) -> Sight:
     poses = chance.choice(len(weights), count, replace=False, p=weights / weights.sum())
     with Camera(house, kinds) as camera:
         rgb, depth, labels = map(np.stack, zip(*(camera.sight(grid.pose(x)) for x in poses)))
-    middles = np.s_[:, COARSER // 2 :: COARSER, COARSER // 2 :: COARSER]
-    return Sight(rgb, depth[middles].copy(), labels[middles].copy())
+    return Sight(rgb, depth[MIDDLES].copy(), labels[MIDDLES].copy())
 
 
 def draw_each(

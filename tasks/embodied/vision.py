@@ -10,7 +10,7 @@ from torch.nn.functional import cross_entropy, l1_loss
 
 from ..neural.fitting import fit
 from .camera import Sight
-from .rendering import COARSER
+from .rendering import MIDDLES
 
 MAP, CHANNELS = 8, 32  # a picture's features are a map of this side and depth
 BATCH = 48
@@ -48,12 +48,11 @@ class Vision(nn.Module):
     def pretrain(self, sights: Sight, steps: int, advance: Callable[[], None]) -> None:
         rgb, depth, labels = map(torch.from_numpy, sights)
         counts = torch.bincount(labels.flatten(), minlength=self.labels) + 1.0
-        middle = slice(COARSER // 2, None, COARSER)
 
         def loss(_: float) -> Tensor:
             rows = torch.randint(len(rgb), (BATCH,))
             decoded = self.decoder(self(rgb[rows]))
-            colours = rgb[rows, middle, middle].permute(0, 3, 1, 2) / 64 - 2
+            colours = rgb[rows][MIDDLES].permute(0, 3, 1, 2) / 64 - 2
             return (
                 2 * l1_loss(decoded[:, :3], colours)
                 + l1_loss(decoded[:, 3], depth[rows].clamp(0.1, 10).log())

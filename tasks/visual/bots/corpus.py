@@ -24,11 +24,9 @@ class Talk(NamedTuple):
     answers: Tensor  # (B, R, W)
     present: Tensor  # (B, R)
 
-    def rows(self, chosen: Tensor) -> "Talk":
-        return Talk(*(column[chosen] for column in self))
-
     def batch(self, size: int) -> "Talk":
-        return self.rows(torch.randint(len(self.images), (size,)))
+        chosen = torch.randint(len(self.images), (size,))
+        return Talk(*(column[chosen] for column in self))
 
 
 def sentences_of(dialogues: Sequence[Dialogue]) -> list[str]:

@@ -8,6 +8,8 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
+from ....chance import entropy
+
 
 def percentile_rank(guesses: Tensor, images: Tensor) -> float:
     """100 (1 - mean rank / pool size), where guess i is of image i and ties share their ranks."""
@@ -29,7 +31,7 @@ def diversity(dialogues: Sequence[Sequence[str]], known: Collection[str]) -> dic
         ),
         "dist-1": fmean(_distinct_share(asked, 1) for asked in split),
         "dist-2": fmean(_distinct_share(asked, 2) for asked in split),
-        "ent-2": fmean(_entropy(_grams(asked, 2)) for asked in split),
+        "ent-2": fmean(entropy(_grams(asked, 2)) for asked in split),
         "novel": len({question for asked in dialogues for question in asked} - set(known)),
     }
 
@@ -54,7 +56,3 @@ def _grams(sentences: Sequence[Sequence[str]], order: int) -> Counter[tuple[str,
 
 def _distinct_share(sentences: Sequence[Sequence[str]], order: int) -> float:
     return len(_grams(sentences, order)) / max(1, sum(map(len, sentences)))
-
-
-def _entropy(counts: Counter[tuple[str, ...]]) -> float:
-    return -sum(n / counts.total() * log(n / counts.total()) for n in counts.values())
