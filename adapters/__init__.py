@@ -1,1 +1,1 @@
-"""Other people's stacks: PyDial, Gymnasium, HTTP and Rasa. Each calls the same turn code."""
+"""Other people's stacks: PyDial, Gymnasium and Rasa."""

@@ -10,12 +10,12 @@ import numpy as np
 from gymnasium.vector import SyncVectorEnv
 from numpy.typing import NDArray
 
-from ..errors import InputError
-from ..experiment.assembly import Experiment
-from ..experiment.benchmark import BENCHMARK, task_config
-from ..experiment.config import load_config
-from ..policy.sorted_features import SortedFeatures, layout_of
-from ..simulation.simulator import Outcome, Phase, Visit
+from gpdial.experiment.benchmark.tasks import BENCHMARK, task_config
+from gpdial.experiment.configuration.config import load_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.policy.sorted.features import SortedFeatures, layout_of
+from gpdial.simulation.simulator import Outcome, Phase, Visit
+from gpdial.support.errors import InputError
 
 Observation = NDArray[np.float32]
 

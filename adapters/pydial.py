@@ -12,16 +12,17 @@ from pathlib import Path
 from random import Random
 from typing import Any
 
-from ..dialogue.acts import HELLO, Act, Move
-from ..dialogue.belief import Belief
-from ..errors import InputError
-from ..experiment.assembly import Experiment
-from ..experiment.config import make_config
-from ..experiment.options import OPTIONS
-from ..experiment.policies import seat_committees
-from ..policy import base
-from ..policy.archive import SUFFIX
-from ..policy.store import existing_policy, restore_policy, save_policy, saved_settings
+from gpdial.dialogue.acts import HELLO, Act, Move
+from gpdial.dialogue.belief import Belief
+from gpdial.experiment.configuration.config import make_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.configuration.options import OPTIONS
+from gpdial.experiment.configuration.policies import seat_committees
+from gpdial.policy import base
+from gpdial.policy.saving import existing_policy, restore_policy, save_policy, saved_settings
+from gpdial.support.archive import SUFFIX
+from gpdial.support.errors import InputError
+
 from .pydial_belief import BeliefReader
 
 _SECTIONS = ("policy", "gppolicy", "gpsarsa", "summaryacts", "goalgenerator", "policycommittee")

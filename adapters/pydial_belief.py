@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from ..dialogue.acts import Act, Move, parse_act
-from ..dialogue.belief import METHODS, Belief, mode_of, slot_belief, wants_alternatives
-from ..dialogue.trackers import FocusTracker
-from ..ontology.domain import Domain
+from gpdial.dialogue.acts import Act, Move, parse_act
+from gpdial.dialogue.belief import METHODS, Belief, mode_of, slot_belief, wants_alternatives
+from gpdial.dialogue.tracking.trackers import FocusTracker
+from gpdial.ontology.domain import Domain
 
 
 class BeliefReader:

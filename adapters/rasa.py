@@ -10,15 +10,15 @@ from rasa_sdk import Action, Tracker
 from rasa_sdk.events import SlotSet
 from rasa_sdk.executor import CollectingDispatcher
 
-from ..conversation.bot import Bot
-from ..conversation.dialogue import Dialogue
-from ..conversation.reply import Reply
-from ..dialogue.acts import Act, Item
-from ..errors import InputError
-from ..experiment.chatting import Deployment, domains_config
-from ..experiment.config import load_config
-from ..language.understanding import TYPED_ACTS
-from ..ontology.domain import normalise
+from gpdial.conversation.bot import Bot
+from gpdial.conversation.dialogue import Dialogue
+from gpdial.conversation.reply import Reply
+from gpdial.dialogue.acts import Act, Item
+from gpdial.experiment.configuration.config import load_config
+from gpdial.experiment.deployment import Deployment, domains_config
+from gpdial.language.understanding.parser import TYPED_ACTS
+from gpdial.ontology.domain import normalise
+from gpdial.support.errors import InputError
 
 STATE_SLOT, ACT_SLOT = "gpdial_state", "gpdial_act"
 

@@ -10,12 +10,12 @@ from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
-from gpdial.experiment.assembly import Experiment
-from gpdial.experiment.benchmark import choose_tasks, learning_curve, task_config
-from gpdial.experiment.workers import worker_pool
-from gpdial.policy import structured_learner
-from gpdial.policy.structured_features import StructuredFeatures
-from gpdial.policy.structured_posterior import flat_prior
+from gpdial.experiment.benchmark.tasks import choose_tasks, learning_curve, task_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.policy.structured import learner as structured_learner
+from gpdial.policy.structured.features import StructuredFeatures
+from gpdial.policy.structured.posterior import flat_prior
+from gpdial.support.workers import worker_pool
 
 CHECKPOINTS, FIRST_SEED = (200, 1000), 5000
 

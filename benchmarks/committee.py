@@ -12,11 +12,11 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from gpdial.experiment.assembly import Experiment
-from gpdial.experiment.benchmark import learning_curve
-from gpdial.experiment.config import load_config
-from gpdial.experiment.results import interval
-from gpdial.experiment.workers import worker_pool
+from gpdial.experiment.benchmark.tasks import learning_curve
+from gpdial.experiment.configuration.config import load_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.support.statistics import interval
+from gpdial.support.workers import worker_pool
 
 CHECKPOINTS, NEWCOMER_CHECKPOINTS, TESTS = (150, 450, 900, 1500), (0, 50), 300
 NEWCOMER, OLD_HANDS = "SFRestaurants", "CamRestaurants,Laptops11"

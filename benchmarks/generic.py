@@ -11,12 +11,12 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from gpdial.experiment.assembly import Experiment
-from gpdial.experiment.benchmark import learning_curve, task_config
-from gpdial.experiment.config import PYDIAL
-from gpdial.experiment.results import interval
-from gpdial.experiment.workers import worker_pool
+from gpdial.experiment.benchmark.tasks import learning_curve, task_config
+from gpdial.experiment.configuration.config import PYDIAL
+from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.simulation.simulator import Phase
+from gpdial.support.statistics import interval
+from gpdial.support.workers import worker_pool
 
 DOMAINS, SEEDS, FIRST = PYDIAL["groups"]["all"], 10, 200
 

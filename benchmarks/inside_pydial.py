@@ -15,8 +15,8 @@ from functools import partial
 from pathlib import Path
 
 import gpdial
-from gpdial.experiment.results import interval
-from gpdial.experiment.workers import worker_pool
+from gpdial.support.statistics import interval
+from gpdial.support.workers import worker_pool
 
 DOMAINS = {"CR": "CamRestaurants", "SFR": "SFRestaurants", "LAP": "Laptops11"}
 TRAINING, TESTS = 1000, 1000

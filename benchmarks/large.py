@@ -22,7 +22,7 @@ import gpdial.adapters.gym
 from gpdial.ontology.generated import generate_domain
 
 PYDIAL = [sys.executable, "-P", "-m", "gpdial"]
-HOST = Path(__file__).resolve().parents[1] / "tests/host/drive.py"
+HOST = Path(__file__).resolve().parents[1] / "tests/adapters/host/drive.py"
 # A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
 import resource, subprocess, sys

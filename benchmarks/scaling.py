@@ -8,10 +8,10 @@ import resource
 import time
 from pathlib import Path
 
-from gpdial.experiment.assembly import Experiment
-from gpdial.experiment.benchmark import task_config
-from gpdial.policy.gp.threads import one_thread
+from gpdial.experiment.benchmark.tasks import task_config
+from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.simulation.simulator import Phase
+from gpdial.support.threads import one_thread
 
 arguments = argparse.ArgumentParser(description=__doc__)
 arguments.add_argument("task")

@@ -11,7 +11,7 @@ import json
 from pathlib import Path
 
 from gpdial import Act, load_domain
-from gpdial.language.understanding import Parser
+from gpdial.language.understanding.parser import Parser
 
 RENAMED = {"price range": "pricerange", "address": "addr", "center": "centre"}
 SCORED = ("food", "area", "pricerange")

@@ -7,7 +7,8 @@ from random import Random
 
 import click
 
-from ..errors import InputError
+from gpdial.support.errors import InputError
+
 from .arguments import FILE, all_cores_flag, json_flag, message_flags, root_flag, seed_flag
 from .display import print_json, print_table, progress_bar, say
 
@@ -50,11 +51,12 @@ def benchmark(
     as_json: bool,
 ) -> None:
     """Compare ways to adapt, on the same simulated users."""
-    from ..experiment.adaptation import Game, compare
-    from ..experiment.pictures import draw_chart
-    from ..experiment.population import SlotFilling
-    from ..tasks.negotiation.people import read_people
-    from ..tasks.negotiation.study import Negotiation
+    from gpdial.adaptation.comparison import Game, compare
+    from gpdial.experiment.reporting.curves import Chart
+    from gpdial.experiment.reporting.pictures import draw_chart
+    from gpdial.tasks.negotiation.people import read_people
+    from gpdial.tasks.negotiation.study import Negotiation
+    from gpdial.tasks.slot_filling.study import SlotFilling
 
     if domain and people:
         raise click.UsageError("--people is for negotiation, so it cannot go with --domain.")
@@ -67,7 +69,8 @@ def benchmark(
     with progress_bar("Adapting", sources + users * repeats) as advance:
         comparison = compare(game, sources, users, repeats, seed, workers, advance)
     cross = game.cross_test(repeats, seed) if isinstance(game, Negotiation) else {}
-    draw_chart(comparison.chart(), domain or "Negotiation", picture, {"score": "Mean score"})
+    chart = Chart("Dialogues with the user", comparison.curves())
+    draw_chart(chart, domain or "Negotiation", picture, {"score": "Mean score"})
     if as_json:
         print_json(None, **comparison.as_dict(), cross_test=cross)
         return
@@ -97,9 +100,9 @@ def fit(
     log: Path, out: Path, count: int, method: str, seed: int, replace: bool, as_json: bool
 ) -> None:
     """Turn per-user dialogue logs into starter policies and a picture of the clusters."""
-    from ..experiment.pictures import draw_clusters
-    from ..policy.adaptation.records import read_logs
-    from ..policy.adaptation.starters import fit_starters, save_starters
+    from gpdial.adaptation.records import read_logs
+    from gpdial.adaptation.starters import fit_starters, save_starters
+    from gpdial.experiment.reporting.pictures import draw_clusters
 
     if out.exists() and not replace:
         raise InputError(f"{out} exists. Choose another --out, or pass --replace.")
@@ -131,11 +134,11 @@ def fit(
 @message_flags
 def play(user: str, games: int, log: Path, seed: int | None) -> None:
     """Negotiate a day with the system, so that a model can learn to play as you do."""
-    from ..files import read_text, write_text
-    from ..tasks.negotiation.game import negotiate
-    from ..tasks.negotiation.people import Person
-    from ..tasks.negotiation.study import learn_user
-    from ..tasks.negotiation.users import Deterministic
+    from gpdial.support.files import read_text, write_text
+    from gpdial.tasks.negotiation.game import negotiate
+    from gpdial.tasks.negotiation.people import Person
+    from gpdial.tasks.negotiation.study import learn_user
+    from gpdial.tasks.negotiation.users import Deterministic
 
     rng = Random(secrets.randbits(32) if seed is None else seed)
     weights, person = learn_user(Deterministic(share=0.5), rng).fit.weights.tolist(), Person(_ask)
@@ -155,7 +158,7 @@ def play(user: str, games: int, log: Path, seed: int | None) -> None:
 
 
 def _ask(costs: list[float], offer: int | None) -> int:
-    from ..tasks.negotiation.game import ACCEPTS, ASKS_REPEAT, HANGS_UP
+    from gpdial.tasks.negotiation.game import ACCEPTS, ASKS_REPEAT, HANGS_UP
 
     replies = {str(slot + 1): slot for slot in range(len(DAYS))}
     if offer is None:

@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from ..files import PACKAGE
+from gpdial.support.files import PACKAGE
 
 if TYPE_CHECKING:
-    from ..experiment.chatting import Deployment
-    from ..experiment.config import Config
+    from gpdial.experiment.configuration.config import Config
+    from gpdial.experiment.deployment import Deployment
 
 F = TypeVar("F", bound=Callable[..., Any])
 DEFAULT_CHAT = "config/Tut-generic-CamInfo.cfg"
@@ -136,7 +136,7 @@ def option_flags(*names: str) -> Callable[[Any], Any]:
 def configure(
     path: str, root: Path | None, overrides: Iterable[str], **flags: str | None
 ) -> "Config":
-    from ..experiment.config import load_config
+    from gpdial.experiment.configuration.config import load_config
 
     return load_config(path, [*overrides, *_as_overrides(flags)], root)
 
@@ -178,7 +178,7 @@ def deploy(
     overrides: tuple[str, ...],
     **flags: str | None,
 ) -> "Deployment":
-    from ..experiment.chatting import Deployment, domains_config
+    from gpdial.experiment.deployment import Deployment, domains_config
 
     if bool(config) == bool(domains):
         if config:
@@ -194,3 +194,13 @@ def deploy(
     if learn:
         deployment.check_can_learn()
     return deployment
+
+
+seeds_flag = click.option(
+    "-s",
+    "--seed",
+    "seeds",
+    type=Numbers(span=2),
+    callback=lambda context, flag, seeds: seeds or [None],
+    help="A seed, a list, or '(1,5)' for 1 to 5 in turn.",
+)

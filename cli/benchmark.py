@@ -64,9 +64,9 @@ def benchmark(
     as_json: bool,
 ) -> None:
     """Run PyDial's 18 tasks over seeds and policies. A stopped sweep goes on."""
-    from ..experiment.benchmark import Run, choose_tasks, task_config
-    from ..experiment.summary import HEADINGS, summarise, write_summary
-    from ..experiment.sweep import sweep
+    from gpdial.experiment.benchmark.sweep import sweep
+    from gpdial.experiment.benchmark.tables import HEADINGS, summarise, write_summary
+    from gpdial.experiment.benchmark.tasks import Run, choose_tasks, task_config
 
     runs = [
         Run(

@@ -1,30 +1,29 @@
-"""`pydial chat` and `pydial parse`."""
+"""`pydial chat`."""
 
 import gc
 import json
 import sys
 from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import InputError
+from gpdial.support.errors import InputError
+
 from .arguments import (
     config_flags,
     deploy,
     deployment_flags,
-    message_flags,
     option_flags,
-    root_flag,
 )
 from .display import print_table, say
+from .lines import input_lines, json_object
 
 if TYPE_CHECKING:
-    from ..conversation.dialogue import Dialogue
-    from ..conversation.reply import Reply
-    from ..experiment.chatting import Deployment
+    from gpdial.conversation.dialogue import Dialogue
+    from gpdial.conversation.reply import Reply
+    from gpdial.experiment.deployment import Deployment
 
 BAR_WIDTH = 20
 
@@ -47,7 +46,7 @@ def chat(learn: bool, details: bool, as_json: bool, **source: Any) -> None:
 
 class _Chat:
     def __init__(self, deployment: "Deployment", learn: bool, details: bool, as_json: bool) -> None:
-        from ..experiment.logs import Log
+        from gpdial.experiment.runs.logs import Log
 
         self._deployment, self._learn = deployment, learn
         self._details, self._as_json = details, as_json
@@ -63,7 +62,7 @@ class _Chat:
         dialogue = self._open()
         for line in self._lines:
             try:
-                message = _json_object(line) if line.startswith("{") else {"text": line}
+                message = json_object(line) if line.startswith("{") else {"text": line}
                 if message.get("restart") or dialogue.over:
                     dialogue = self._open()
                 if not message.get("restart"):
@@ -102,7 +101,7 @@ class _Chat:
         answers = {"y": True, "yes": True, "n": False, "no": False}
         for line in self._lines:
             success = (
-                _json_object(line).get("success")
+                json_object(line).get("success")
                 if line.startswith("{")
                 else answers.get(line.lower().strip(".!"))
             )
@@ -128,7 +127,7 @@ class _Chat:
 
     def _read_lines(self) -> Iterator[str]:
         if not self._person:
-            yield from _input_lines()
+            yield from input_lines()
             return
         with suppress(ImportError):
             import readline  # noqa: F401 (gives `input` line editing and history)
@@ -159,43 +158,3 @@ def _print_details(shown: dict[str, Any]) -> None:
     if rows:
         print_table(["action", "mean", "deviation"], rows)
     click.secho(f"  says {shown['system_act']}", dim=True)
-
-
-@click.command()
-@click.option("--domain", required=True)
-@root_flag
-@click.option("--json", is_flag=True, expose_value=False, hidden=True)
-@message_flags
-def parse(domain: str, root: Path | None) -> None:
-    """Turn utterances into scored acts.
-
-    Each line in is plain text or {"system_act", "text"}.
-    Each line out is {"acts": [[act, confidence], ...]}.
-    """
-    from ..dialogue.acts import parse_act
-    from ..language.understanding import Parser
-    from ..ontology.reader import load_domain
-
-    parser = Parser(load_domain(domain, root))
-    for line in _input_lines():
-        message = _json_object(line) if line.startswith("{") else {"text": line}
-        text, question = message.get("text"), message.get("system_act") or "hello()"
-        if not isinstance(text, str) or not isinstance(question, str):
-            raise InputError(f'"text" and "system_act" must be strings: {line[:80]}')
-        acts = [
-            [str(act), confidence] for act, confidence in parser.parse(text, parse_act(question))
-        ]
-        click.echo(json.dumps({"acts": acts}))
-
-
-def _input_lines() -> Iterator[str]:
-    lines = click.open_file("-", encoding="utf-8-sig", errors="replace")
-    return filter(None, map(str.strip, lines))
-
-
-def _json_object(line: str) -> dict[str, Any]:
-    try:
-        message: dict[str, Any] = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"This line starts like JSON but is not ({error}): {line[:80]}") from None
-    return message

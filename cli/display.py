@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import click
 
 if TYPE_CHECKING:
-    from ..experiment.results import Result
+    from gpdial.experiment.reporting.results import Result
+    from gpdial.experiment.runs.evaluation import Evaluation
 
 STARTED = time.perf_counter()
 
@@ -90,7 +91,7 @@ def print_scores(
     seeds: Sequence[Mapping[str, Mapping[str, float]]], as_json: bool, across: bool = False
 ) -> None:
     """Each seed has measures for each player. Players are rows or, with `across`, columns."""
-    from ..experiment.results import interval
+    from gpdial.support.statistics import interval
 
     players = list(dict.fromkeys(player for scores in seeds for player in scores))
     runs = {player: [scores[player] for scores in seeds if player in scores] for player in players}
@@ -119,3 +120,11 @@ def print_scores(
     print_table(headings, rows)
     if len(seeds) > 1:
         say("± is a 95%% interval over %d seeds.", len(seeds))
+
+
+def run_evaluation(evaluation: "Evaluation", workers: int) -> list["Result"]:
+    with progress_bar("Testing", evaluation.dialogues_left) as advance:
+        results = evaluation.run(workers, advance)
+    if evaluation.log_path:
+        say("Log: %s", evaluation.log_path)
+    return results

@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import InputError
+from gpdial.support.errors import InputError
+
 from .arguments import json_flag, listed, message_flags, root_flag
 from .display import print_table, say
 
 if TYPE_CHECKING:
-    from ..ontology.domain import Domain
+    from gpdial.ontology.domain import Domain
 
 
 @click.group()
@@ -53,9 +54,9 @@ def import_domain(
     as_json: bool,
 ) -> None:
     """Make a domain from CSV, TSV, xlsx, JSON records or SQLite, and write it under --root."""
-    from ..ontology.importing import Choices, import_table
-    from ..ontology.tables import read_table
-    from ..ontology.writer import write_domain
+    from gpdial.ontology.importing.importer import Choices, import_table
+    from gpdial.ontology.importing.tables import read_table
+    from gpdial.ontology.pydial_format.writer import write_domain
 
     choices = Choices(
         entity_type, name_column, None if slots is None else listed(slots), listed(ignore), decimal
@@ -86,9 +87,9 @@ def import_domain(
 @message_flags
 def check(name: str, root: Path | None, as_json: bool) -> None:
     """Read a domain, and try it with simulated users."""
-    from ..experiment.assembly import Experiment
-    from ..experiment.chatting import domains_config
-    from ..experiment.playing import evaluate
+    from gpdial.experiment.configuration.experiment import Experiment
+    from gpdial.experiment.deployment import domains_config
+    from gpdial.experiment.runs.playing import evaluate
 
     experiment = Experiment(
         domains_config([name], root, ["usermodel.usenewgoalscenarios=True"]), seed=0
@@ -123,7 +124,7 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
 @message_flags
 def list_domains(root: Path | None, as_json: bool) -> None:
     """List the domains in the working folder, under the root, and shipped."""
-    from ..ontology.reader import available_domains, load_domain
+    from gpdial.ontology.pydial_format.reader import available_domains, load_domain
 
     described, rows = [], []
     for name in available_domains(root):

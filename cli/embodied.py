@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from ..errors import needs_extra
-from ..files import read_json
+from gpdial.support.errors import needs_extra
+from gpdial.support.files import read_json
+
 from .arguments import FILE, FOLDER, all_cores_flag, json_flag, message_flags, seed_flag
 from .display import print_json, print_scores, progress_bar, say
 
@@ -32,7 +33,7 @@ def embodied() -> None:
 @message_flags
 def generate(houses: int, meshes: Path | None, out: Path, seed: int, as_json: bool) -> None:
     """Make houses, questions and shortest paths."""
-    from ..tasks.embodied import dataset
+    from gpdial.tasks.embodied import dataset
 
     with progress_bar("Building", houses) as advance:
         sizes = dataset.generate(out, houses, seed, meshes, advance)
@@ -58,7 +59,7 @@ def generate(houses: int, meshes: Path | None, out: Path, seed: int, as_json: bo
 def train(effort: float, out: Path, seed: int, workers: int) -> None:
     """Train vision, the answerer and the navigators. A stopped run goes on."""
     with needs_extra("embodied"):
-        from ..tasks.embodied import study
+        from gpdial.tasks.embodied import study
 
     study.train(out, seed, effort, progress_bar, workers)
 
@@ -72,8 +73,8 @@ def train(effort: float, out: Path, seed: int, workers: int) -> None:
 def evaluate(split: str, out: Path, workers: int, as_json: bool) -> None:
     """Score every agent in unseen houses. Distances are in acts."""
     with needs_extra("embodied"):
-        from ..tasks.embodied.scoring import score
-        from ..tasks.embodied.study import Run
+        from gpdial.tasks.embodied.scoring import score
+        from gpdial.tasks.embodied.study import Run
 
     runs = Run.every_seed(out, progress_bar, workers)
     print_scores([dict(score(run, split)) for run in runs], as_json)
@@ -96,10 +97,10 @@ def evaluate(split: str, out: Path, workers: int, as_json: bool) -> None:
 def ask(question: str, flat: Path | None, away: int, out: Path, seed: int, as_json: bool) -> None:
     """Send the agent to answer, and draw what it saw and where it went."""
     with needs_extra("embodied"):
-        from ..tasks.embodied import asking
-        from ..tasks.embodied.house import house_from
-        from ..tasks.embodied.pictures import draw_film, draw_map
-        from ..tasks.embodied.study import Run
+        from gpdial.tasks.embodied import asking
+        from gpdial.tasks.embodied.house import house_from
+        from gpdial.tasks.embodied.pictures import draw_film, draw_map
+        from gpdial.tasks.embodied.study import Run
 
     run = Run.every_seed(out, progress_bar)[0]
     house = house_from(read_json(flat), run.dataset.kinds, str(flat)) if flat else None

@@ -7,16 +7,20 @@ import sys
 
 import click
 
-from .. import __version__
-from ..errors import InputError
+from gpdial import __version__
+from gpdial.support.errors import InputError
+
 from .adapt import adapt
 from .benchmark import benchmark
-from .chat import chat, parse
+from .chat import chat
 from .domain import domain
 from .embodied import embodied
+from .parse import parse
 from .plot import plot
-from .runs import simulate, test, train
 from .serve import serve
+from .simulate import simulate
+from .test import test
+from .train import train
 from .visual import visual
 
 

@@ -17,8 +17,8 @@ from .display import print_table, say
 @message_flags
 def plot(logs: tuple[Path, ...], printtab: bool, noplot: bool, datasetname: str | None) -> None:
     """Draw the results in logs, ours or PyDial's, into _plots/."""
-    from ..experiment.curves import BY_DIALOGUES, charts_of_logs
-    from ..experiment.results import MEASURES
+    from gpdial.experiment.reporting.curves import BY_DIALOGUES, charts_of_logs
+    from gpdial.experiment.reporting.results import MEASURES
 
     # A shell's * also matches the pictures and folders that lie beside the logs.
     files = [path for path in logs if path.suffix != ".png" and not path.is_dir()] or list(logs)
@@ -32,7 +32,7 @@ def plot(logs: tuple[Path, ...], printtab: bool, noplot: bool, datasetname: str 
             ]
             print_table(["run", axis.lower(), "success %", "reward", "turns"], rows, title=domain)
         if not noplot:
-            from ..experiment.pictures import draw_chart
+            from gpdial.experiment.reporting.pictures import draw_chart
 
             name = f"{dataset}-{Path(domain).name}{'' if axis == BY_DIALOGUES else '-errors'}.png"
             draw_chart(chart, domain, Path("_plots", name))

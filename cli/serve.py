@@ -5,7 +5,8 @@ from typing import Any
 
 import click
 
-from ..errors import needs_extra
+from gpdial.support.errors import needs_extra
+
 from .arguments import (
     FILE,
     deploy,
@@ -68,10 +69,10 @@ def serve(
 ) -> None:
     """Serve a policy over HTTP, with a page to talk to it."""
     with needs_extra("serve"):
-        from ..adapters.http import server
-        from ..adapters.http.service import Limits
+        from gpdial.server import running
+        from gpdial.server.service import Limits
 
-    server.serve(
+    running.serve(
         deploy(learn=learn, **source),
         host,
         port,

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from ..errors import needs_extra
+from gpdial.support.errors import needs_extra
+
 from .arguments import FILE, FOLDER, json_flag, message_flags, port_flag, seed_flag, together
 from .display import print_json, print_scores, progress_bar, say
 
 if TYPE_CHECKING:
-    from ..adapters.http.photo_views import Table
-    from ..tasks.visual.index import Index
+    from gpdial.server.photos.views import Table
+    from gpdial.tasks.visual.index import Index
 
 LEARNERS = ["dqn", "drrn", "adaptation", "shaping", "gp"]
 
@@ -48,8 +49,8 @@ def visual() -> None:
 
 def open_index(folder: Path | None, out: Path, **given: Any) -> "Index":
     with needs_extra("visual"):
-        from ..tasks.visual.index import Index, Sources
-        from ..tasks.visual.shapes import draw_shapes
+        from gpdial.tasks.visual.index import Index, Sources
+        from gpdial.tasks.visual.shapes import draw_shapes
 
     chosen = {name: value for name, value in given.items() if value}
     return Index(
@@ -63,7 +64,7 @@ def open_index(folder: Path | None, out: Path, **given: Any) -> "Index":
 def index_photos(as_json: bool, **sources: Any) -> None:
     """Encode a folder's photos and questions. Only new ones take time."""
     index = open_index(**sources)
-    from ..tasks.visual.embedding import Embedding
+    from gpdial.tasks.visual.embedding import Embedding
 
     Embedding(index)
     photos, questions = len(index.paths), len(index.questions)
@@ -124,9 +125,9 @@ def train(
     if dialogues and system != "bots":
         raise click.UsageError("--dialogues needs --system bots.")
     index = open_index(**sources)
-    from ..tasks.visual.bots.losses import Penalties
-    from ..tasks.visual.bots.study import train_bots
-    from ..tasks.visual.finder.study import train_finder
+    from gpdial.tasks.visual.bots.losses import Penalties
+    from gpdial.tasks.visual.bots.study import train_bots
+    from gpdial.tasks.visual.finder.study import train_finder
 
     if system == "finder":
         train_finder(index, seed, policies, witnessed, steps or 400)
@@ -142,9 +143,9 @@ def train(
 def evaluate(system: str, games: int, as_json: bool, **sources: Any) -> None:
     """Score every trained seed on the held-out photos."""
     index = open_index(**sources)
-    from ..tasks.visual.bots.study import Bots
-    from ..tasks.visual.finder.study import score_finder
-    from ..tasks.visual.runs import trained_runs
+    from gpdial.tasks.visual.bots.study import Bots
+    from gpdial.tasks.visual.finder.study import score_finder
+    from gpdial.tasks.visual.runs import trained_runs
 
     finder = system == "finder"
     seeds = [
@@ -164,11 +165,11 @@ def find(policy: str, port: int, **sources: Any) -> None:
     """Serve a page that finds your photo by asking about it. It needs no training."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from ..adapters.http.photo_views import FindTable
-    from ..tasks.visual.finder.baselines import greedy
-    from ..tasks.visual.finder.finding import Finding
-    from ..tasks.visual.finder.study import load_policy, load_tables
-    from ..tasks.visual.runs import trained_runs
+        from gpdial.server.photos.views import FindTable
+    from gpdial.tasks.visual.finder.baselines import greedy
+    from gpdial.tasks.visual.finder.finding import Finding
+    from gpdial.tasks.visual.finder.study import load_policy, load_tables
+    from gpdial.tasks.visual.runs import trained_runs
 
     shelves = trained_runs(index, "finder", needed=policy != "greedy")
     tables = load_tables(index, next(iter(shelves), None))
@@ -195,8 +196,8 @@ def guesswhich(partner: str, port: int, **sources: Any) -> None:
     """Serve a page on which you question a bot about its secret photo. Ranks are logged."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from ..adapters.http.photo_views import GuessWhichTable
-    from ..tasks.visual.guesswhich import GuessWhich, load_partner
+        from gpdial.server.photos.views import GuessWhichTable
+    from gpdial.tasks.visual.guesswhich import GuessWhich, load_partner
 
     log = index.home / "guesswhich.jsonl"
     new_game = partial(GuessWhich, index, load_partner(index, partner), partner, log, Random())
@@ -206,8 +207,8 @@ def guesswhich(partner: str, port: int, **sources: Any) -> None:
 
 def _serve(index: "Index", new_table: Callable[[], "Table"], port: int) -> None:
     with needs_extra("visual"):
-        from ..adapters.http.photo_games import make_photo_app
-        from ..adapters.http.server import listen, run
+        from gpdial.server.photos.app import make_photo_app
+        from gpdial.server.running import listen, run
 
     app = make_photo_app(index, new_table)
     run(app, listen("127.0.0.1", port, None), f"{len(index.paths):,} photos")

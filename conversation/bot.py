@@ -5,16 +5,17 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..dialogue.trackers import TRACKERS
-from ..errors import InputError, nearest
-from ..language.replies import Replies
-from ..language.templates import Templates
-from ..language.understanding import Parser
-from ..policy.adaptation.slot_filling import structured_part
-from ..policy.base import Policy
-from ..simulation.judge import RewardSettings
+from gpdial.adaptation.slot_filling import structured_part
+from gpdial.adaptation.users import Users
+from gpdial.dialogue.tracking.trackers import TRACKERS
+from gpdial.language.generation.english import Replies
+from gpdial.language.generation.templates import Templates
+from gpdial.language.understanding.parser import Parser
+from gpdial.policy.base import Policy
+from gpdial.simulation.judge import RewardSettings
+from gpdial.support.errors import InputError, nearest
+
 from .dialogue import Dialogue
-from .users import Users
 
 
 @dataclass(frozen=True)

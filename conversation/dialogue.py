@@ -8,17 +8,18 @@ from functools import cached_property
 from random import Random
 from typing import TYPE_CHECKING, Any
 
-from ..dialogue.acts import BYE, HELLO, Act, Move, NBest, parse_act
-from ..dialogue.belief import Belief
-from ..errors import InputError, nearest
-from ..language.topics import commanded_domain, domain_of_act, likeliest_domain
-from ..language.understanding import check_length, typed_act
-from ..policy.agent import Agent, settled_values
-from ..policy.base import Decision, Episode
+from gpdial.adaptation.users import check_user
+from gpdial.dialogue.acts import BYE, HELLO, Act, Move, NBest, parse_act
+from gpdial.dialogue.belief import Belief
+from gpdial.language.understanding.parser import check_length, typed_act
+from gpdial.language.understanding.topics import commanded_domain, domain_of_act, likeliest_domain
+from gpdial.policy.agent import Agent, settled_values
+from gpdial.policy.base import Decision, Episode
+from gpdial.support.errors import InputError, nearest
+
 from .hypotheses import check_slots, read_nbest
 from .reply import Reply
 from .small_talk import COURTESIES, means_goodbye, small_talk
-from .users import check_user
 from .voice import Voice
 
 if TYPE_CHECKING:

@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ..dialogue.acts import TYPE, Act, NBest
-from ..errors import InputError, nearest
-from ..language.understanding import check_length, typed_act
-from ..ontology.domain import NAME, Domain
+from gpdial.dialogue.acts import TYPE, Act, NBest
+from gpdial.language.understanding.parser import check_length, typed_act
+from gpdial.ontology.domain import NAME, Domain
+from gpdial.support.errors import InputError, nearest
 
 MAX_HYPOTHESES = 50
 

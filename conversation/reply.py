@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from ..dialogue.acts import Act, NBest
-from ..dialogue.belief import Belief
-from ..policy.base import Decision, Estimate
+from gpdial.dialogue.acts import Act, NBest
+from gpdial.dialogue.belief import Belief
+from gpdial.policy.base import Decision, Estimate
 
 SHOWN_VALUES = 4
 

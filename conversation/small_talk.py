@@ -1,8 +1,8 @@
 """Turns that give a policy nothing to go on. They are answered by rule, and not learnt from."""
 
-from ..dialogue.acts import HELLO, REQMORE, Act, NBest
-from ..dialogue.evidence import asked_slot
-from ..ontology.domain import NOTHING, Domain
+from gpdial.dialogue.acts import HELLO, REQMORE, Act, NBest
+from gpdial.dialogue.tracking.evidence import asked_slot
+from gpdial.ontology.domain import NOTHING, Domain
 
 COURTESIES = ("ack", "thankyou", "affirm", "negate")
 

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from ..dialogue.acts import HELLO, Act
-from ..dialogue.belief import Belief
-from ..dialogue.evidence import asked_slot
-from ..language.replies import joined, with_article
+from gpdial.dialogue.acts import HELLO, Act
+from gpdial.dialogue.belief import Belief
+from gpdial.dialogue.tracking.evidence import asked_slot
+from gpdial.language.generation.english import joined, with_article
 
 if TYPE_CHECKING:
     from .bot import Bot

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..ontology.domain import NAME, NOTHING, Constraints, normalise
+from gpdial.ontology.domain import NAME, NOTHING, Constraints, normalise
 
 Item = tuple[str, str | None]  # a bare slot has no value; `="dontcare"` has the slot ""
 TYPE = "type"  # the pseudo-slot that a user opens with

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from ..ontology.domain import Constraints, Domain, Matches
+from gpdial.ontology.domain import Constraints, Domain, Matches
+
 from .acts import Move
 
 METHODS = ("none", "byconstraints", "byname", "finished", "byalternatives", "restart")

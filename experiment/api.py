@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from ..ontology.domain import Domain
-from ..policy.base import Policy
-from .assembly import Experiment
-from .benchmark import learning_curve, task_config
-from .playing import evaluate as play_tests
-from .results import Result
+from gpdial.ontology.domain import Domain
+from gpdial.policy.base import Policy
+
+from .benchmark.tasks import learning_curve, task_config
+from .configuration.experiment import Experiment
+from .reporting.results import Result
+from .runs.playing import evaluate as play_tests
 
 
 def train(

@@ -7,17 +7,18 @@ from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 
-from ..dialogue.acts import Act
-from ..dialogue.belief import Belief
-from ..dialogue.summary import SummarySettings
-from ..ontology.domain import Domain
-from ..ontology.reader import load_domain
-from ..policy.base import Decision, Policy
-from ..policy.store import restore_policy, save_policy
-from ..simulation.simulator import Phase
+from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.acts import Act
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.pydial_format.reader import load_domain
+from gpdial.policy.base import Decision, Policy
+from gpdial.policy.saving import restore_policy, save_policy
+from gpdial.simulation.simulator import Phase
+
 from .api import train
-from .assembly import Experiment
-from .benchmark import BENCHMARK, task_config
+from .benchmark.tasks import BENCHMARK, task_config
+from .configuration.experiment import Experiment
 
 # Each system act, and how many items it must have.
 _SYSTEM_ACTS = {

@@ -3,18 +3,19 @@
 import logging
 from random import Random
 
-from ..files import PACKAGE
-from ..ontology.domain import Domain
-from ..ontology.generated import generate_domain
-from ..ontology.reader import ONTOLOGIES, RULES, load_domain
-from ..policy.generic import SHIPPED, save_generic
-from ..policy.gp.threads import one_thread
-from ..policy.gp_policy import GPPolicy
-from ..policy.gp_settings import GPSettings
-from ..policy.structured_learner import StructuredLearner
-from ..simulation.simulator import Phase, Simulator
-from .assembly import Experiment
-from .benchmark import task_config
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.generated import generate_domain
+from gpdial.ontology.pydial_format.reader import ONTOLOGIES, RULES, load_domain
+from gpdial.policy.generic import SHIPPED, save_generic
+from gpdial.policy.gp_policy import GPPolicy
+from gpdial.policy.gp_settings import GPSettings
+from gpdial.policy.structured.learner import StructuredLearner
+from gpdial.simulation.simulator import Phase, Simulator
+from gpdial.support.files import PACKAGE
+from gpdial.support.threads import one_thread
+
+from .benchmark.tasks import task_config
+from .configuration.experiment import Experiment
 
 DIALOGUES, GENERATED_DOMAINS, MEMORY = 40_000, 200, 40_000
 # With and without masks and noise. Most real recognisers err, so the noisy ones count more.

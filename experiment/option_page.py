@@ -1,6 +1,6 @@
 """The page of options: `python -m gpdial.experiment.option_page > docs/options.md`."""
 
-from .options import OPTIONS, PER_DOMAIN, Option
+from .configuration.options import OPTIONS, PER_DOMAIN, Option
 
 _INTRODUCTION = """# Options
 

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass
 
-from ..ontology.domain import Domain
+from gpdial.ontology.domain import Domain
+
 from .words import ENGLISH, EVERYDAY, key, listed, name_parts
 
 _SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in listed(kind["names"])}

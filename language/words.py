@@ -8,7 +8,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from ..files import read_text
+from gpdial.support.files import read_text
 
 ENGLISH: dict[str, Any] = tomllib.loads(read_text(Path(__file__).with_name("english.toml")))
 EVERYDAY = frozenset(ENGLISH["everyday"].split())

@@ -3,9 +3,10 @@
 from collections import Counter
 from pathlib import Path
 
-from ..chance import entropy
-from ..errors import InputError
-from ..files import read_json
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json
+from gpdial.support.sampling import entropy
+
 from .domain import NAME, UNKNOWN, Domain
 
 

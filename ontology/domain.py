@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .wording import Wording
+from .words import DomainWords
 
 NAME = "name"
 DONTCARE = "dontcare"
@@ -56,7 +56,7 @@ class Domain:
         constraint_slots: Sequence[str],
         requestable: Sequence[str],
         entities: Sequence[Entity],
-        words: Wording | None = None,
+        words: DomainWords | None = None,
     ) -> None:
         self.name = name
         self.entity_type = entity_type
@@ -64,7 +64,7 @@ class Domain:
         self.constraint_slots = tuple(sorted(constraint_slots))
         self.requestable = tuple(requestable)
         self.entities = tuple(entities)
-        self.words = words or Wording()
+        self.words = words or DomainWords()
         self.yes_no_slots = {slot for slot in values if set(values[slot]) == {"0", "1"}}
         self.choices = {slot: (*listed, DONTCARE) for slot, listed in values.items()}
         self.position = {

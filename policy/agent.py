@@ -3,10 +3,11 @@
 from collections.abc import Iterable
 from random import Random
 
-from ..dialogue.acts import BYE, HELLO, Move, NBest
-from ..dialogue.belief import Belief
-from ..dialogue.tracking import Tracker
-from ..ontology.domain import Constraints, Domain
+from gpdial.dialogue.acts import BYE, HELLO, Move, NBest
+from gpdial.dialogue.belief import Belief
+from gpdial.dialogue.tracking.base import Tracker
+from gpdial.ontology.domain import Constraints, Domain
+
 from .base import Decision, Policy
 
 GREETING = Move(HELLO)

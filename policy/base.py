@@ -1,19 +1,16 @@
 """The interface that every policy implements."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
 from typing import Any, NamedTuple
 
-from numpy.typing import NDArray
-
-from ..dialogue.acts import Act, Move
-from ..dialogue.belief import Belief
-from ..dialogue.summary import SummaryActions, SummarySettings
-from ..ontology.domain import Domain
-
-Arrays = Mapping[str, NDArray[Any]]
+from gpdial.dialogue.actions.summary import SummaryActions, SummarySettings
+from gpdial.dialogue.acts import Act, Move
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.domain import Domain
+from gpdial.support.archive import Arrays
 
 
 class Estimate(NamedTuple):

@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
-from ..dialogue.summary import SummarySettings
-from ..ontology.domain import Domain
-from .archive import read_arrays, write_archive
+from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.ontology.domain import Domain
+from gpdial.support.archive import read_arrays, write_archive
+
 from .gp.regression import Floats
 from .gp_policy import GPPolicy
 from .gp_settings import GPSettings
-from .structured_learner import StructuredLearner
+from .structured.learner import StructuredLearner
 
 EXPLORATION = 0.1  # it starts good, so it has little to gain by straying
 SHIPPED = Path(__file__).with_name("generic.npz")

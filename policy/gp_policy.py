@@ -2,17 +2,19 @@
 
 from random import Random
 
-from ..dialogue.acts import Move
-from ..dialogue.belief import Belief
-from ..dialogue.summary import SummarySettings
-from ..ontology.domain import Domain
-from .base import Arrays, Decision, Episode, Estimate, Policy
+from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.acts import Move
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.domain import Domain
+from gpdial.support.archive import Arrays
+
+from .base import Decision, Episode, Estimate, Policy
 from .gp.regression import Floats
 from .gp_settings import GPSettings
 from .learner import Learner, View
-from .sorted_features import layout_of
-from .sorted_learner import SortedLearner
-from .structured_learner import StructuredLearner
+from .sorted.features import layout_of
+from .sorted.learner import SortedLearner
+from .structured.learner import StructuredLearner
 
 
 class GPPolicy(Policy):

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from random import Random
 
-from ..dialogue.acts import BYE, REQMORE, Act
-from ..dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
-from ..dialogue.informs import answer, offer
-from ..dialogue.summary import SummarySettings, slot_question
-from ..ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+from gpdial.dialogue.actions.informs import answer, offer
+from gpdial.dialogue.actions.summary import SummarySettings, slot_question
+from gpdial.dialogue.acts import BYE, REQMORE, Act
+from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
+from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+
 from .base import Decision, Policy
 
 SURE = 0.8

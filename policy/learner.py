@@ -7,11 +7,12 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
-from ..chance import normals
-from ..dialogue.belief import Belief
-from ..dialogue.summary import SummaryActions
-from ..ontology.domain import Domain
-from .base import Arrays
+from gpdial.dialogue.actions.summary import SummaryActions
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.domain import Domain
+from gpdial.support.archive import Arrays
+from gpdial.support.sampling import normals
+
 from .gp.regression import Floats
 
 State = Any  # a belief as one learner encodes it

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass
 
-from ..dialogue.acts import Act, Item
-from ..ontology.domain import DONTCARE, NAME, NOTHING, Domain
-from .goals import Goal
+from gpdial.dialogue.acts import Act, Item
+from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Domain
+
+from .users.goals import Goal
 
 MEASURES = ("objective", "subjective")
 

@@ -5,17 +5,18 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import NamedTuple
 
-from ..dialogue.acts import Act, NBest
-from ..dialogue.tracking import Tracker
-from ..ontology.domain import Constraints, Domain
-from ..policy.agent import Agent, settled_values
-from ..policy.base import Episode, Policy
-from .channel import ErrorChannel
-from .goals import GoalSampler
-from .habits import UserSettings
+from gpdial.dialogue.acts import Act, NBest
+from gpdial.dialogue.tracking.base import Tracker
+from gpdial.ontology.domain import Constraints, Domain
+from gpdial.policy.agent import Agent, settled_values
+from gpdial.policy.base import Episode, Policy
+
 from .itinerary import ItinerarySettings, draw_itinerary
 from .judge import Judge, RewardSettings
-from .user import SimulatedUser
+from .noise.channel import ErrorChannel
+from .users.goals import GoalSampler
+from .users.habits import UserSettings
+from .users.reactions import SimulatedUser
 
 UNSPOKEN_CHANCE = 0.6  # that a constraint inherited from an earlier goal goes without saying
 

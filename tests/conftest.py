@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from gpdial.ontology.reader import load_domain
+from gpdial.ontology.pydial_format.reader import load_domain
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores

@@ -14,11 +14,11 @@ import numpy as np
 import pytest
 
 import gpdial
-from gpdial.experiment.config import load_config
-from gpdial.experiment.parameter_files import read_error_tables, read_habits
-from gpdial.files import PACKAGE
-from gpdial.policy.pickles import read_pickles
-from gpdial.policy.sorted_features import layout_of
+from gpdial.experiment.configuration.config import load_config
+from gpdial.experiment.configuration.parameter_files import read_error_tables, read_habits
+from gpdial.policy.pydial_format.pickles import read_pickles
+from gpdial.policy.sorted.features import layout_of
+from gpdial.support.files import PACKAGE
 
 PIECES = [
     *(x.encode() for x in "()[]{}=,\"'!#;%\\\n\0 -."),

@@ -14,7 +14,7 @@ from walkthrough import TUTORIALS, walk_through
 
 import gpdial
 from gpdial.experiment.option_page import option_page
-from gpdial.language.templates import Templates
+from gpdial.language.generation.templates import Templates
 
 ROOT = Path(__file__).resolve().parents[1]
 FLOORS = {
@@ -65,7 +65,7 @@ def test_a_wheel_trains_from_any_folder():
         names = wheel.namelist()
         wheel.extractall("site")
     assert not [name for name in names if re.search("tests/|benchmarks/|setup.py", name)]
-    assert {"gpdial/py.typed", "gpdial/adapters/http/page/chat.js"} <= set(names)
+    assert {"gpdial/py.typed", "gpdial/server/page/chat.js"} <= set(names)
     script = "import gpdial.cli.main as m; print(m.__file__); m.main()"
     for command in (
         "train config/Tut-gp-Restaurants.cfg --numtrainbatches=1 --traindialogsperbatch=5",

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import gpdial
-from gpdial.adapters.http.store import Store
+from gpdial.server.store import Store
 
 
 @pytest.fixture

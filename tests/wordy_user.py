@@ -4,10 +4,10 @@ from random import Random
 
 from gpdial.dialogue.acts import HELLO
 from gpdial.language.glossary import slot_words
-from gpdial.simulation.goals import GoalSampler, GoalSettings
-from gpdial.simulation.habits import UserSettings
 from gpdial.simulation.judge import goal_met
-from gpdial.simulation.user import SimulatedUser
+from gpdial.simulation.users.goals import GoalSampler, GoalSettings
+from gpdial.simulation.users.habits import UserSettings
+from gpdial.simulation.users.reactions import SimulatedUser
 
 FRAMES = {
     "hello": ["Hi there. {}", "Hello! {}"],

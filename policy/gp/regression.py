@@ -12,7 +12,7 @@ import numpy as np
 import scipy  # its parts load on first use, so a policy that only acts never waits for them
 from numpy.typing import NDArray
 
-from ...errors import InputError
+from gpdial.support.errors import InputError
 
 Floats = NDArray[np.float64]
 

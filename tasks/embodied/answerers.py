@@ -3,7 +3,8 @@
 import torch
 from torch import Tensor, nn
 
-from ..neural.vocabulary import SentenceEncoder
+from gpdial.tasks.neural.vocabulary import SentenceEncoder
+
 from .vision import CHANNELS, MAP, unpacked
 from .world import FRAMES
 

@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 import torch
 
-from ...errors import InputError, nearest
-from ..neural.words import words_of
+from gpdial.support.errors import InputError, nearest
+from gpdial.tasks.neural.words import words_of
+
 from .dataset import Case
 from .grid import Grid, Pose
 from .house import House, Thing

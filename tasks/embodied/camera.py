@@ -13,7 +13,8 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from ...errors import InputError
+from gpdial.support.errors import InputError
+
 from .furniture import COLOURS, FLOORS
 from .grid import Pose, in_a_door
 from .house import CELL, WALL_HEIGHT, House, Thing

@@ -8,8 +8,9 @@ from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
-from ...errors import InputError
-from ...files import read_json, read_text, write_text
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json, read_text, write_text
+
 from .building import build_house
 from .furniture import Kind, load_kinds
 from .grid import Grid, shortest_path

@@ -10,8 +10,9 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from ...errors import InputError
-from ...files import read_json
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json
+
 from .building import build_house
 from .camera import SIDE, Camera, labels_of
 from .furniture import load_kinds

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ...errors import InputError
-from ...files import read_json, read_text
-from ..neural.words import words_of
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json, read_text
+from gpdial.tasks.neural.words import words_of
 
 COLOURS = {
     "red": (0.85, 0.1, 0.1), "orange": (1.0, 0.5, 0.05), "yellow": (0.95, 0.9, 0.1),

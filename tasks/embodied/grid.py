@@ -6,7 +6,8 @@ import numpy as np
 import scipy
 from numpy.typing import NDArray
 
-from ...errors import InputError
+from gpdial.support.errors import InputError
+
 from .house import CELL, DOOR, House, Thing
 
 ACTS = ("forward", "left", "right", "stop")

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from ...errors import InputError, nearest
+from gpdial.support.errors import InputError, nearest
+
 from .furniture import COLOURS, FLOORS, Kind
 
 VERSION = 1

@@ -9,8 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
-from ...experiment.pictures import save_figure
-from ...files import replacing
+from gpdial.experiment.reporting.pictures import save_figure
+from gpdial.support.files import replacing
+
 from .asking import Outing
 from .camera import Camera, walls
 from .furniture import COLOURS, FLOORS

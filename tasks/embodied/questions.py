@@ -5,7 +5,8 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from math import log
 from typing import NamedTuple
 
-from ...chance import entropy
+from gpdial.support.sampling import entropy
+
 from .furniture import COLOURS, FLOORS
 from .grid import Grid, Ints
 from .house import House, Thing

@@ -7,7 +7,8 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from ...experiment.workers import worker_pool
+from gpdial.support.workers import worker_pool
+
 from .camera import Camera, Sight
 from .grid import Grid
 from .house import House

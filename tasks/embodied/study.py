@@ -10,11 +10,12 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from ...errors import InputError
-from ...policy.archive import read_about, read_arrays, write_archive
-from ..neural.fitting import Progress, trainer
-from ..neural.shelf import Shelf
-from ..neural.vocabulary import Vocabulary
+from gpdial.support.archive import read_about, read_arrays, write_archive
+from gpdial.support.errors import InputError
+from gpdial.tasks.neural.fitting import Progress, trainer
+from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.vocabulary import Vocabulary
+
 from .answerers import Answerer, Blind
 from .camera import Sight, labels_of
 from .dataset import Case, Dataset, read_dataset

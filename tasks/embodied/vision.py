@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, l1_loss
 
-from ..neural.fitting import fit
+from gpdial.tasks.neural.fitting import fit
+
 from .camera import Sight
 from .rendering import MIDDLES
 

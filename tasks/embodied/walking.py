@@ -5,7 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..neural.fitting import advantages, discounted
+from gpdial.tasks.neural.fitting import advantages, discounted
+
 from .answerers import Answerer
 from .grid import PROGRESS_REWARD, STOP
 from .navigators import Navigator

@@ -10,7 +10,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..neural.vocabulary import Vocabulary
+from gpdial.tasks.neural.vocabulary import Vocabulary
+
 from .dataset import Case
 from .grid import STOP, Grid
 from .house import House

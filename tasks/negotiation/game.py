@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from math import exp
 from random import Random
 
-from ...policy.adaptation.fitted_q import LinearFittedQ, Step
+from gpdial.adaptation.fitted_q import LinearFittedQ, Step
 
 SLOTS = 4
 GAMMA = 0.9

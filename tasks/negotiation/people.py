@@ -10,9 +10,10 @@ from random import Random
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...errors import InputError
-from ...files import read_json_lines
-from ...ontology.reader import as_text
+from gpdial.ontology.pydial_format.reader import as_text
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json_lines
+
 from .game import ACCEPTS, ASKS_REPEAT, HANGS_UP, SLOTS, User
 
 VERSION = 1

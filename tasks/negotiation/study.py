@@ -4,8 +4,9 @@ from collections.abc import Mapping
 from random import Random
 from statistics import fmean
 
-from ...policy.adaptation.online import AdaptationSettings, Behaviour, Player, train_source
-from ...policy.adaptation.sources import Fitter, Played, Source
+from gpdial.adaptation.fitting import Fitter, Played, Source
+from gpdial.adaptation.online import AdaptationSettings, Behaviour, Player, train_source
+
 from .game import FITTER, User, negotiate
 from .people import Example, Imitation
 from .users import draw_user, published_users

@@ -11,8 +11,9 @@ from typing import Any, TypeVar
 import torch
 from torch import nn
 
-from ...errors import InputError
-from ...policy.archive import read_about, read_arrays, reporting_damage, write_archive
+from gpdial.support.archive import read_about, read_arrays, reporting_damage, write_archive
+from gpdial.support.errors import InputError
+
 from .fitting import Progress, unseen
 
 N = TypeVar("N", bound=nn.Module)

@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
-from ...database import open_database
-from ...errors import InputError
+from gpdial.support.errors import InputError
+from gpdial.support.sqlite import open_database
 
 _APPLICATION, _VERSION = 0x67707669, 1
 _SCHEMA = "CREATE TABLE entries (kind TEXT, key BLOB, value BLOB, PRIMARY KEY (kind, key));"

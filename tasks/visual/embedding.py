@@ -11,7 +11,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, one_hot
 
-from ..neural.fitting import fit
+from gpdial.tasks.neural.fitting import fit
+
 from .index import Index
 from .pools import similar_pools
 from .questions import NO_ANSWER

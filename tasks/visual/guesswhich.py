@@ -7,7 +7,8 @@ from random import Random
 
 import torch
 
-from ...errors import InputError
+from gpdial.support.errors import InputError
+
 from .bots.corpus import CAPTION
 from .bots.study import Bots
 from .bots.visdial import Dialogue

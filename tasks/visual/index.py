@@ -12,9 +12,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ...errors import InputError
-from ...files import read_text, write_text
-from ..neural.fitting import Progress, unseen
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_text, write_text
+from gpdial.tasks.neural.fitting import Progress, unseen
+
 from .cache import Cache
 from .photos import UNREADABLE, digest, list_photos, open_photo
 from .pretrained import Encoder, Witness

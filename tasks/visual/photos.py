@@ -6,7 +6,8 @@ from pathlib import Path
 
 from PIL import Image, ImageOps
 
-from ...errors import InputError
+from gpdial.support.errors import InputError
+
 from .cache import Cache
 
 MAX_PHOTOS = 100_000

@@ -8,7 +8,7 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
-from ...errors import InputError, needs_extra
+from gpdial.support.errors import InputError, needs_extra
 
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from ...errors import InputError
-from ...ontology.columns import Column, read_columns
-from ...ontology.domain import UNKNOWN, normalise
-from ...ontology.numbers import FEW_NUMBERS, range_of, read_numbers, thirds
-from ...ontology.tables import read_table
+from gpdial.ontology.domain import UNKNOWN, normalise
+from gpdial.ontology.importing.columns import Column, read_columns
+from gpdial.ontology.importing.numbers import FEW_NUMBERS, range_of, read_numbers, thirds
+from gpdial.ontology.importing.tables import read_table
+from gpdial.support.errors import InputError
+
 from .questions import MAX_OPTIONS, Question
 
 log = logging.getLogger(__name__)

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ...errors import InputError, nearest
-from ...files import read_text
-from ..neural.words import words_of
+from gpdial.support.errors import InputError, nearest
+from gpdial.support.files import read_text
+from gpdial.tasks.neural.words import words_of
 
 VERSION = 1
 MAX_QUESTIONS, MAX_OPTIONS = 200, 50

@@ -5,8 +5,9 @@ from typing import Any
 
 from torch import Tensor
 
-from ...errors import InputError
-from ..neural.shelf import Shelf
+from gpdial.support.errors import InputError
+from gpdial.tasks.neural.shelf import Shelf
+
 from .index import Index
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PIL import Image, ImageDraw
 
-from ...files import replacing
+from gpdial.support.files import replacing
 
 _OUTLINES = {  # each corner's distance from the centre, and the angle of the first
     "circle": ([1.0] * 90, 0.0),

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ...neural.vocabulary import Vocabulary
-from ..embedding import Embedding
-from ..index import Index
+from gpdial.tasks.neural.vocabulary import Vocabulary
+from gpdial.tasks.visual.embedding import Embedding
+from gpdial.tasks.visual.index import Index
+
 from .visdial import ROUNDS, Dialogue, image_id
 
 CAPTION = "a photo"  # it says nothing, so the dialogue must do all the work

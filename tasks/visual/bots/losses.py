@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import huber_loss
 
-from ...neural.fitting import advantages
+from gpdial.tasks.neural.fitting import advantages
+
 from .corpus import Talk
 from .networks import ABot, Pair, QBot
 from .visdial import ROUNDS

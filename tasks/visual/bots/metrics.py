@@ -8,7 +8,7 @@ from statistics import fmean
 import torch
 from torch import Tensor
 
-from ....chance import entropy
+from gpdial.support.sampling import entropy
 
 
 def percentile_rank(guesses: Tensor, images: Tensor) -> float:

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, pad
 
-from ...neural.vocabulary import END, PAD, UNKNOWN, SentenceEncoder, trimmed
+from gpdial.tasks.neural.vocabulary import END, PAD, UNKNOWN, SentenceEncoder, trimmed
+
 from .corpus import WIDTH, Talk
 
 HIDDEN = 128

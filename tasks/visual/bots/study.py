@@ -10,13 +10,14 @@ from pathlib import Path
 import torch
 from torch import nn
 
-from ....errors import InputError
-from ...neural.fitting import trainer
-from ...neural.shelf import Shelf
-from ...neural.vocabulary import Vocabulary
-from ...neural.words import words_of
-from ..index import Index
-from ..runs import begin_run
+from gpdial.support.errors import InputError
+from gpdial.tasks.neural.fitting import trainer
+from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.vocabulary import Vocabulary
+from gpdial.tasks.neural.words import words_of
+from gpdial.tasks.visual.index import Index
+from gpdial.tasks.visual.runs import begin_run
+
 from .corpus import Talk, encode, image_ids, made_dialogues, sentences_of
 from .losses import Penalties, answerer_loss, asker_loss, reinforced_loss
 from .metrics import diversity, percentile_rank

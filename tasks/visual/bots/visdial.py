@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ....errors import InputError
-from ....files import read_json, write_text
+from gpdial.support.errors import InputError
+from gpdial.support.files import read_json, write_text
 
 ROUNDS = 10
 

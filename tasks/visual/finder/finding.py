@@ -5,11 +5,12 @@ import re
 import torch
 from torch import Tensor
 
-from ....errors import InputError
-from ...neural.words import words_of
-from ..embedding import Tables
-from ..index import Index
-from ..questions import NO_ANSWER
+from gpdial.support.errors import InputError
+from gpdial.tasks.neural.words import words_of
+from gpdial.tasks.visual.embedding import Tables
+from gpdial.tasks.visual.index import Index
+from gpdial.tasks.visual.questions import NO_ANSWER
+
 from .game import GUESS, Chooser
 from .search import Search
 

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from ..embedding import Tables
-from ..pools import deal, similar_pools
+from gpdial.tasks.visual.embedding import Tables
+from gpdial.tasks.visual.pools import deal, similar_pools
+
 from .search import GUESSES, TURNS, Search
 
 WIN, LOSS, WRONG_GUESS = 10.0, -10.0, -3.0

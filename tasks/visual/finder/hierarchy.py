@@ -6,7 +6,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-from ...neural.fitting import discounted
+from gpdial.tasks.neural.fitting import discounted
+
 from .baselines import any_question
 from .game import GUESS, WIN, Game, Turn
 from .learners import DQN, DRRN, DoubleQ, GPLevel, Steps

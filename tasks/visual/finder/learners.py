@@ -8,8 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ....policy.gp.sparse import SparseGP, gaussian_kernel
-from ...neural.fitting import Descent
+from gpdial.policy.gp.sparse import SparseGP, gaussian_kernel
+from gpdial.tasks.neural.fitting import Descent
+
 from .search import SUMMARY
 
 HIDDEN = 64

@@ -4,8 +4,8 @@ import torch
 from torch import Tensor
 from torch.nn.functional import pad
 
-from ..embedding import Tables
-from ..questions import NO_ANSWER
+from gpdial.tasks.visual.embedding import Tables
+from gpdial.tasks.visual.questions import NO_ANSWER
 
 TURNS, GUESSES = 10, 3
 LEADERS = 5

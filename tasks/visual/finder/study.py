@@ -6,10 +6,11 @@ from functools import partial
 import torch
 from torch import Tensor
 
-from ...neural.shelf import Shelf
-from ..embedding import Embedding, Tables
-from ..index import Index
-from ..runs import begin_run
+from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.visual.embedding import Embedding, Tables
+from gpdial.tasks.visual.index import Index
+from gpdial.tasks.visual.runs import begin_run
+
 from .baselines import ask_then_guess, at_random, greedy
 from .game import Chooser, Game
 from .hierarchy import LADDER, Hierarchy

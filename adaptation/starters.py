@@ -1,0 +1,66 @@
+"""Starter policies: the representatives of the users in a log, and their file."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+
+from gpdial.policy.gp.regression import Floats
+from gpdial.policy.structured.turns import Turns
+from gpdial.support.archive import (
+    nested,
+    read_about,
+    read_arrays,
+    reporting_damage,
+    under,
+    write_archive,
+)
+from gpdial.support.errors import InputError
+
+from .clustering import Indices, embedding, k_means, k_medoids, policy_distances
+from .fitting import Fit, Source
+from .records import Logs
+
+MAX_USERS = 2000
+
+
+class Starters(NamedTuple):
+    policies: list[Source]
+    labels: Indices  # each user's starter
+    positions: Floats  # each user on a plane, by how alike their policies act
+
+
+def fit_starters(logs: Logs, count: int, method: str, seed: int) -> Starters:
+    if len(logs.users) > MAX_USERS:
+        raise InputError(f"The log is over the limit of {MAX_USERS} users. Give a sample of them.")
+    rng = np.random.default_rng(seed)
+    sources = [Source(logs.fitter.fit(turns), turns) for turns in logs.users.values()]
+    distances = policy_distances(sources, rng)
+    if method == "kmeans":
+        policies, labels = k_means(sources, distances, count, logs.fitter, rng)
+    else:
+        policies, labels = k_medoids(sources, distances, count, rng)
+    used, labels = np.unique(labels, return_inverse=True)  # users who act alike need only one
+    positions = np.pad(embedding(distances), ((0, 0), (0, 1)))[:, :2]
+    return Starters([policies[label] for label in used], labels, positions)
+
+
+def save_starters(starters: Starters, logs: Logs, path: Path) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    for number, (fit, turns) in enumerate(starters.policies):
+        arrays |= nested(f"{number}/fit", fit._asdict()) | nested(
+            f"{number}/turns", turns._asdict()
+        )
+    write_archive(path, "starters", logs.about | {"count": len(starters.policies)}, arrays)
+
+
+def load_starters(path: Path) -> list[Source]:
+    """For a bot, so they must be from slot-filling logs."""
+    about, arrays = read_about(path, "starters"), read_arrays(path)
+    with reporting_damage(path):
+        if about["kind"] != "slot filling":
+            raise InputError(f"{path} was fitted to logs of another game, so a bot cannot use it.")
+        return [
+            Source(Fit(**under(f"{number}/fit", arrays)), Turns(**under(f"{number}/turns", arrays)))
+            for number in range(about["count"])
+        ]

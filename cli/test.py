@@ -1,0 +1,57 @@
+"""`pydial test`."""
+
+from pathlib import Path
+
+import click
+
+from .arguments import (
+    Numbers,
+    config_flags,
+    configure,
+    dry_run_flag,
+    option_flags,
+    seeds_flag,
+    workers_flag,
+)
+from .display import print_results, run_evaluation, say
+
+
+@click.command()
+@click.argument("config")
+@click.argument("iteration")
+@seeds_flag
+@click.option(
+    "--testerrorrate",
+    "error_rates",
+    type=Numbers(span=3, highest=100),
+    help="Percent, or '(0,50,10)' for 0 to 50 by tens.",
+)
+@option_flags("trainerrorrate", "numtestdialogs", "testdomains", "dbprefix")
+@click.option("--inputpolicy", expose_value=False, hidden=True)
+@config_flags
+@workers_flag
+@dry_run_flag
+def test(
+    config: str,
+    iteration: str,
+    seeds: list[int | None],
+    error_rates: list[int] | None,
+    root: Path | None,
+    overrides: tuple[str, ...],
+    as_json: bool,
+    workers: int,
+    dry_run: bool,
+    **flags: str | None,
+) -> None:
+    """Score a saved policy. ITERATION is a batch's number, or a policy's name or file."""
+    from gpdial.experiment.runs.evaluation import saved_policy_evaluation
+
+    settings, results = configure(config, root, overrides, **flags), []
+    which = int(iteration) if iteration.isdecimal() else iteration
+    for seed in seeds:
+        evaluation = saved_policy_evaluation(settings, which, seed, error_rates or ())
+        if dry_run:
+            say("All is in order for %d dialogues.", evaluation.dialogues_left)
+            return
+        results += run_evaluation(evaluation, workers)
+    print_results(results, as_json)

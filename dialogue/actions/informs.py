@@ -1,0 +1,99 @@
+"""The system's inform acts: offers, answers, "there is none" and "there are no more"."""
+
+from collections.abc import Collection, Iterable, Sequence
+from itertools import chain
+from random import Random
+from typing import TypeVar
+
+from gpdial.dialogue.acts import Act, Item
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, UNKNOWN, Constraints, Entity, members
+from gpdial.support.sampling import pick
+
+T = TypeVar("T")
+_BLANK = (None, "", UNKNOWN)
+
+
+def no_match(constraints: Constraints, excluded: Constraints = ()) -> Act:
+    concrete = [item for item in constraints if item[1] != DONTCARE]
+    return Act("inform", ((NAME, NOTHING), *concrete), tuple(x for x in excluded if x[0] != NAME))
+
+
+def offer(
+    belief: Belief,
+    constraints: Constraints,
+    limit: int,
+    rng: Random,
+    prefer: str | None = None,
+    avoid: Collection[str] = (),
+) -> Act:
+    """Describe a match by at most `limit` slots, or say that there is none, or none left."""
+    entity = first_match(belief, constraints, rng, prefer, avoid)
+    if entity:
+        slots = [slot for slot, _ in constraints] + [slot for slot, _ in belief.excluded]
+        described = _at_most(limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng)
+        cells = [(slot, entity[slot]) for slot in described if entity[slot] not in _BLANK]
+        if belief.manners:  # "a cheap one, and its phone number" gets both at once
+            cells += [_cell(entity, s) for s in belief.wanted if s != NAME and s not in dict(cells)]
+        return Act("inform", ((NAME, entity[NAME]), *cells))
+    domain = belief.domain
+    rows = domain.search(constraints, belief.excluded).rows
+    if not rows:
+        return no_match(constraints, belief.excluded)
+    names = tuple((NAME, domain.entities[row][NAME] or "") for row in members(rows))
+    return Act("inform", ((NAME, NOTHING), *_at_most(limit, belief.accepted, rng)), names)
+
+
+def first_match(
+    belief: Belief,
+    constraints: Constraints,
+    rng: Random,
+    prefer: str | None = None,
+    avoid: Collection[str] = (),
+) -> Entity | None:
+    """The match named `prefer`, or else the first that is not named in `avoid`."""
+    domain = belief.domain
+    rows = domain.search(constraints, belief.excluded).rows
+    if prefer and (preferred := rows & domain.rows_with(NAME, prefer)):
+        return domain.entities[next(members(preferred))]
+    candidates: Iterable[int] = members(rows)
+    if not belief.excluded and all(value == DONTCARE for _, value in constraints):
+        # PyDial answers a query without conditions in random order.
+        size = len(domain.entities)
+        drawn = (int(rng.random() * size) for _ in range(len(avoid) + 1))
+        candidates = chain(drawn, candidates)
+    for row in candidates:
+        if domain.entities[row][NAME] not in avoid:
+            return domain.entities[row]
+    return None
+
+
+def answer(belief: Belief, entity: Entity, limit: int, rng: Random) -> Act:
+    """Give the slots that the user wants of `entity`, or any one if they want none."""
+    domain, slots = belief.domain, belief.wanted
+    if belief.manners and slots in ([], [NAME]):  # "tell me about it"
+        slots = list(domain.constraint_slots[:limit])
+    slots = slots or [pick([slot for slot in domain.requestable if slot != NAME], rng)]
+    cells = [_cell(entity, slot) for slot in _at_most(limit, slots, rng) if slot != NAME]
+    return Act("inform", ((NAME, entity[NAME]), *cells))
+
+
+def _cell(entity: Entity, slot: str) -> Item:
+    return slot, NOTHING if entity[slot] is None else entity[slot]
+
+
+def _at_most(limit: int, items: Sequence[T], rng: Random) -> Sequence[T]:
+    return items if len(items) <= limit else rng.sample(items, limit)
+
+
+def subject(belief: Belief) -> str | None:
+    """The venue that `inform_byname` speaks of; None if any will do."""
+    if not name_heard(belief):
+        return belief.venue
+    name = belief.slots[NAME].top
+    return None if name == DONTCARE else name
+
+
+def name_heard(belief: Belief) -> bool:
+    name = belief.slots[NAME]
+    return name.p_top >= name.none

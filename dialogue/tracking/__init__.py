@@ -1,0 +1,1 @@
+"""Belief trackers: from the scored user acts of a turn to the next belief."""

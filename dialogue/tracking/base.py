@@ -1,0 +1,194 @@
+"""What every belief tracker does with a turn. `trackers.py` has what sets them apart."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from functools import lru_cache
+
+from gpdial.dialogue.acts import NULL, Act, Move, NBest
+from gpdial.dialogue.belief import (
+    BY_CONSTRAINTS,
+    METHODS,
+    Belief,
+    Heard,
+    SlotBelief,
+    mode_of,
+    slot_belief,
+    wants_alternatives,
+)
+from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+
+from .evidence import Reading, needs_context, read
+
+Readings = list[tuple[Reading, float]]
+INHERITED_MASS = 0.8
+
+
+class Tracker(ABC):
+    """Turns a belief, the system's move and the scored user acts into the next belief."""
+
+    def __init__(self, domain: Domain) -> None:
+        self.domain = domain
+        self._unheard = {slot: slot_belief(domain, slot, {}) for slot in domain.values}
+        self._read_in_context = lru_cache(2**14)(self._read)
+        self._read_alone = lru_cache(2**14)(
+            lambda act: None if needs_context(act) else self._read(act, NULL)
+        )
+
+    def start(
+        self, greeted: bool = True, inherited: Constraints = (), manners: bool = False
+    ) -> Belief:
+        """The belief before the user speaks. `inherited` values come from other domains."""
+        slots = self._unheard
+        inherited_slots = frozenset(slot for slot, _ in inherited)
+        for slot in inherited_slots:
+            likely = {value for other, value in inherited if other == slot}
+            choices = self.domain.choices[slot]
+            rest = (1 - INHERITED_MASS) / (len(choices) - len(likely))
+            values = dict.fromkeys(choices, rest) | dict.fromkeys(
+                likely, INHERITED_MASS / len(likely)
+            )
+            slots = slots | {slot: slot_belief(self.domain, slot, values)}
+        return Belief(
+            self.domain,
+            slots,
+            accepted=self.accepted(slots),
+            excluded=(),
+            requested={},
+            discourse={},
+            method=self._first_method(greeted),
+            mode=BY_CONSTRAINTS,
+            alternatives_wanted=False,
+            venue=None,
+            offered=(),
+            just_named=None,
+            moves=(),
+            heard=Heard({}, [0.0] * len(METHODS)),
+            manners=manners,
+            inherited=inherited_slots,
+        )
+
+    def update(self, belief: Belief, move: Move, nbest: NBest) -> Belief:
+        question = move.act
+        readings = self._readings(nbest, question)
+        stated: dict[str, dict[str, float]] = {}
+        asked: dict[str, float] = {}
+        votes = [0.0] * len(METHODS)
+        discourse: dict[str, float] = {}
+        excluding = bool(belief.excluded)
+        for reading, confidence in readings:
+            for slot, value in reading.stated:
+                if slot in stated:
+                    heard = stated[slot]
+                    heard[value] = heard.get(value, 0.0) + confidence
+                else:
+                    stated[slot] = {value: confidence}
+            for slot in reading.requested:
+                asked[slot] = asked.get(slot, 0.0) + confidence
+            votes[reading.method] += confidence
+            discourse[reading.discourse] = discourse.get(reading.discourse, 0.0) + confidence
+            if reading.excluded:
+                excluding = True
+
+        slots, accepted, excluded = belief.slots, belief.accepted, belief.excluded
+        inherited = belief.inherited
+        if stated or excluding:
+            slots = dict(slots)
+            for slot, heard in stated.items():
+                before = {} if slot in inherited else slots[slot].values
+                slots[slot] = slot_belief(self.domain, slot, self._values(before, heard))
+            if excluding:
+                excluded = self._exclude(slots, excluded, stated, readings)
+            if inherited:
+                inherited = inherited.difference(stated)
+            accepted = self.accepted(slots)
+
+        named, venue, offered = question.named(), belief.venue, belief.offered
+        requested = belief.requested
+        if named == NOTHING:
+            offered = ()
+        elif named:
+            venue, offered = named, (*offered, named)
+            if requested:
+                requested = self._unanswered(requested, question)
+        if asked:
+            requested = self._requests(requested, asked)
+
+        method, carried = self._method(belief, votes, readings)
+        mode = mode_of(method)
+        alternatives_wanted = wants_alternatives(belief, move, mode, discourse)
+        moves = (*belief.moves, move)
+        return Belief(
+            self.domain, slots, accepted, excluded, requested, discourse, method, mode,
+            alternatives_wanted, venue, offered, named, moves,
+            Heard(stated, votes), belief.manners, carried, inherited,
+        )  # fmt: skip
+
+    def _read(self, act: Act, question: Act) -> Reading:
+        return read(self.domain, act, question)
+
+    def _readings(self, nbest: NBest, question: Act) -> Readings:
+        total = 0.0
+        for _, confidence in nbest:
+            total += confidence
+        alone, in_context = self._read_alone, self._read_in_context
+        return [
+            (alone(act) or in_context(act, question), confidence / total)
+            for act, confidence in nbest
+            if confidence > 0
+        ]
+
+    def accepted(self, slots: Mapping[str, SlotBelief]) -> Constraints:
+        return tuple(
+            [
+                (slot, slots[slot].top)
+                for slot in self.domain.constraint_slots
+                if slots[slot].accepted
+            ]
+        )
+
+    def _exclude(
+        self,
+        slots: dict[str, SlotBelief],
+        excluded: Constraints,
+        stated: Mapping[str, Mapping[str, float]],
+        readings: Readings,
+    ) -> Constraints:
+        """Add what is probably ruled out, and take its mass from `slots`. Asking lifts a ban."""
+        ruled_out: dict[tuple[str, str], float] = {}
+        for reading, confidence in readings:
+            for item in reading.excluded:
+                ruled_out[item] = ruled_out.get(item, 0.0) + confidence
+        kept = [
+            (slot, value)
+            for slot, value in excluded
+            if max(stated.get(slot, {}).get(wanted, 0.0) for wanted in (value, DONTCARE)) <= 0.5
+        ]
+        new = [item for item, confidence in ruled_out.items() if confidence > 0.5]
+        for slot, value in new:
+            rest = {other: p for other, p in slots[slot].values.items() if other != value}
+            if slot != NAME and sum(rest.values()) < 0.5:
+                rest = {DONTCARE: 1.0}  # "anything but" answers the question
+            slots[slot] = slot_belief(self.domain, slot, rest)
+        return tuple(dict.fromkeys(kept + new))
+
+    def _unanswered(self, requested: Mapping[str, float], offer: Act) -> Mapping[str, float]:
+        """Requests never decay, and one for the name is never answered (quirk Q26)."""
+        answered = [slot for slot, value in offer.items if value != NOTHING and slot != NAME]
+        return {slot: p for slot, p in requested.items() if slot not in answered}
+
+    def _first_method(self, greeted: bool) -> list[float]:
+        return [0.0] * len(METHODS)
+
+    @abstractmethod
+    def _values(self, before: dict[str, float], heard: dict[str, float]) -> dict[str, float]: ...
+
+    @abstractmethod
+    def _requests(
+        self, before: Mapping[str, float], asked: dict[str, float]
+    ) -> Mapping[str, float]: ...
+
+    @abstractmethod
+    def _method(
+        self, belief: Belief, votes: list[float], readings: Readings
+    ) -> tuple[list[float], int]:
+        """The new distribution, and the method to carry to the next turn."""

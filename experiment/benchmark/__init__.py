@@ -1,0 +1,1 @@
+"""PyDial's benchmark: its tasks, sweeps over them, and their tables."""

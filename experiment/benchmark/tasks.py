@@ -1,0 +1,108 @@
+"""The benchmark's tasks, and one run of one policy on one of them."""
+
+import logging
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from gpdial.experiment.configuration.config import Config, make_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.reporting.results import Result
+from gpdial.experiment.runs.playing import evaluate
+from gpdial.ontology.pydial_format.reader import available_domains
+from gpdial.policy.base import Policy
+from gpdial.simulation.simulator import Phase
+from gpdial.support.errors import InputError, nearest
+from gpdial.support.files import PACKAGE, read_text
+from gpdial.support.threads import one_thread
+
+BENCHMARK = tomllib.loads(read_text(PACKAGE / "config" / "benchmark.toml"))
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Run:
+    task: str
+    policy: str
+    seed: int
+    checkpoints: tuple[int, ...]
+    test_size: int
+    config: Config
+
+
+def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -> list[str]:
+    """Expand names such as `env3-CR`, `env3` and `CR`. None means all."""
+    pydial, demos = BENCHMARK["domains"]["pydial"], BENCHMARK["domains"]["demo"]
+    available, environments = available_domains(root), BENCHMARK["environments"]
+    named_pydial = any(name.rpartition("-")[2] in pydial for name in wanted)
+    if not (demo or root or named_pydial or set(pydial.values()) & set(available)):
+        log.warning(
+            "PyDial's domains are not here (see --root), so these are the demo domains. "
+            "Their figures cannot be compared with published ones."
+        )
+        demo = True
+    domains = demos if demo else pydial
+    tasks = []
+    for name in wanted or environments:
+        environment, _, domain = name.partition("-")
+        if name in environments:
+            tasks += [f"{name}-{domain}" for domain in domains]
+        elif name in pydial or name in available:
+            tasks += [f"{environment}-{name}" for environment in environments]
+        elif environment in environments and (domain in pydial or domain in available):
+            tasks.append(name)
+        else:
+            known = [
+                f"{environment}-{d}" for environment in environments for d in (*pydial, *demos)
+            ]
+            raise InputError(f"There is no task {name}. {nearest(name, known)}")
+    return list(dict.fromkeys(tasks))
+
+
+def task_config(
+    task: str, policy: str, root: Path | None = None, overrides: Sequence[str] = ()
+) -> Config:
+    environment, _, short = task.partition("-")
+    if environment not in BENCHMARK["environments"]:
+        raise InputError(
+            f"There is no environment {environment}. "
+            f"{nearest(environment, BENCHMARK['environments'])}"
+        )
+    domain = BENCHMARK["domains"]["pydial"].get(short, short)
+    conditions = [BENCHMARK["conditions"][name] for name in BENCHMARK["environments"][environment]]
+    if policy not in BENCHMARK["policies"] and "." not in policy:
+        raise InputError(f"There is no policy {policy}. {nearest(policy, BENCHMARK['policies'])}")
+    chosen = BENCHMARK["policies"].get(policy, [f"policy.policytype={policy}"])
+    settings = [
+        setting for group in (BENCHMARK["shared"], *conditions, chosen) for setting in group
+    ]
+    # The shipped parameter files, whatever the working folder holds under their names.
+    settings = [setting.replace("=config/", f"={PACKAGE}/config/") for setting in settings]
+    settings.append(f"GENERAL.domains={domain}")
+    if rules := available_domains(root).get(domain):  # a cluster's workers start in other folders
+        root = rules.resolve().parents[2]
+    return make_config(task, [*settings, f"GENERAL.root={root or ''}", *overrides])
+
+
+def learning_curve(
+    experiment: Experiment, checkpoints: Sequence[int], test_size: int
+) -> list[Result]:
+    """Train without files, testing at each checkpoint. What cannot learn is tested once."""
+    rate, played = experiment.config.run.train_error, 0
+    before = max(policy.trained_dialogues for policy in experiment.policies.values())
+    learns = any(type(p).learn is not Policy.learn for p in experiment.policies.values())
+    results = []
+    with one_thread():
+        simulator = experiment.simulator()
+        for checkpoint in checkpoints if learns else [0]:
+            for index in range(played, checkpoint):
+                simulator.play(Phase(True, rate), before + index)
+            played = checkpoint
+            results += evaluate(experiment, test_size, rate, played)
+    return results
+
+
+def perform(run: Run) -> list[Result]:
+    return learning_curve(Experiment(run.config, run.seed), run.checkpoints, run.test_size)

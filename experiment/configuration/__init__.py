@@ -1,0 +1,1 @@
+"""From a `.cfg` file to typed settings, and from those to objects."""

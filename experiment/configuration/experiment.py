@@ -1,0 +1,204 @@
+"""An experiment: a config's domains, policies and simulator, put together."""
+
+import hashlib
+import inspect
+import secrets
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from gpdial import __version__
+from gpdial.dialogue.tracking.base import Tracker
+from gpdial.dialogue.tracking.trackers import TRACKERS
+from gpdial.experiment.reporting.results import Result, Tally
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.pydial_format.reader import load_domain
+from gpdial.policy.base import Policy
+from gpdial.policy.committee.policy import CommitteeSettings
+from gpdial.simulation.itinerary import ItinerarySettings
+from gpdial.simulation.judge import RewardSettings
+from gpdial.simulation.noise.channel import ChannelSettings, ErrorChannel
+from gpdial.simulation.simulator import SimulationSettings, Simulator, Stage
+from gpdial.simulation.users.goals import GoalSampler, GoalSettings
+from gpdial.simulation.users.habits import UserSettings
+from gpdial.support.archive import Arrays, nested, under
+from gpdial.support.errors import InputError
+
+from .config import PYDIAL, Config
+from .parameter_files import read_error_tables, read_habits
+from .policies import build_policies, committees, seat_committees
+from .settings import ParameterFiles, PolicyChoice
+
+SINGLE_MODEL = "singlemodel"
+
+
+class Experiment:
+    """Without `own_test_scale`, tests explore as training does. PyDial has it for one domain only.
+
+    The config's domains are read from their files, unless they are among `domains`.
+    """
+
+    def __init__(
+        self,
+        config: Config,
+        seed: int | None = None,
+        own_test_scale: bool | None = None,
+        domains: Iterable[Domain] = (),
+    ) -> None:
+        self.config = config
+        run = config.run
+        self.seed = next(s for s in (seed, run.seed, secrets.randbelow(10**9)) if s is not None)
+        self.settings = _simulation_settings(config)
+        names = dict.fromkeys(
+            [*run.domains, *(name for group in committees(config) for name in group)]
+        )
+        databases = Path(run.database_dir) if run.database_dir else None
+        given = {domain.name: domain for domain in domains}
+        self.domains = {n: given.get(n) or load_domain(n, config.root, databases) for n in names}
+        config.check_domain_sections(self.domains)
+        self.own_test_scale = (
+            self.settings.single_domain if own_test_scale is None else own_test_scale
+        )
+        self.loaded: list[Path] = []  # the policy files that have been read
+        self.policies = build_policies(config, self.domains, self.own_test_scale)
+
+    def choice(self, domain: str) -> PolicyChoice:
+        return self.config.settings(PolicyChoice, domain)
+
+    def tracker(self, domain: str) -> Tracker:
+        return TRACKERS[self.choice(domain).tracker](self.domains[domain])
+
+    @cached_property
+    def file_keys(self) -> dict[str, str]:
+        """What the name of each policy file starts with, and the domain whose policy it holds."""
+        first = next(iter(self.domains))
+        if self.config.settings(CommitteeSettings).single_model:
+            return {SINGLE_MODEL: first}
+        if self.settings.single_domain and len(self.domains) == 1:
+            return {"": first}
+        return {name: name for name in self.domains}
+
+    @property
+    def learners(self) -> dict[str, Policy]:
+        """The policies that have a file, by its key."""
+        policies = {key: self.policies[domain] for key, domain in self.file_keys.items()}
+        return {key: policy for key, policy in policies.items() if policy.learns}
+
+    @property
+    def measures(self) -> dict[str, str]:
+        return {name: self.config.settings(RewardSettings, name).measure for name in self.domains}
+
+    def results(self, tally: Tally, phase: str, trained: int, error_percent: float) -> list[Result]:
+        """A domain's own `errorrate` beats the run's."""
+        own = {name: stage.channel.settings.error_percent for name, stage in self._stages.items()}
+        rates = {name: error_percent if rate is None else rate for name, rate in own.items()}
+        return tally.results(phase, trained, rates, self.seed)
+
+    def arrays(self) -> Arrays:
+        learnt = (nested(f"of-{key}", policy.arrays()) for key, policy in self.learners.items())
+        return {name: array for arrays in learnt for name, array in arrays.items()}
+
+    def restore(self, arrays: Arrays) -> None:
+        for key, policy in self.learners.items():
+            policy.restore(under(f"of-{key}", arrays))
+
+    def simulator(self, testing: bool = False) -> Simulator:
+        run = self.config.run
+        limits = (run.test_domains, run.train_domains) if testing else (run.train_domains,)
+        names = next(listed for listed in (*limits, run.domains) if listed)
+        deciders = seat_committees(self.config, self.policies)
+        stages = {name: self._stages[name]._replace(policy=deciders[name]) for name in names}
+        return Simulator(stages, self.settings, self.seed)
+
+    def identity(self, *more: object) -> str:
+        """A digest of all but the seed that the results depend on."""
+        parts: list[object] = [
+            __version__,
+            self.settings,
+            self.config.settings(CommitteeSettings),
+            *more,
+        ]
+        parts += [self.config.run.train_domains, self.config.run.test_domains]
+        for name, policy in self.policies.items():
+            choice = replace(self.choice(name), directory="", in_file="", out_file="")
+            parts += [name, policy.domain.fingerprint, choice, policy.actions.settings]
+            parts.append(getattr(policy, "settings", None))
+            if "." in choice.type:
+                parts.append(Path(inspect.getfile(type(policy))).read_bytes())
+        for stage in self._stages.values():
+            parts += [stage.goals.settings, stage.user, stage.channel.settings, stage.rewards]
+        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+    @cached_property
+    def _stages(self) -> Mapping[str, Stage]:
+        return {name: self._stage(self.domains[name]) for name in self.config.run.domains}
+
+    def _stage(self, domain: Domain) -> Stage:
+        config, name = self.config, domain.name
+        goals = config.settings(GoalSettings, name)
+        if goals.min_requests > goals.max_requests:
+            raise InputError(f"{config.source}: [goalgenerator] minrequests is above maxrequests.")
+        return Stage(
+            domain,
+            GoalSampler(domain, goals),
+            _user_settings(config, name),
+            ErrorChannel(domain, _channel_settings(config, name)),
+            config.settings(RewardSettings, name),
+            self.tracker(name),
+            self.policies[name],
+        )
+
+
+def _simulation_settings(config: Config) -> SimulationSettings:
+    settings, domains = config.settings(SimulationSettings), config.run.domains
+    if settings.single_domain and len(domains) > 1:
+        raise InputError(
+            f"{config.source}: singledomain is True, but there are {len(domains)} domains. "
+            "Set it to False."
+        )
+    partners: dict[str, list[list[str]]] = {}
+    if settings.conditional_goals:
+        for outing in PYDIAL["domains"]["outings"]:
+            present = [name for name in outing if name in domains]
+            for name in present:
+                if len(present) > 1 or name not in partners:
+                    partners[name] = [g for g in partners.get(name, []) if len(g) > 1] + [present]
+    itinerary = config.settings(ItinerarySettings, partners=partners)
+    if itinerary.min_domains > itinerary.max_domains:
+        raise InputError(f"{config.source}: mindomainsperdialog is above maxdomainsperdialog.")
+    return replace(settings, itinerary=itinerary)
+
+
+def _user_settings(config: Config, domain: str) -> UserSettings:
+    files = config.settings(ParameterFiles, domain)
+    low = high = UserSettings().lowest
+    if files.user:
+        low, high = read_habits(config.nested_file(files.user, "[usermodel] configfile"))
+    stated = {
+        habit: value
+        for habit in ("inform_combination", "affirm_combination", "req_alts_after_ven_rec1")
+        if (value := getattr(files, habit)) is not None
+    }
+    low, high = low._replace(**stated), high._replace(**stated)
+    if files.old_style_sampling:
+        low = low._replace(inform_combination=0, affirm_combination=0)
+        high = high._replace(inform_combination=1, affirm_combination=1)
+    return config.settings(UserSettings, domain, lowest=low, highest=high)
+
+
+def _channel_settings(config: Config, domain: str) -> ChannelSettings:
+    settings = config.settings(ChannelSettings, domain)
+    if name := config.settings(ParameterFiles, domain).errors:
+        tables = read_error_tables(config.nested_file(name, "[errormodel] configfile"))
+        settings = replace(settings, tables=tables)
+    ranks, longest = len(settings.tables.correct_mean), settings.nbest_size
+    if settings.generator == "DSTC2NBestGenerator":
+        lengths = settings.tables.correct_nb_len_dist, settings.tables.incorrect_nb_len_dist
+        longest = min(longest, max(map(len, lengths)))
+    if settings.scorer == "DSTC2" and longest > ranks:
+        raise InputError(
+            f"{config.source}: the DSTC2 scorer has confidences for {ranks} ranks. "
+            f"Lower [errormodel] nbestsize to {ranks}."
+        )
+    return settings

@@ -1,0 +1,1 @@
+"""Training and test runs, and the files that they leave."""

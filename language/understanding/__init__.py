@@ -1,0 +1,1 @@
+"""From text to scored acts, and to the domain that is meant."""

@@ -1,0 +1,1 @@
+"""From a table as its owner keeps it to a domain."""

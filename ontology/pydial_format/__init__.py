@@ -1,0 +1,1 @@
+"""A domain's files, in the layout that PyDial reads too."""

@@ -1,0 +1,1 @@
+"""The Bayesian committee machine over several domains' policies."""

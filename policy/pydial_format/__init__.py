@@ -1,0 +1,1 @@
+"""Reading the GP policies that PyDial saved."""

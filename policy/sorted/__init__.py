@@ -1,0 +1,1 @@
+"""PyDial's kernels, on its vector of sorted beliefs."""

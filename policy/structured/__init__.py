@@ -1,0 +1,1 @@
+"""The structured kernel, whose features mean the same in every domain."""

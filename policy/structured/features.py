@@ -1,0 +1,276 @@
+"""Features that mean the same in every domain: of the dialogue, and of each constraint slot.
+
+They come from the belief, the database and the system's own past acts, and from nothing else.
+Saved weights depend on their order and scale: a change here needs a new policy format version.
+"""
+
+from functools import lru_cache
+from math import log, prod
+
+import numpy as np
+
+from gpdial.dialogue.acts import Item
+from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
+from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Domain, Entity
+
+DIALOGUE_FEATURES, SLOT_FEATURES = 86, 30
+_LAST_ACTS = (
+    "request", "confirm", "select", "inform", "inform_byname", "inform_alternatives", "reqmore",
+)  # fmt: skip
+
+
+def hats(x: float, low: float, high: float, count: int) -> list[float]:
+    """Triangular basis functions, evenly spaced: their weights draw a broken line through x."""
+    heights = [0.0] * count
+    if low < x < high:
+        place = (x - low) / (high - low) * (count - 1)
+        left = int(place) if place < count - 1 else count - 2
+        heights[left], heights[left + 1] = 1 - (place - left), place - left
+    else:
+        heights[0 if x <= low else -1] = 1.0
+    return heights
+
+
+def one_hot(index: int, count: int) -> list[float]:
+    """The last place stands for all beyond it."""
+    flags = [0.0] * count
+    flags[min(index, count - 1)] = 1.0
+    return flags
+
+
+class _Past:
+    """What the system's own acts add up to."""
+
+    __slots__ = ("asked", "checked", "last", "last_item", "offers", "repeats", "run", "told")
+
+    def __init__(self, belief: Belief) -> None:
+        self.asked: dict[str, int] = {}  # requests for each slot
+        self.checked: dict[Item, int] = {}  # confirms and selects of each value
+        self.told: set[str] = set()  # the slots given for the venue now on offer
+        self.offers = self.repeats = self.run = 0
+        before = None
+        for move in belief.moves:
+            kind, items, _ = move.act
+            if kind == "request":
+                self.asked[items[0][0]] = self.asked.get(items[0][0], 0) + 1
+            elif kind == "inform":
+                if items[0] == (NAME, belief.venue):
+                    self.told.update([slot for slot, _ in items])
+                    self.offers += 1
+            elif items:
+                self.checked[items[0]] = self.checked.get(items[0], 0) + 1
+            if before and move.action == before.action:
+                self.run += 1
+                self.repeats += move.act.same_as(before.act)  # each costs the user patience
+            else:
+                self.run = 1
+            before = move
+        self.last = belief.moves[-1].act
+        asked_about = self.last.items and self.last.type != "inform"
+        self.last_item = self.last.items[0] if asked_about else ("", None)
+
+
+class StructuredFeatures:
+    def __init__(self, domain: Domain) -> None:
+        self._domain = domain
+        slots = domain.constraint_slots
+        sizes = [len(domain.choices[slot]) for slot in slots]
+        self._starts = np.cumsum([0, *sizes])  # each slot's counts start with its unknown cells
+        self._codes = np.stack([domain.codes(slot) + 1 for slot in slots], 1) + self._starts[:-1]
+        self._spreads = lru_cache(domain.cache_size // 4)(self._find_spreads)
+        everything = self._spreads((1 << len(domain.entities)) - 1)
+        self._slots = [(s, log(size) / 4, x[0]) for s, size, x in zip(slots, sizes, everything)]
+
+    def __call__(self, belief: Belief) -> list[float]:
+        """The dialogue's features, then each slot's."""
+        past = _Past(belief)
+        venue = self._domain.named[belief.venue][0] if belief.venue in self._domain.named else None
+        by_slot, clashes = self._of_slots(belief, past, venue)
+        return [
+            1.0,
+            *self._of_the_user(belief),
+            *self._of_the_search(belief),
+            *self._of_the_offer(belief, past, clashes),
+            *self._of_the_past(belief, past),
+            *by_slot,
+        ]
+
+    def _of_the_user(self, belief: Belief) -> list[float]:
+        """What the user seems to be doing."""
+        discourse, wanted, name = belief.discourse, belief.wanted, belief.slots[NAME]
+        request = max([p for slot, p in belief.requested.items() if slot != NAME], default=0.0)
+        names_venue = name.values.get(belief.venue or "", 0.0)
+        names_another = name.p_top >= name.none and name.top != belief.venue  # often misheard
+        return [
+            *belief.method[1:5],
+            belief.mode == BY_NAME,
+            belief.mode == FINISHED,
+            belief.mode == BY_ALTERNATIVES,
+            belief.alternatives_wanted,
+            discourse.get("thankyou", 0.0) + discourse.get("ack", 0.0),
+            discourse.get("hello", 0.0),
+            discourse.get("bye", 0.0),
+            belief.courtesy,
+            request,
+            request > 0.5,
+            min(len(wanted), 3) / 2,
+            NAME in wanted,
+            any(slot in self._domain.constraint_slots for slot in wanted),
+            names_venue,
+            1 - name.none - names_venue,
+            names_another,
+            names_another and belief.mode == BY_NAME,
+            names_another and not belief.matches.rows & self._domain.rows_with(NAME, name.top),
+        ]
+
+    def _of_the_search(self, belief: Belief) -> list[float]:
+        """How far the constraints have come, and how sure they are."""
+        _, size, discriminable = belief.matches
+        slots = [belief.slots[slot] for slot in self._domain.constraint_slots]
+        accepted = [heard for heard in slots if heard.accepted]
+        sure = [heard.p_top for heard in accepted]
+        concrete = [heard.p_top for heard in accepted if heard.top != DONTCARE]
+        mass = sum([1 - heard.none - heard.values.get(DONTCARE, 0.0) for heard in slots])
+        return [
+            size == 0,
+            size == 1,
+            2 <= size <= 3,
+            4 <= size <= 8,
+            size > 8,
+            discriminable,
+            min(log(1 + size) / 4, 1.5),
+            *one_hot(len(accepted), 6),
+            len(accepted) == len(slots),
+            *one_hot(len(concrete), 5),
+            min(mass, 5) / 3,
+            *hats(min(sure, default=1.0), 0.4, 1, 4),
+            prod(sure),
+            min(concrete, default=1.0),
+            max([heard.p_second for heard in accepted], default=0.0),
+            max([heard.p_top for heard in slots if not heard.accepted], default=0.0),
+        ]
+
+    def _of_the_offer(self, belief: Belief, past: _Past, clashes: list[float]) -> list[float]:
+        """Where the venue on offer stands, and whether an inform would only repeat the last."""
+        domain, venue, accepted = self._domain, belief.venue, belief.accepted
+        rows = left = belief.matches.rows
+        for name in belief.offered:
+            left &= ~domain.rows_with(NAME, name)
+        fits = bool(venue and rows & domain.rows_with(NAME, venue))
+        none = belief.just_named == NOTHING
+        just = bool(belief.just_named) and not none
+        concrete = [item for item in accepted if item[1] != DONTCARE]
+        said = {slot for slot, _ in past.last.items[1:]}
+        same_offer = just and fits and said == {slot for slot, _ in accepted}
+        same_inform = same_offer or (none and not rows and list(past.last.items[1:]) == concrete)
+        same_answer = just and said == set(belief.wanted) - {NAME}
+        return [
+            just,
+            none,
+            none and bool(past.last.excluded),
+            bool(venue),
+            bool(belief.offered),
+            fits,
+            bool(venue) and not fits,
+            fits and just,
+            fits and len(concrete) >= 3,
+            fits and belief.discourse.get("thankyou", 0.0) + belief.discourse.get("ack", 0.0),
+            prod([1 - clash for clash in clashes]) if venue else 0.0,
+            bool(venue) and any(slot not in past.told for slot, _ in concrete),
+            min(past.offers, 4) / 3,
+            bool(rows) and not left,
+            same_inform,
+            same_answer,
+            same_inform and past.repeats >= 1,
+            same_answer and past.repeats >= 1,
+        ]
+
+    def _of_the_past(self, belief: Belief, past: _Past) -> list[float]:
+        """The turn, the last action, and how often the system has repeated itself."""
+        turn, action = len(belief.moves), belief.moves[-1].action
+        kind = action if past.last.type == "inform" else past.last.type
+        return [
+            *hats(turn, 1, 25, 4),
+            turn == 1,
+            turn == 2,
+            *[kind == other for other in _LAST_ACTS],
+            min(past.run, 4) / 3,
+            past.repeats >= 1,
+            past.repeats >= 2,
+            past.repeats >= 3,
+        ]
+
+    def _of_slots(
+        self, belief: Belief, past: _Past, venue: Entity | None
+    ) -> tuple[list[float], list[float]]:
+        """Each slot's features in a row, and each one's chance that the venue is wrong there."""
+        domain, matches = self._domain, belief.matches
+        (last_slot, last_value), last_type = past.last_item, past.last.type
+        features: list[float] = []
+        clashes = []
+        for (slot, size, variety), (entropy, unknown) in zip(
+            self._slots, self._spreads(matches.rows)
+        ):
+            heard = belief.slots[slot]
+            values, none, top, accepted = heard.values, heard.none, heard.top, heard.accepted
+            if values:
+                dontcare, concrete = values.get(DONTCARE, 0.0), top != DONTCARE
+                clash = 1 - none - dontcare - values.get(venue[slot] or "", 0.0) if venue else 0.0
+                clashes.append(clash)
+                to_blame = False
+                if accepted and concrete and not matches.size:
+                    others = tuple([item for item in belief.accepted if item[0] != slot])
+                    to_blame = domain.search(others, belief.excluded).size > 0
+                features += hats(heard.p_top, 0, 1, 6)
+                features += (
+                    heard.p_second,
+                    dontcare,
+                    accepted,
+                    accepted and concrete,
+                    clash,
+                    to_blame,
+                    concrete and not domain.rows_with(slot, top),
+                    min(past.checked.get((slot, top), 0), 3) / 2,
+                )
+            else:
+                features += _UNHEARD
+            asked = past.asked.get(slot, 0)
+            features += (
+                entropy,
+                entropy > 1e-6,
+                entropy * none,
+                unknown,
+                size,
+                size * none,
+                variety * none,
+                1.5 if asked > 3 else asked / 2,
+                asked > 0,
+                slot in past.told,
+                belief.requested.get(slot, 0.0),
+            )
+            if slot == last_slot:
+                same_check = last_type == "confirm" and last_value == top
+                features += (
+                    1.0,
+                    last_type == "request",
+                    same_check,
+                    last_type == "select",
+                    min(past.run, 4) / 3,
+                )
+            else:
+                features += _NOT_JUST_ASKED
+        return features, clashes
+
+    def _find_spreads(self, rows: int) -> list[tuple[float, float]]:
+        """For each slot, over these rows: half its entropy, and the share of unknown cells."""
+        size = len(self._codes)
+        bits = np.frombuffer(rows.to_bytes(-(-size // 8), "little"), np.uint8)
+        chosen = np.unpackbits(bits, count=size, bitorder="little").view(bool)
+        counts = np.bincount(self._codes[chosen].ravel(), minlength=self._starts[-1])
+        shares, starts = counts / max(1, rows.bit_count()), self._starts[:-1]
+        entropies = -np.add.reduceat(shares * np.log(shares + 1e-12), starts)
+        return list(zip((entropies.clip(0, 4) / 2).tolist(), shares[starts].tolist()))
+
+
+_UNHEARD = (1.0, *[0.0] * 13)
+_NOT_JUST_ASKED = (0.0,) * 5

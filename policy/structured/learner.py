@@ -1,0 +1,177 @@
+"""Fitted Q(lambda) with the structured kernel: keep turns, revise targets, solve again."""
+
+from functools import cache
+from random import Random
+from struct import Struct
+from typing import Self
+
+import numpy as np
+
+from gpdial.dialogue.belief import Belief
+from gpdial.policy.gp.regression import Floats
+from gpdial.policy.gp_settings import GPSettings
+from gpdial.policy.learner import Encoder, View
+from gpdial.support.archive import Arrays, nested, under
+
+from .features import DIALOGUE_FEATURES, SLOT_FEATURES, StructuredFeatures
+from .posterior import KINDS, StructuredPosterior, StructuredState, flat_prior, kind_kernel
+from .turns import Turns
+
+SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
+SWEEPS = 3
+REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest of these that is a tenth of the dialogues
+FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
+PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
+
+
+class StructuredLearner:
+    def __init__(self, settings: GPSettings) -> None:
+        self.settings = settings
+        self.dialogues = self.fitted_at = 0
+        self.prior_weights = flat_prior(settings)
+        self.moment = np.zeros(SHAPE)
+        self._set_posterior(np.zeros((*SHAPE, SHAPE[1])), self.prior_weights)
+        # The sums of the turns that have left the memory, whose targets are final.
+        self._old_gram, self._old_moment = self.posterior.gram, self.moment
+        self._memory: list[Turns] = []  # empty, or one
+        self._unfitted: list[Turns] = []
+        self._encoders = cache(_make_encoder)
+
+    def encoder(self, view: View) -> Encoder:
+        return self._encoders(view)
+
+    def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
+        return self.posterior.predict(state)
+
+    def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
+        lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
+        options, kinds = np.divmod(state.cells, len(KINDS))
+        return flat_prior(self.settings)[kinds, 0], kind_kernel(self.settings)[
+            kinds, kinds
+        ] * lengths[options]
+
+    def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
+        return self.posterior.scores(state, rng, explore)
+
+    def learn(
+        self, states: list[StructuredState], actions: list[int], rewards: list[float]
+    ) -> None:
+        self._unfitted.append(as_turns(states, actions, rewards))
+        self.dialogues += 1
+        every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
+        if self.dialogues % every == 0:
+            self.refit()
+
+    def learn_batch(self, turns: Turns, start: Floats, sweeps: int) -> None:
+        """Learn from many dialogues at once, revising targets from the weights `start`."""
+        self._unfitted.append(turns)
+        self._set_posterior(self.posterior.gram, start)
+        self.refit(sweeps)
+
+    def refit(self, sweeps: int = SWEEPS) -> None:
+        settings, noise = self.settings, self.settings.sigma**2
+        new = Turns.joined(self._unfitted)
+        turns = Turns.joined([*self._memory, new])
+        self._unfitted, self.fitted_at = [], self.dialogues
+        surplus = max(0, len(turns.rewards) - settings.memory)
+        kept = FADE ** (surplus / settings.memory)
+        gram = self.posterior.gram - (1 - kept) * self._old_gram + new.gram(len(KINDS)) / noise
+        self._old_gram, self._old_moment = kept * self._old_gram, kept * self._old_moment
+        self._set_posterior(gram, self.posterior.weights)
+        # No estimate may promise more, or threaten worse, than a dialogue can give.
+        returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
+        bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
+        for _ in range(sweeps):
+            best = turns.best_values(self.posterior.weights).clip(*bounds)
+            targets = turns.targets(best, settings.gamma, settings.trace_decay) / noise
+            self.moment = self._old_moment + turns.moment(targets, len(KINDS))
+            self.posterior.fit(self.moment, self.prior_weights)
+        if surplus:
+            old, turns = turns.split(surplus)
+            self._old_gram += old.gram(len(KINDS)) / noise
+            self._old_moment += old.moment(targets[:surplus], len(KINDS))
+        self._memory = [turns]
+
+    def _set_posterior(self, gram: Floats, weights: Floats) -> None:
+        self.posterior = StructuredPosterior(gram, weights, self.settings, self.fitted_at)
+
+    def adopt_prior(self, teacher: Self) -> None:
+        self.start_from(teacher.posterior.weights, teacher.posterior.gram)
+
+    def start_from(self, weights: Floats, gram: Floats, worth: int = PRIOR_TURNS) -> None:
+        """Take a prior mean, as sure as `worth` turns of old data, which fade as new ones come."""
+        turns = gram[:, 0, 0].sum() * self.settings.sigma**2  # feature 0 is the constant 1
+        self._old_gram = gram * (worth / max(turns, worth))
+        self.moment = self._old_moment = (self._old_gram @ weights[..., None])[..., 0]
+        self.prior_weights = weights
+        self._set_posterior(self._old_gram, weights)
+
+    def arrays(self) -> Arrays:
+        arrays = {
+            "dialogues": np.array([self.dialogues, self.fitted_at]),
+            "weights": self.posterior.weights,
+            "prior_weights": self.prior_weights,
+            "gram": self.posterior.gram,
+            "moment": self.moment,
+            "old_gram": self._old_gram,
+            "old_moment": self._old_moment,
+        }
+        for name, parts in (("memory", self._memory), ("unfitted", self._unfitted)):
+            if parts:
+                arrays |= nested(name, Turns.joined(parts)._asdict())
+        return arrays
+
+    def restore(self, arrays: Arrays) -> None:
+        self.dialogues, self.fitted_at = arrays["dialogues"].tolist()
+        self._set_posterior(arrays["gram"], arrays["weights"].reshape(SHAPE))
+        self.prior_weights, self.moment = arrays["prior_weights"], arrays["moment"]
+        self._old_gram, self._old_moment = arrays["old_gram"], arrays["old_moment"]
+        self._memory, self._unfitted = (
+            [Turns(**saved)] if (saved := under(name, arrays)) else []
+            for name in ("memory", "unfitted")
+        )
+
+
+def _make_encoder(view: View) -> Encoder:
+    features, slots = StructuredFeatures(view.domain), view.domain.constraint_slots
+    # A confreq's option is the difference between its two slots' features.
+    pairs = [action.slots for action in view.actions.all if len(action.slots) == 2]
+    options = {key: row for row, key in enumerate([*((slot,) for slot in slots), (), *pairs])}
+    checked, asked = ([slots.index(pair[side]) for pair in pairs] for side in (0, 1))
+    cells = np.array(
+        [
+            options[action.slots] * len(KINDS)
+            + KINDS.index(action.kind if action.kind in KINDS else "bye")
+            for action in view.actions.all
+        ]
+    )
+    # The quickest way from a list of numbers to an array. The padding is the row for no slot.
+    pack = Struct(f"{DIALOGUE_FEATURES + len(slots) * SLOT_FEATURES}d{8 * SLOT_FEATURES}x").pack
+
+    def encode(belief: Belief, allowed: list[int]) -> StructuredState:
+        flat = np.frombuffer(pack(*features(belief)))
+        rows = flat[DIALOGUE_FEATURES:].reshape(-1, SLOT_FEATURES)
+        if pairs:
+            rows = np.vstack([rows, rows[checked] - rows[asked]])
+        return StructuredState(flat[:DIALOGUE_FEATURES], rows, cells, allowed)
+
+    return encode
+
+
+def as_turns(states: list[StructuredState], actions: list[int], rewards: list[float]) -> Turns:
+    count, cells = len(states), states[0].cells
+    options = np.array([state.options for state in states], np.float32)
+    allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)
+    for row, state in zip(allowed, states):
+        row[cells.take(state.allowed)] = True
+    taken, kinds = np.divmod(cells.take(actions), len(KINDS))
+    return Turns(
+        shared=np.array([state.dialogue for state in states], np.float32),
+        taken=options[np.arange(count), taken],
+        groups=kinds.astype(np.int32),
+        rewards=np.array(rewards, np.float32),
+        remaining=np.arange(count - 1, -1, -1, dtype=np.int32),
+        option_counts=np.full(count, options.shape[1], np.int32),
+        options=options.reshape(-1, SLOT_FEATURES),
+        allowed=allowed.reshape(-1, len(KINDS)),
+    )

@@ -1,0 +1,94 @@
+"""The posterior of the structured kernel, Q(b, a) = (v + w_kind(a)) . [g(b), s(b, slot(a))]."""
+
+from functools import cached_property
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpdial.policy.gp.regression import Floats, JointPosterior, kernel_features
+from gpdial.policy.gp_settings import GPSettings
+
+from .features import DIALOGUE_FEATURES, SLOT_FEATURES
+
+KINDS = (
+    "request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives",
+    "bye", "reqmore",
+)  # fmt: skip
+DRAWS = 64  # joint draws of the weights are made in one block after each refit
+
+
+class StructuredState(NamedTuple):
+    dialogue: Floats
+    options: Floats  # a row for each slot, or pair of them, and a row of zeros for no slot
+    cells: NDArray[np.int64]  # each action's place in a table of options by kinds
+    allowed: list[int]
+
+
+def kind_kernel(settings: GPSettings) -> Floats:
+    """The prior covariance between kinds of action, for any one weight."""
+    return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(len(KINDS))
+
+
+def flat_prior(settings: GPSettings) -> Floats:
+    """The prior's mean weights. Hope in hanging up would lead a young learner to settle on it."""
+    weights = np.zeros((len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES))
+    weights[:, 0] = settings.prior_mean
+    weights[KINDS.index("bye"), 0] = 0.0
+    return weights
+
+
+class StructuredPosterior:
+    """Acting on the mean needs only `weights`; all else is worked out when first asked for."""
+
+    def __init__(self, gram: Floats, weights: Floats, settings: GPSettings, dialogues: int) -> None:
+        self.gram, self.weights = gram, weights
+        self._settings, self._dialogues = settings, dialogues
+        self._discounted: dict[float, Floats] = {}
+
+    def fit(self, moment: Floats, prior: Floats) -> None:
+        """Set the mean, given each kind's sum of target times features and the prior's mean."""
+        self.weights = prior + self.joint.means(moment - (self.gram @ prior[..., None])[..., 0])
+
+    def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
+        weights = self._draws[int(rng.random() * DRAWS)] if explore else self.weights
+        return values(weights, state)
+
+    def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
+        options, kinds = np.divmod(state.cells, len(KINDS))
+        shared, local = self._roots[..., :DIALOGUE_FEATURES], self._roots[..., DIALOGUE_FEATURES:]
+        spread = (shared @ state.dialogue)[kinds] + (local @ state.options.T)[kinds, :, options]
+        return values(self.weights, state), np.vecdot(spread, spread)
+
+    def discounted(self, moment: Floats, deviation: float) -> Floats:
+        """(I + deviation^2 G)^-1 [G, moment], which every other member of a pool asks for."""
+        if deviation not in self._discounted:
+            discount = np.eye(self.gram.shape[1]) + deviation**2 * self.gram
+            sums = np.concatenate([self.gram, moment[..., None]], axis=2)
+            self._discounted[deviation] = np.linalg.solve(discount, sums)
+            vars(self).pop("joint", None)  # the pool decides, with a factor of its own
+        return self._discounted[deviation]
+
+    @cached_property
+    def joint(self) -> JointPosterior:
+        return JointPosterior(kernel_features(kind_kernel(self._settings)), self.gram)
+
+    @cached_property
+    def _roots(self) -> Floats:
+        roots = self.joint.roots()
+        del self.joint  # ten times their size
+        return roots
+
+    @cached_property
+    def _draws(self) -> Floats:
+        normals = np.random.default_rng(self._dialogues).standard_normal((DRAWS, self.weights.size))
+        deviations = self.joint.deviations(normals)
+        del self.joint
+        return self.weights + self._settings.exploration * deviations
+
+
+def values(weights: Floats, state: StructuredState) -> Floats:
+    table: Floats = state.options @ weights[:, DIALOGUE_FEATURES:].T
+    table += weights[:, :DIALOGUE_FEATURES] @ state.dialogue
+    return table.take(state.cells)

@@ -1,0 +1,1 @@
+"""The recognition errors between a simulated user and the tracker."""

@@ -1,0 +1,1 @@
+"""What knows no dialogue: files, formats, settings, swappable parts, sampling and workers."""

@@ -1,0 +1,51 @@
+"""Long jobs: a pool of worker processes, and their progress."""
+
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+
+from .threads import one_thread
+
+Advance = Callable[[], None]  # called after each step of a job, to show its progress
+
+
+@contextmanager
+def worker_pool(
+    workers: int, start: Callable[[], None] | None = None
+) -> Iterator[ProcessPoolExecutor]:
+    """Quiet single-threaded workers, which Ctrl-C stops at once. Each first calls `start`."""
+    others = set(multiprocessing.active_children())
+    pool = ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(start,))
+    try:
+        yield pool
+    except BaseException:
+        for process in set(multiprocessing.active_children()) - others:
+            process.kill()
+        raise
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _prepare_worker(start: Callable[[], None] | None) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    logging.getLogger("gpdial").setLevel(logging.ERROR)
+    one_thread()
+    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    if start:
+        start()
+
+
+def _exit_with_parent() -> None:
+    """After `kill -9` nobody else would stop this worker."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)
+
+
+def ignore_progress() -> None:
+    pass

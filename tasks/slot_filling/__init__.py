@@ -1,0 +1,1 @@
+"""Slot filling as a game for comparing ways to adapt."""

@@ -1,0 +1,160 @@
+"""Utterances and their acts. The examples are model-written and model-labelled."""
+
+import json
+from functools import cache
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from gpdial import load_domain, parse_act
+from gpdial.dialogue.acts import HELLO
+from gpdial.language.understanding.parser import Parser
+from gpdial.language.understanding.topics import likeliest_domain
+
+OFFER = "inform(name=x)"
+# Each line: what the system said | what the user says | the best act.
+CASES = {
+    "DemoRestaurants": f"""
+        hello() | Hi! I'm looking for a restaurant | inform(type=restaurant)
+        hello() | Moderately priced Thai food in the city center, please | inform(pricerange=moderate,food=thai,area=centre)
+        hello() | an inexpensive sea food place on the northern side | inform(pricerange=cheap,food=seafood,area=north)
+        hello() | I fancy sushi | inform(food=japanese)
+        hello() | chineese | inform(food=chinese)
+        hello() | anything but indian | inform(food!=indian)
+        hello() | nothing too expensive | inform(pricerange!=expensive)
+        hello() | not thai, greek or french | inform(food!=thai,food!=greek,food!=french)
+        hello() | not expensive and in the north | inform(area=north,pricerange!=expensive)
+        hello() | I don't want Indian, I want Thai | inform(food=thai,food!=indian)
+        hello() | greek, but not in the centre | inform(food=greek,area!=centre)
+        hello() | thai. no wait, make that greek | inform(food=greek)
+        hello() | I want klingon food | null()
+        request(food) | no preference | inform(food=dontcare)
+        request(area) | whatever | inform(area=dontcare)
+        request(area) | any | inform(area=dontcare)
+        request(area) | I don't really care about the price or the food | inform(pricerange=dontcare,food=dontcare)
+        hello() | any kind of food, anywhere | inform(food=dontcare,area=dontcare)
+        hello() | are there any cheap restaurants? | inform(pricerange=cheap)
+        {OFFER} | anything else? | reqalts()
+        {OFFER} | no, I don't like that one | reqalts()
+        {OFFER} | is there another one in the west | reqalts(area=west)
+        {OFFER} | where is it? | request(address)
+        {OFFER} | adress and phone number please | request(address,phone)
+        {OFFER} | what kind of food do they serve? | request(food)
+        {OFFER} | when is it open | request(hours)
+        {OFFER} | is it expensive? | confirm(pricerange=expensive)
+        {OFFER} | do they serve Greek food | confirm(food=greek)
+        confirm(food=thai) | yep | affirm()
+        confirm(food=thai) | no | negate()
+        confirm(food=thai) | no, greek | negate(food=greek)
+        confirm(food=thai) | no greek food | negate(food=greek)
+        select(food=thai,food=greek) | the second one | inform(food=greek)
+        hello() | what's the phone number of Amber Pepper? | request(name=the amber pepper,phone)
+        {OFFER} | thanks, that's all | bye()
+        {OFFER} | thank you | thankyou()
+        hello() | deny(food=thai,food=greek) | deny(food=thai,food=greek)
+    """,
+    "DemoHotels": f"""
+        hello() | a four star guest house with parking | inform(stars=4,kind=guesthouse,parking=1)
+        hello() | a room for 2 people, no parking | inform(parking=0)
+        hello() | a cheap one | inform(pricerange=cheap)
+        hello() | an apartmnet | inform(kind=apartment)
+        hello() | not a hostel | inform(kind!=hostel)
+        request(stars) | 3 | inform(stars=3)
+        request(parking) | yes please | inform(parking=1)
+        request(parking) | no | inform(parking=0)
+        request(parking) | it doesn't matter | inform(parking=dontcare)
+        request(area) | I don't need parking | inform(parking=dontcare)
+        {OFFER} | does it have parking? | confirm(parking=1)
+        {OFFER} | is there parking? | confirm(parking=1)
+        hello() | under 60 pounds | inform(pricerange=cheap)
+        {OFFER} | how much is it? | request(price)
+        {OFFER} | something different | reqalts()
+        hello() | tell me about Ashfield Court | inform(name=ashfield court)
+        {OFFER} | Goodbye! | bye()
+    """,
+    "DemoLaptops": f"""
+        hello() | good morning, a light laptop for games with 16GB of RAM | inform(weight=light,purpose=gaming,memory=16 gb)
+        hello() | good battery life, without a touch screen | inform(battery=good,touchscreen=0)
+        {OFFER} | that sounds good | ack()
+    """,
+    "CamRestaurants": f"""
+        hello() | north american food | inform(food=north american)
+        hello() | modern european in the north | inform(food=modern european,area=north)
+        hello() | pizza hut city centre | inform(name=pizza hut city centre)
+        {OFFER} | can I ask where it is | request(addr)
+    """,
+    "CamHotels": """
+        hello() | I need a hotel with free parking | inform(kind=hotel,hasparking=1)
+    """,
+}
+
+
+@cache
+def parser(name, root=None):
+    return Parser(load_domain(name, root))
+
+
+@pytest.mark.parametrize(
+    ("domain", "case"),
+    [
+        (domain, line.strip())
+        for domain, cases in CASES.items()
+        for line in cases.strip().splitlines()
+    ],
+)
+def test_utterance(domain, case, request):
+    root = None if domain.startswith("Demo") else request.getfixturevalue("pydial_root")
+    question, text, expected = case.split(" | ")
+    act = parser(domain, root).parse(text, parse_act(question))[0][0]
+    assert act.same_as(parse_act(expected)), act
+
+
+def test_a_typo_is_less_sure():
+    nbest = parser("DemoRestaurants").parse("cheap italain", HELLO)
+    assert [(str(act), round(p, 2)) for act, p in nbest] == [
+        ('inform(pricerange="cheap",food="italian")', 0.58),
+        ('inform(pricerange="cheap")', 0.42),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "current", "expected"),
+    [
+        ("I'm hungry", None, "DemoRestaurants"),
+        ("I need a place to stay", "DemoRestaurants", "DemoHotels"),
+        ("something cheap in the north", None, None),
+        ("something cheap in the north", "DemoHotels", "DemoHotels"),
+        ("some thai would be nice", "DemoHotels", "DemoRestaurants"),
+        ("a restaurant near the hotel", "DemoHotels", "DemoRestaurants"),
+        ("does it have parking?", "DemoRestaurants", "DemoRestaurants"),
+    ],
+)
+def test_topics(text, current, expected):
+    lexicons = {name: parser(name).lexicon for name in ("DemoRestaurants", "DemoHotels")}
+    assert likeliest_domain(text, lexicons, current) == expected
+
+
+WORDS = "no not any , . ? is it the a 4 1,5 star parking cheap north or and but what price inn don't care under ( = é"
+
+
+@given(
+    st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=5), max_size=12),
+    st.sampled_from(["request(stars)", "confirm(area=west)", "select()", OFFER]),
+)
+def test_any_text_gives_scored_acts_of_the_domain(words, question):
+    hotels = parser("DemoHotels")
+    nbest = hotels.parse(" ".join(words), parse_act(question))
+    assert sum(p for _, p in nbest) == pytest.approx(1)
+    for slot, value in (item for act, _ in nbest for item in act.items + act.excluded):
+        assert value is None or slot in ("", "type") or value in hotels.domain.choices[slot]
+
+
+def test_the_parse_command(pydial):
+    lines = '{"system_act": "request(food)", "text": "whatever"}\ncheap\n'
+    output = pydial("parse", "--domain=DemoRestaurants", input=lines).stdout.splitlines()
+    assert list(map(json.loads, output)) == [
+        {"acts": [['inform(food="dontcare")', 1]]},
+        {"acts": [['inform(pricerange="cheap")', 1]]},
+    ]
+    assert "JSON" in pydial.refusal("parse", "--domain=DemoRestaurants", input="{oops\n")

@@ -1,0 +1,174 @@
+"""Every kernel really learns, and the structured one's fast paths equal plain ones."""
+
+from pathlib import Path
+from random import Random
+
+import numpy as np
+import pytest
+
+import gpdial
+from gpdial.experiment.benchmark.tasks import learning_curve, task_config
+from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.generic import train_generic
+from gpdial.policy.committee.weight_space import Pool
+from gpdial.policy.generic import SHIPPED
+from gpdial.policy.structured.learner import StructuredLearner
+from gpdial.policy.structured.posterior import KINDS, flat_prior, kind_kernel
+from gpdial.policy.structured.turns import Turns
+from gpdial.simulation.simulator import Phase
+
+
+def curve(policy, checkpoints, *overrides, task="env3-DemoRestaurants", tests=200):
+    experiment = Experiment(task_config(task, policy, overrides=overrides), seed=0)
+    return [result.reward for result in learning_curve(experiment, checkpoints, tests)]
+
+
+@pytest.mark.parametrize(
+    "overrides",
+    [
+        [],
+        ["gppolicy.actionkerneltype=hdc"],
+        ["gppolicy.actionkerneltype=distributed"],
+        ["gppolicy.kernel=gausssort"],
+        ["gppolicy.kernel=gausssort", "gppolicy.thetafile=theta", "gppolicy.actionkerneltype=hdc"],
+        ["gpsarsa.gamma=0.95", "policy.useconfreq=True", "policy.belieftype=baseline"],
+    ],
+    ids=str,
+)
+def test_sorted_kernels_learn(overrides):
+    Path("theta").write_text("5 4\n")
+    before, after = curve("gp", [0, 400], *overrides)
+    assert after > before + 8
+
+
+@pytest.mark.parametrize(
+    ("task", "overrides"),
+    [
+        ("env3-DemoRestaurants", []),
+        ("env4-DemoLaptops", []),
+        ("env3-DemoHotels", ["policy.useconfreq=True"]),
+    ],
+)
+def test_the_structured_kernel_beats_the_rules(task, overrides):
+    assert curve("structured", [500], *overrides, task=task, tests=500) > curve(
+        "hdc", [], task=task, tests=500
+    )
+
+
+def test_generic_beats_the_rules_untrained():
+    assert SHIPPED.stat().st_size < 2e6
+    assert curve("generic", [0], task="env3-DemoBistros", tests=500) > curve(
+        "hdc", [], task="env3-DemoBistros", tests=500
+    )
+
+
+def test_the_generic_recipe_runs():
+    learner = train_generic(dialogues=10, generated=2)
+    assert learner.dialogues == 10
+    assert np.abs(learner.posterior.weights - learner.prior_weights).max() > 0.1
+
+
+def episodes(task, count):
+    """States, actions and rewards under an untrained structured GP."""
+    experiment = Experiment(task_config(task, "structured"), seed=0)
+    simulator, (policy,) = experiment.simulator(), experiment.policies.values()
+    found = []
+    policy.learn = lambda episode: found.append(
+        (*map(list, zip(*(d.memo for d in episode.decisions))), episode.rewards)
+    )
+    for index in range(count):
+        simulator.play(Phase(True, 15), index)
+    return found
+
+
+def vector(state, action):
+    option, kind = divmod(state.cells[action], len(KINDS))
+    return np.concatenate([state.dialogue, state.options[option]]), kind
+
+
+def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
+    settings = gpdial.GPSettings("structured", trace_decay=1.0)
+    data = [episodes("env3-DemoRestaurants", 4), episodes("env4-DemoHotels", 4)]
+    learners = [StructuredLearner(settings) for _ in data]
+    for learner, own in zip(learners, data):
+        for episode in own:
+            learner.learn(*episode)
+    probe, ties, prior = data[1][0][0][-1], kind_kernel(settings), flat_prior(settings)[:, 0]
+    for posterior, seen in (
+        (learners[0].posterior, data[0]),
+        (Pool(learners, 0.0).posterior(), data[0] + data[1]),
+    ):
+        points = [vector(s, a) for states, actions, _ in seen for s, a in zip(states, actions)]
+        returns = np.array([sum(rewards[t:]) for *_, rewards in seen for t in range(len(rewards))])
+        points += [vector(probe, action) for action in range(len(probe.cells))]
+        features, kinds = map(np.array, zip(*points))
+        gram, n = features @ features.T * ties[np.ix_(kinds, kinds)], len(returns)
+        weights = np.linalg.solve(gram[:n, :n] + settings.sigma**2 * np.eye(n), gram[:n, n:]).T
+        means = prior[kinds[n:]] + weights @ (returns - prior[kinds[:n]])
+        variances = np.diag(gram[n:, n:] - weights @ gram[:n, n:])
+        np.testing.assert_allclose(
+            posterior.predict(probe), (means, variances), atol=1e-3
+        )  # stored as float32
+        draws = np.array([posterior.scores(probe, Random(seed), True) for seed in range(500)])
+        assert np.mean(draws.std(0) / variances**0.5) == pytest.approx(
+            settings.exploration, rel=0.25
+        )
+
+
+def test_a_pool_trusts_very_different_domains_no_more_than_its_prior():
+    learners = [StructuredLearner(gpdial.GPSettings("structured")) for _ in range(2)]
+    for learner, task in zip(learners, ["env3-DemoRestaurants", "env4-DemoHotels"]):
+        learner.learn(*episodes(task, 1)[0])
+    gaps = [
+        np.abs(Pool(learners, deviation).posterior().weights - learners[0].posterior.weights).max()
+        for deviation in (0, 1, 1000)
+    ]
+    assert gaps[0] > gaps[1] > 1e-3 > gaps[2]
+
+
+def test_targets_equal_a_plain_loop():
+    data = episodes("env3-DemoRestaurants", 3) + episodes("env4-DemoHotels", 3)
+    learner = StructuredLearner(gpdial.GPSettings("structured"))
+    for episode in data:
+        learner.learn(*episode)
+    best, targets = [], []
+    for states, _, rewards in data:
+        values = [learner.predict(state)[0][state.allowed].max() for state in states]
+        own = [rewards[-1]]
+        for turn in reversed(range(len(states) - 1)):
+            own.insert(0, rewards[turn] + 0.9 * (0.3 * values[turn + 1] + 0.7 * own[0]))
+        best, targets = best + values, targets + own
+    turns = Turns.joined(learner._memory[0].split(5))
+    np.testing.assert_allclose(turns.best_values(learner.posterior.weights), best, atol=1e-3)
+    np.testing.assert_allclose(turns.targets(np.array(best), 0.9, 0.7), targets)
+
+
+def test_memory_is_bounded(restaurants):
+    policy = gpdial.train(restaurants, 60, overrides=["gpsarsa.memory=100"])
+    assert len(policy.arrays()["memory/rewards"]) == 100
+
+
+@pytest.mark.parametrize("kernel", ["polysort", "gausssort", "structured"])
+def test_a_prior_is_the_next_policys_mean(kernel, pydial):
+    train = [
+        "train",
+        "config/Tut-gp-Restaurants.cfg",
+        f"--set=gppolicy.kernel={kernel}",
+        "--numtrainbatches=1",
+    ]
+    train += ["--set=exec_config.numbatchtestdialogs=0", "--set=gpsarsa.saveasprior=True"]
+    assert "saveasprior" in pydial.refusal(*train, "--set=gpsarsa.numprior=1")
+    domain, means = gpdial.load_domain("DemoRestaurants"), []
+    for depth, dialogues in enumerate((150, 2, 2)):
+        pydial.results(
+            *train, f"--traindialogsperbatch={dialogues}", f"--set=gpsarsa.numprior={depth}"
+        )
+        policy = gpdial.load_policy(
+            f"_tutorialpolicies/Tut-gp-Restaurants-15.1.{depth}.prior.npz", domain
+        )
+        reply = gpdial.Bot(policy, gpdial.BotSettings(manners=False)).open(0).say("cheap thai food")
+        means.append(np.array([estimate.mean for estimate in reply.estimates.values()]))
+    fresh = gpdial.GPPolicy(domain, settings=policy.settings)
+    reply = gpdial.Bot(fresh, gpdial.BotSettings(manners=False)).open(0).say("cheap thai food")
+    learnt = np.linalg.norm(means[0] - [estimate.mean for estimate in reply.estimates.values()])
+    assert 0 < np.linalg.norm(means[2] - means[0]) < 0.6 * learnt
