@@ -10,28 +10,28 @@ from numpy.typing import NDArray
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.structured.turns import Turns
 
-from .fitting import Fitter, Source
+from .fitting import Fitter, UserPolicy
 
 PROBES = 20_000
 MEDOID_DRAWS = 5000
-KMEANS_STARTS, KMEANS_ROUNDS = 5, 50
+KMEANS_STARTS = 5
 
 Indices = NDArray[np.int64]
 
 
 class Clustering(NamedTuple):
-    representatives: list[Source]
-    labels: Indices  # each source's cluster
+    starters: list[UserPolicy]
+    labels: Indices  # each policy's cluster
 
 
-def policy_distances(sources: Sequence[Source], rng: np.random.Generator) -> Floats:
+def policy_distances(known: Sequence[UserPolicy], rng: np.random.Generator) -> Floats:
     """d(u, v) = sqrt(the number of probe states in which their greedy acts differ)."""
-    pool = Turns.joined([source.turns for source in sources])
-    dialogues = int((pool.remaining == 0).sum())
-    probes = pool.dialogues(
-        rng.permutation(dialogues)[: max(1, PROBES * dialogues // len(pool.rewards))]
+    turns = Turns.joined([policy.turns for policy in known])
+    dialogues = int((turns.remaining == 0).sum())
+    probes = turns.dialogues(
+        rng.permutation(dialogues)[: max(1, PROBES * dialogues // len(turns.rewards))]
     )
-    acts = np.array([probes.best_groups(source.fit.weights) for source in sources])
+    acts = np.array([probes.best_groups(policy.fit.weights) for policy in known])
     chose = [(acts == act).astype(np.float32) for act in np.unique(acts)]
     agreements = np.sum([flags @ flags.T for flags in chose], axis=0, dtype=float)
     distances: Floats = np.sqrt(acts.shape[1] - agreements)
@@ -51,45 +51,43 @@ def embedding(distances: Floats) -> Floats:
 
 
 def k_medoids(
-    sources: Sequence[Source], distances: Floats, k: int, rng: np.random.Generator
+    known: Sequence[UserPolicy], distances: Floats, k: int, rng: np.random.Generator
 ) -> Clustering:
-    """Of many random k-subsets, the one nearest to all the sources."""
-    subsets = rng.random((MEDOID_DRAWS, len(sources))).argsort(axis=1)[:, :k]
+    """Of many random k-subsets, the one nearest to all the known users."""
+    subsets = rng.random((MEDOID_DRAWS, len(known))).argsort(axis=1)[:, :k]
     best = min(subsets, key=lambda subset: distances[subset].min(axis=0).sum())
-    return Clustering([sources[index] for index in best], distances[best].argmin(axis=0))
+    return Clustering([known[index] for index in best], distances[best].argmin(axis=0))
 
 
 def k_means(
-    sources: Sequence[Source], distances: Floats, k: int, fitter: Fitter, rng: np.random.Generator
+    known: Sequence[UserPolicy], distances: Floats, k: int, fitter: Fitter, rng: np.random.Generator
 ) -> Clustering:
     """Each cluster gets a new policy, fitted to dialogues pooled from its members."""
     points = embedding(distances)
     runs = [_lloyd(points, min(k, len(points)), rng) for _ in range(KMEANS_STARTS)]
     labels = np.unique(min(runs, key=lambda run: run[0])[1], return_inverse=True)[1]
     clusters = [
-        [s for s, own in zip(sources, labels) if own == label] for label in range(labels.max() + 1)
+        [s for s, own in zip(known, labels) if own == label] for label in range(labels.max() + 1)
     ]
     return Clustering([pooled(members, fitter, rng) for members in clusters], labels)
 
 
 def pooled(
-    sources: Sequence[Source], fitter: Fitter, rng: np.random.Generator, dialogues: int = 1200
-) -> Source:
-    """One policy, fitted to an equal share of each source's dialogues."""
-    share, parts = -(-dialogues // len(sources)), []
-    for source in sources:
+    known: Sequence[UserPolicy], fitter: Fitter, rng: np.random.Generator, dialogues: int = 1200
+) -> UserPolicy:
+    """One policy, fitted to an equal share of each policy's dialogues."""
+    share, parts = -(-dialogues // len(known)), []
+    for policy in known:
         parts.append(
-            source.turns.dialogues(rng.permutation((source.turns.remaining == 0).sum())[:share])
+            policy.turns.dialogues(rng.permutation((policy.turns.remaining == 0).sum())[:share])
         )
     turns = Turns.joined(parts)
-    return Source(fitter.fit(turns), turns)
+    return UserPolicy(fitter.fit(turns), turns)
 
 
 def _lloyd(points: Floats, k: int, rng: np.random.Generator) -> tuple[float, Indices]:
     """The summed squared distances, and the labels. A cluster that empties is dropped."""
-    centres = points[rng.choice(len(points), k, replace=False)]
-    for _ in range(KMEANS_ROUNDS):
-        squares = scipy.spatial.distance.cdist(points, centres, "sqeuclidean")
-        labels = squares.argmin(axis=1)
-        centres = np.array([points[labels == label].mean(axis=0) for label in np.unique(labels)])
-    return float(squares.min(axis=1).sum()), labels
+    first = points[rng.choice(len(points), k, replace=False)]
+    centres, _ = scipy.cluster.vq.kmeans(points, first, thresh=1e-12)
+    labels, distances = scipy.cluster.vq.vq(points, centres)
+    return float(distances @ distances), labels

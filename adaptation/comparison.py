@@ -12,11 +12,11 @@ from gpdial.support.threads import one_thread
 from gpdial.support.workers import Advance, ignore_progress, worker_pool
 
 from .clustering import k_means, k_medoids, policy_distances, pooled
-from .fitting import Fitter, Source
+from .fitting import Fitter, UserPolicy
 from .online import Adaptation, AdaptationSettings, Player, adapt
 
-REPRESENTATIVES = 5
-# Each method's representatives, and whether it explores gently or as the paper does.
+STARTER_COUNT = 5
+# Each method's starters, and whether it explores gently or as the paper does.
 METHODS = {
     "kmedoids": ("kmedoids", False),
     "kmeans": ("kmeans", False),
@@ -39,10 +39,11 @@ class Game(Protocol):
     @property
     def fitter(self) -> Fitter: ...
 
-    def source(self, user: str) -> Source:
+    def known_user(self, user: str) -> UserPolicy:
         """A policy learnt at length with the user that the string `user` seeds."""
 
-    def player(self, user: str, luck: str) -> Player: ...
+    def player(self, user: str, stream: str) -> Player:
+        """Dialogues with that user, whose random draws `stream` seeds."""
 
 
 class Comparison(NamedTuple):
@@ -90,45 +91,43 @@ class Comparison(NamedTuple):
 
 def compare(
     game: Game,
-    sources: int,
+    known_users: int,
     users: int,
     rebuilds: int,
     seed: int,
     workers: int,
     advance: Advance = ignore_progress,
 ) -> Comparison:
-    """`advance` is called once for each source, and once for each user in each rebuild."""
+    """`advance` is called once for each known user, and for each new one in each rebuild."""
     with one_thread(), worker_pool(workers) as pool:
         known = []
-        for source in pool.map(
-            game.source, [f"{seed} source {number}" for number in range(sources)]
+        for policy in pool.map(
+            game.known_user, [f"{seed} source {number}" for number in range(known_users)]
         ):
-            known.append(source)
+            known.append(policy)
             advance()
         jobs = list(_jobs(game, known, users, rebuilds, seed))
         scores = np.zeros((len(METHODS), users, game.dialogues + game.tests))
-        for (_, _, some), found in zip(jobs, pool.map(partial(_meet, game, seed), jobs)):
+        for (_, _, some), found in zip(jobs, pool.map(partial(_adapt_to_users, game, seed), jobs)):
             scores[:, some] += found / rebuilds
             for _ in some:
                 advance()
     return Comparison(dict(zip(METHODS, scores)))
 
 
-_Job = tuple[Mapping[str, Sequence[Source]], int, range]
+_Job = tuple[Mapping[str, Sequence[UserPolicy]], int, range]
 
 
 def _jobs(
-    game: Game, sources: list[Source], users: int, rebuilds: int, seed: int
+    game: Game, known: list[UserPolicy], users: int, rebuilds: int, seed: int
 ) -> Iterator[_Job]:
     for rebuild in range(rebuilds):
         rng = np.random.default_rng([seed, rebuild])
-        distances = policy_distances(sources, rng)
+        distances = policy_distances(known, rng)
         chosen = {
-            "kmedoids": k_medoids(sources, distances, REPRESENTATIVES, rng).representatives,
-            "kmeans": k_means(
-                sources, distances, REPRESENTATIVES, game.fitter, rng
-            ).representatives,
-            "generic": [pooled(sources, game.fitter, rng)],
+            "kmedoids": k_medoids(known, distances, STARTER_COUNT, rng).starters,
+            "kmeans": k_means(known, distances, STARTER_COUNT, game.fitter, rng).starters,
+            "generic": [pooled(known, game.fitter, rng)],
             "scratch": [],
         }
         size = -(-users // 8)
@@ -137,7 +136,7 @@ def _jobs(
         )
 
 
-def _meet(game: Game, seed: int, job: _Job) -> Floats:
+def _adapt_to_users(game: Game, seed: int, job: _Job) -> Floats:
     chosen, rebuild, users = job
     scores = np.empty((len(METHODS), len(users), game.dialogues + game.tests))
     for row, (kind, gentle) in enumerate(METHODS.values()):
@@ -147,6 +146,6 @@ def _meet(game: Game, seed: int, job: _Job) -> Floats:
                 chosen[kind], fitter, game.gentle if gentle else game.paper, user
             )
             play = game.player(f"{seed} user {user}", f"{seed} {rebuild} {user}")
-            # Every rebuild starts from the same sources, so the newcomer's joining is let go.
+            # The new user is not added to the known ones, so that rebuilds are alike.
             scores[row, column] = adapt(adaptation, play, game.dialogues, game.tests, [])
     return scores

@@ -18,8 +18,8 @@ class Fit(NamedTuple):
     gram: Floats
 
 
-class Source(NamedTuple):
-    """A policy with the dialogues that it was fitted to."""
+class UserPolicy(NamedTuple):
+    """A known user's policy, or a starter, with the dialogues that it was fitted to."""
 
     fit: Fit
     turns: Turns

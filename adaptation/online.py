@@ -1,9 +1,9 @@
-"""Adapting to one user: choose a representative by UCB1, then learn on top of its dialogues."""
+"""Adapting to one user: choose a starter by UCB1, then learn on top of its dialogues."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import log, sqrt
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 import scipy
@@ -11,19 +11,20 @@ from numpy.typing import NDArray
 
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.structured.turns import Turns
+from gpdial.support.settings import Count, Settings, Whole, real
 
-from .fitting import Fit, Fitter, Played, Source
+from .fitting import Fit, Fitter, Played, UserPolicy
 
 
 @dataclass(frozen=True)
-class AdaptationSettings:
+class AdaptationSettings(Settings):
     """The defaults are the paper's."""
 
-    trial: int = 25  # dialogues in which the representatives are tried
-    batch: int = 25  # dialogues between fits after that
-    ucb_constant: float = 2.0
-    radius: float = 0.3  # of the density filter
-    spread: float | None = None  # explore by posterior draws of this scale, not by chance acts
+    trial: Whole = 25  # dialogues in which the starters are tried
+    batch: Count = 25  # dialogues between fits after that
+    ucb_constant: Annotated[float, real(0)] = 2.0
+    radius: Annotated[float, real(0)] = 0.3  # of the density filter
+    spread: Annotated[float, real(0)] | None = None  # of posterior draws, in place of random acts
 
 
 class Behaviour(NamedTuple):
@@ -31,7 +32,7 @@ class Behaviour(NamedTuple):
 
     fit: Fit | None  # None plays at random
     epsilon: float = 0.0
-    arm: int | None = None  # the representative on trial
+    starter: int | None = None  # the starter on trial
 
 
 def epsilon_in_batch(batch: int) -> float:
@@ -40,7 +41,7 @@ def epsilon_in_batch(batch: int) -> float:
 
 
 def ucb1(counts: Sequence[int], totals: Sequence[float], constant: float) -> int:
-    """The arm with the highest mean + sqrt(constant ln n / n_i) (Auer et al. 2002)."""
+    """The starter with the highest mean + sqrt(constant ln n / n_i) (Auer et al. 2002)."""
     if 0 in counts:
         return counts.index(0)
     bonus = constant * log(sum(counts))
@@ -66,23 +67,27 @@ class Adaptation:
 
     def __init__(
         self,
-        representatives: Sequence[Source],
+        starters: Sequence[UserPolicy],
         fitter: Fitter,
         settings: AdaptationSettings,
         seed: int = 0,
     ) -> None:
-        self._representatives, self._fitter, self._settings = representatives, fitter, settings
+        self._starters, self._fitter, self._settings = starters, fitter, settings
         self._seed = seed
-        self._counts, self._totals = [0] * len(representatives), [0.0] * len(representatives)
+        self._counts, self._totals = [0] * len(starters), [0.0] * len(starters)
         self._recorded = self._fitted = 0
         self._waiting: list[Played] = []
         self._own: list[Turns] = []
-        self._source: Source | None = None
+        self._chosen: UserPolicy | None = None
 
-    def record(self, dialogue: Played, score: float, arm: int | None = None) -> None:
-        if arm is not None and arm < len(self._counts) and self._recorded < self._settings.trial:
-            self._counts[arm] += 1
-            self._totals[arm] += score
+    def record(self, dialogue: Played, score: float, starter: int | None = None) -> None:
+        if (
+            starter is not None
+            and starter < len(self._counts)
+            and self._recorded < self._settings.trial
+        ):
+            self._counts[starter] += 1
+            self._totals[starter] += score
         self._waiting.append(dialogue)
         self._recorded += 1
 
@@ -90,19 +95,19 @@ class Adaptation:
         """For the next dialogue."""
         settings = self._settings
         if self._recorded < settings.trial:
-            if not self._representatives:
+            if not self._starters:
                 return Behaviour(None)
-            arm = ucb1(self._counts, self._totals, settings.ucb_constant)
-            return Behaviour(self._representatives[arm].fit, arm=arm)
+            starter = ucb1(self._counts, self._totals, settings.ucb_constant)
+            return Behaviour(self._starters[starter].fit, starter=starter)
         batch, place = divmod(self._recorded - settings.trial, settings.batch)
         fit = self._fit_up_to(self._recorded - place)
         if settings.spread is None:
             return Behaviour(fit, epsilon_in_batch(batch + 1))
         return Behaviour(Fit(self._draws[place], fit.gram) if settings.spread else fit)
 
-    def as_source(self) -> Source:
-        """The greedy policy on all the user's dialogues, ready to join the sources."""
-        return Source(self._fit_up_to(self._recorded), Turns.joined(self._own))
+    def as_policy(self) -> UserPolicy:
+        """The greedy policy on all the user's dialogues, as a known user's."""
+        return UserPolicy(self._fit_up_to(self._recorded), Turns.joined(self._own))
 
     def _fit_up_to(self, dialogues: int) -> Fit:
         if dialogues > self._fitted:
@@ -110,9 +115,9 @@ class Adaptation:
             new, self._waiting = fitter.pack(self._waiting[:count]), self._waiting[count:]
             self._own.append(new)
             self._fitted = dialogues
-            lent = self._filtered_source(new)
+            transferred = self._transferred_turns(new)
             self._fit = fitter.fit(
-                Turns.joined([*lent, *self._own]), self._source and self._source.fit
+                Turns.joined([*transferred, *self._own]), self._chosen and self._chosen.fit
             )
             if settings.spread:
                 draws = fitter.draw(
@@ -121,45 +126,45 @@ class Adaptation:
                 self._draws = self._fit.weights + settings.spread * draws
         return self._fit
 
-    def _filtered_source(self, new: Turns) -> list[Turns]:
-        """The chosen representative's turns, less those that the user's own have replaced."""
-        if not self._representatives:
+    def _transferred_turns(self, new: Turns) -> list[Turns]:
+        """The chosen starter's turns, less those that the user's own have replaced."""
+        if not self._starters:
             return []
-        if self._source is None:
+        if self._chosen is None:
             means = [t / c if c else -np.inf for c, t in zip(self._counts, self._totals)]
-            self._source = self._representatives[means.index(max(means))]
-            self._points = self._fitter.situations(self._source.turns)
-            self._acts = self._source.turns.groups.copy()
+            self._chosen = self._starters[means.index(max(means))]
+            self._points = self._fitter.situations(self._chosen.turns)
+            self._acts = self._chosen.turns.groups.copy()
         kept = np.flatnonzero(self._acts >= 0)
         points = self._fitter.situations(new)
         far = far_from(
             self._points[kept], self._acts[kept], points, new.groups, self._settings.radius
         )
         self._acts[kept[~far]] = -1
-        return [self._source.turns._replace(groups=self._acts)]
+        return [self._chosen.turns._replace(groups=self._acts)]
 
 
 Player = Callable[[Behaviour], tuple[Played, float]]  # plays one dialogue, and gives its score
 
 
 def adapt(
-    adaptation: Adaptation, play: Player, dialogues: int, tests: int, sources: list[Source]
+    adaptation: Adaptation, play: Player, dialogues: int, tests: int, known: list[UserPolicy]
 ) -> list[float]:
-    """The whole loop for a new user, who ends by joining `sources`. Gives each score."""
+    """The whole loop for a new user, who ends by joining `known`. Gives each score."""
     scores = []
     for _ in range(dialogues):
         behaviour = adaptation.behaviour()
         played, score = play(behaviour)
-        adaptation.record(played, score, behaviour.arm)
+        adaptation.record(played, score, behaviour.starter)
         scores.append(score)
-    sources.append(adaptation.as_source())
-    greedy = Behaviour(sources[-1].fit)
+    known.append(adaptation.as_policy())
+    greedy = Behaviour(known[-1].fit)
     return scores + [play(greedy)[1] for _ in range(tests)]
 
 
-def train_source(
+def learn_user_policy(
     fitter: Fitter, play: Player, batches: int, size: int, first: Fit | None = None
-) -> Source:
+) -> UserPolicy:
     """Learn one user in batches, refitting to all the dialogues so far."""
     fit, parts = first, []
     for batch in range(1, batches + 1):
@@ -167,4 +172,4 @@ def train_source(
         parts.append(fitter.pack([play(behaviour)[0] for _ in range(size)]))
         fit = fitter.fit(Turns.joined(parts), fit)
     assert fit
-    return Source(fit, Turns.joined(parts))
+    return UserPolicy(fit, Turns.joined(parts))

@@ -3,7 +3,9 @@
     {"user": "u1", "score": 14, "success": true,
      "turns": [{"state": [...], "action": 2, "reward": -1}]}
 
-In our own slot-filling logs a turn also has `taken`, `options` and `allowed`, as in `Turns`.
+Our own slot-filling records also hold the `dialogue`, whose acts are what happened, and the
+`domain` that the record is about. Their turns hold the features as they were then, with `taken`,
+`options` and `allowed` as in `Turns`, so that `adapt fit` needs no domain. `features` names them.
 """
 
 from collections.abc import Mapping
@@ -13,17 +15,20 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from gpdial.ontology.pydial_format.reader import as_text
-from gpdial.policy.structured.features import DIALOGUE_FEATURES, SLOT_FEATURES
-from gpdial.policy.structured.posterior import KINDS
+from gpdial.policy.structured.layout import (
+    KINDS,
+    LAYOUT,
+    FeatureLayout,
+)
 from gpdial.policy.structured.turns import Turns
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_json_lines
+from gpdial.support.formats import USER_RECORD
 
 from .fitted_q import LinearFittedQ
 from .fitting import Fitter
 from .slot_filling import generic_fitter
 
-VERSION = 1
 MAX_ACTIONS, MAX_STATE = 100, 100
 
 
@@ -47,33 +52,41 @@ def as_record(user: str, turns: Turns, success: bool, starter: int | None) -> di
         "allowed": [flags.astype(int).tolist() for flags in np.split(turns.allowed, cuts)],
     }
     return {
-        "version": VERSION,
+        "version": USER_RECORD.version,
         "user": user,
         "score": float(turns.rewards.sum()),
         "success": success,
         "starter": starter,
+        "features": LAYOUT._asdict(),
         "turns": [dict(zip(columns, turn)) for turn in zip(*columns.values())],
     }
 
 
 def record_turns(record: Mapping[str, Any]) -> Turns:
-    """The inverse of `as_record`."""
-    turns = record["turns"]
+    """The inverse of `as_record`. Features that were added since are 0."""
+    turns, layout = record["turns"], record_layout(record)
+    kinds, dialogue_names, slot_names = layout
     count, options = len(turns), sum(len(turn["options"]) for turn in turns)
 
     def column(name: str, *shape: int) -> Any:
         return _finite(np.concatenate([np.ravel(turn[name]) for turn in turns])).reshape(shape)
 
-    return Turns(
-        shared=column("state", count, DIALOGUE_FEATURES),
-        taken=column("taken", count, SLOT_FEATURES),
-        groups=np.array([KINDS.index(turn["action"]) for turn in turns], np.int32),
+    stored = Turns(
+        shared=column("state", count, len(dialogue_names)),
+        taken=column("taken", count, len(slot_names)),
+        groups=np.array([kinds.index(turn["action"]) for turn in turns], np.int32),
         rewards=column("reward", count),
         remaining=np.arange(count - 1, -1, -1, dtype=np.int32),
         option_counts=np.array([len(turn["options"]) for turn in turns], np.int32),
-        options=column("options", options, SLOT_FEATURES),
-        allowed=column("allowed", options, len(KINDS)) > 0,
+        options=column("options", options, len(slot_names)),
+        allowed=column("allowed", options, len(kinds)) > 0,
     )
+    return layout.turns(stored)
+
+
+def record_layout(record: Mapping[str, Any]) -> FeatureLayout:
+    USER_RECORD.check(record.get("version", 1), "A user's record")
+    return FeatureLayout.of(record.get("features", {}))
 
 
 def read_logs(path: Path) -> Logs:
@@ -82,8 +95,7 @@ def read_logs(path: Path) -> Logs:
     shapes = set()
     for number, record in read_json_lines(path):
         try:
-            if record.get("version", VERSION) > VERSION:
-                raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
+            USER_RECORD.check(record.get("version", 1), f"{path}, line {number}")
             ours = "options" in record["turns"][0]
             dialogue: Any = (
                 record_turns(record) if ours else list(map(_plain_step, record["turns"]))

@@ -7,18 +7,17 @@ from random import Random
 
 import numpy as np
 
-from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Decision, Episode, Policy
 from gpdial.policy.committee.policy import PolicyCommittee
 from gpdial.policy.generic import shipped_prior
 from gpdial.policy.gp.regression import Floats
-from gpdial.policy.gp_policy import GPPolicy
-from gpdial.policy.gp_settings import GPSettings
-from gpdial.policy.structured.features import DIALOGUE_FEATURES, SLOT_FEATURES
+from gpdial.policy.gp_policy import GPPolicy, GPSettings
+from gpdial.policy.structured.layout import DIALOGUE_FEATURES, KINDS, SLOT_FEATURES
 from gpdial.policy.structured.learner import StructuredLearner, as_turns
-from gpdial.policy.structured.posterior import KINDS, StructuredPosterior
+from gpdial.policy.structured.posterior import StructuredPosterior
 from gpdial.policy.structured.turns import Turns
 from gpdial.support.errors import InputError
 
@@ -28,7 +27,7 @@ from .online import AdaptationSettings
 SETTINGS = GPSettings("structured", memory=10**6)
 GENTLE = AdaptationSettings(spread=0.1)
 SWEEPS = 5
-PRIOR_TURNS = 2000  # what a prior counts for: enough to keep a few dialogues in check
+PRIOR_TURNS = 2000  # the prior's weight, in turns: a few odd dialogues cannot overturn it
 
 
 NO_TURNS = Turns(
@@ -65,7 +64,7 @@ class StructuredFitter:
         return np.hstack([turns.shared, turns.taken], dtype=float)
 
 
-class SetPolicy(GPPolicy):
+class GivenWeights(GPPolicy):
     """A structured policy that is given its weights, and keeps its dialogues for others to fit."""
 
     def __init__(self, domain: Domain, summary: SummarySettings | None = None) -> None:

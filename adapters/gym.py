@@ -10,9 +10,12 @@ import numpy as np
 from gymnasium.vector import SyncVectorEnv
 from numpy.typing import NDArray
 
-from gpdial.experiment.benchmark.tasks import BENCHMARK, task_config
+from gpdial.experiment.benchmark.environments import Environment
+from gpdial.experiment.benchmark.tasks import BENCHMARK, environment_config
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.configuration.settings import PolicyChoice
+from gpdial.policy.committee.policy import CommitteeSettings
 from gpdial.policy.sorted.features import SortedFeatures, layout_of
 from gpdial.simulation.simulator import Outcome, Phase, Visit
 from gpdial.support.errors import InputError
@@ -22,27 +25,30 @@ Observation = NDArray[np.float32]
 
 def _experiment(
     domain: str | None = None,
-    environment: str = "env3",
+    environment: str | Environment | None = None,
     config: str | Path | None = None,
     root: str | Path | None = None,
     overrides: Sequence[str] = (),
 ) -> Experiment:
-    folder, overrides = Path(root) if root else None, [*overrides, "policy.policytype=hdc"]
+    folder = Path(root) if root else None
+    if config and (domain or environment):
+        raise InputError("Give a config, or a domain and an environment, but not both.")
     if config:
         settings = load_config(config, overrides, folder)
     else:
-        task = f"{environment}-{domain or next(iter(BENCHMARK['domains']['demo']))}"
-        settings = task_config(task, "hdc", folder, overrides)
+        name = domain or BENCHMARK["demo"][0]
+        name = BENCHMARK["pydial"].get(name, name)
+        settings = environment_config(environment or "env3", name, {}, folder, overrides)
     if len(settings.run.domains) > 1:
         raise InputError("The Gymnasium environment takes a config with one domain.")
-    return Experiment(settings, seed=0)
+    return Experiment(settings.without(PolicyChoice, CommitteeSettings), seed=0)
 
 
 class DialogueEnv(gymnasium.Env[Observation, np.int64]):
     """Observations are PyDial's belief vectors, and actions its summary actions.
 
-    Takes a `domain` and one of the benchmark's six `environment`s, or a `config`; and `root` and
-    `overrides`. The turn limit *terminates* an episode, since the judge then gives its verdict.
+    Takes a `domain` and an `environment`, by name or as an `Environment`, or else a `config`; and
+    `root` and `overrides`. The turn limit *terminates* an episode, as the judge then decides.
     """
 
     def __init__(
@@ -51,7 +57,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         experiment = experiment or _experiment(**source)
         self._simulator = experiment.simulator()
         self._phase = Phase(False, experiment.config.run.train_error)
-        ((domain, *_, self._policy),) = self._simulator.stages.values()
+        ((domain, *_, self._policy),) = self._simulator.domains.values()
         layout = layout_of(domain, {})
         self._features = SortedFeatures(domain, {}, layout)
         self.action_names = self._policy.actions.names
@@ -72,7 +78,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         """A masked action is carried out like any other."""
         if self._turns is None:
             raise gymnasium.error.ResetNeeded("The dialogue is over, or has not begun. Call reset.")
-        if not 0 <= action < len(self.action_names):
+        if not self.action_space.contains(action):
             raise gymnasium.error.InvalidAction(f"There is no action {action}.")
         agent, ending = self._visit.agent, {}
         agent.commit(self._policy.take(int(action), agent.belief, agent.rng))
@@ -80,7 +86,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
             next(self._turns)
         except StopIteration as stop:
             self._turns, ending = None, {"is_success": stop.value[0].success}
-        earned = sum(self._visit.judge.rewards)
+        earned = sum(self._visit.score.rewards)
         reward, self._paid = float(earned - self._paid), earned
         observation, info = self._observe()
         return observation, reward, self._turns is None, False, info | ending

@@ -17,11 +17,13 @@ from gpdial.dialogue.belief import Belief
 from gpdial.experiment.configuration.config import make_config
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.configuration.options import OPTIONS
-from gpdial.experiment.configuration.policies import seat_committees
+from gpdial.experiment.configuration.policies import form_committees
+from gpdial.experiment.configuration.settings import Parts
 from gpdial.policy import base
 from gpdial.policy.saving import existing_policy, restore_policy, save_policy, saved_settings
 from gpdial.support.archive import SUFFIX
 from gpdial.support.errors import InputError
+from gpdial.support.parts import is_class_path
 
 from .pydial_belief import BeliefReader
 
@@ -51,8 +53,12 @@ class _Policies:
                 settings += [
                     f"{section}.{name}={_TYPES.get(value, value)}"
                     for name, value in host.config.items(section)
-                    if name in OPTIONS[plain] and name != "belieftype" and value
+                    if name in OPTIONS[plain]
+                    and OPTIONS[plain][name].settings is not Parts
+                    and value
                 ]
+            elif is_class_path(section):
+                settings += [f"{section}.{k}={value}" for k, value in host.config.items(section)]
         config = make_config("PyDial's config", [*settings, *overrides])
         self.experiment = Experiment(config, seed=0, own_test_scale=True)
         for key, policy in self.experiment.learners.items():
@@ -94,7 +100,7 @@ class _Policies:
         )
 
 
-class _Seat:
+class _HostedPolicy:
     """One domain's policy, with the attributes and calls that PyDial expects."""
 
     def __init__(self, policies: _Policies, policy: base.Policy, learning: bool) -> None:
@@ -140,7 +146,7 @@ class _Seat:
             self._policies.save()
 
 
-class Policy(_Seat):
+class Policy(_HostedPolicy):
     """A GP policy. Its kernel is the config's, or else the file's, or else `structured`."""
 
     _type = "gp"
@@ -163,13 +169,15 @@ class PolicyManager:
         domains = import_module("utils.Settings").config.get("GENERAL", "domains").split(",")
         self._policies = _Policies([domain.strip() for domain in domains])
         experiment = self._policies.experiment
-        self._deciders = seat_committees(experiment.config, experiment.policies)
+        self._deciders = form_committees(experiment.config, experiment.policies)
         self.domainPolicies: dict[str, Any] = {}
 
     def bootup(self, domain: str) -> None:
         if domain in self._deciders:
             learning = self._policies.flag(domain, "learning")
-            self.domainPolicies[domain] = _Seat(self._policies, self._deciders[domain], learning)
+            self.domainPolicies[domain] = _HostedPolicy(
+                self._policies, self._deciders[domain], learning
+            )
         else:
             self.domainPolicies[domain] = import_module(
                 "policy.HDCTopicManager"
@@ -186,28 +194,32 @@ class PolicyManager:
         return self.domainPolicies[dstring].act_on(state=state)
 
     def record(self, reward: float, domainString: str) -> None:
-        if seat := self._seats().get(domainString):
-            seat.record(reward)
+        if policy := self._hosted().get(domainString):
+            policy.record(reward)
 
     def finalizeRecord(self, domainRewards: Mapping[str, float | None]) -> None:
-        for domain, seat in self._seats().items():
-            seat.finalizeRecord(domainRewards.get(domain) or 0)
+        for domain, policy in self._hosted().items():
+            policy.finalizeRecord(domainRewards.get(domain) or 0)
 
     def train(self, flags: Mapping[str, bool] | None = None) -> None:
-        for domain, seat in self._seats().items():
-            if seat.learning and (flags is None or flags.get(domain)):
-                seat.train()
+        for domain, policy in self._hosted().items():
+            if policy.learning and (flags is None or flags.get(domain)):
+                policy.train()
 
     def savePolicy(self, force: bool = False) -> None:
-        if any(seat.learning for seat in self._seats().values()):
+        if any(policy.learning for policy in self._hosted().values()):
             self._policies.save()
 
     def getLastSystemAction(self, domain: str) -> str | None:
         policy = self.domainPolicies.get(domain)
         return policy.lastSystemAction if policy else None
 
-    def _seats(self) -> dict[str, _Seat]:
-        return {name: seat for name, seat in self.domainPolicies.items() if isinstance(seat, _Seat)}
+    def _hosted(self) -> dict[str, _HostedPolicy]:
+        return {
+            name: policy
+            for name, policy in self.domainPolicies.items()
+            if isinstance(policy, _HostedPolicy)
+        }
 
 
 def _written(act: Act) -> str:

@@ -13,10 +13,9 @@ from rasa_sdk.executor import CollectingDispatcher
 from gpdial.conversation.bot import Bot
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
-from gpdial.dialogue.acts import Act, Item
+from gpdial.dialogue.acts import USER_ACT_TYPES, Act, Item
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.deployment import Deployment, domains_config
-from gpdial.language.understanding.parser import TYPED_ACTS
 from gpdial.ontology.domain import normalise
 from gpdial.support.errors import InputError
 
@@ -47,7 +46,7 @@ class ActionGpdial(Action):  # type: ignore[misc]
         if dialogue.over:
             dialogue = bot.open()
         try:
-            reply = _reply(dialogue, tracker.latest_message)
+            reply = _reply(bot, dialogue, tracker.latest_message)
         except InputError as error:
             dispatcher.utter_message(text=str(error))
             return []
@@ -55,9 +54,9 @@ class ActionGpdial(Action):  # type: ignore[misc]
         return [SlotSet(STATE_SLOT, dialogue.to_json()), SlotSet(ACT_SLOT, str(reply.act))]
 
 
-def _reply(dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
+def _reply(bot: Bot, dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
     """Rasa's own reading counts if its intent is an act type and its entities are slots."""
-    slots = {slot for desk in dialogue.bot.desks.values() for slot in desk.domain.requestable}
+    slots = {slot for x in bot.pipelines.values() for slot in x.domain.requestable}
     intent = message.get("intent") or {}
     items: list[Item] = []
     for entity in message.get("entities") or ():
@@ -66,7 +65,7 @@ def _reply(dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
             items.append((slot, value))
         elif slot == "slot" and value in slots:  # what a request asks for
             items.append((value, None))
-    if intent.get("name") in TYPED_ACTS and items:
+    if intent.get("name") in USER_ACT_TYPES and items:
         confidence = min(1.0, intent.get("confidence") or 1.0)
         return dialogue.hear([(Act(intent["name"], tuple(items)), confidence)])
     return dialogue.say(message.get("text") or "")

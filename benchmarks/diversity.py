@@ -12,7 +12,7 @@ from pathlib import Path
 import torch
 
 from gpdial.cli.display import print_scores, progress_bar
-from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.run_folder import RunFolder
 from gpdial.tasks.neural.vocabulary import Vocabulary
 from gpdial.tasks.visual.bots.corpus import encode, sentences_of
 from gpdial.tasks.visual.bots.losses import Penalties
@@ -42,8 +42,8 @@ def score(pair):
 
 def run(seed):
     settings = {"seed": seed, "steps": given.steps, "penalties": penalties}
-    shelf = Shelf.begin(Path(f"_diversity/seed{seed}"), settings, progress_bar)
-    pairs = pretrain(shelf, corpus, len(vocabulary), given.steps, penalties)
+    run_folder = RunFolder.begin(Path(f"_diversity/seed{seed}"), settings, progress_bar)
+    pairs = pretrain(run_folder, corpus, len(vocabulary), given.steps, penalties)
     scores = {name: score(pair.eval()) for name, pair in pairs.items()}
     plain = scores["supervised"]
     return scores | {

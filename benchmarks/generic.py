@@ -12,8 +12,8 @@ from pathlib import Path
 from statistics import fmean
 
 from gpdial.experiment.benchmark.tasks import learning_curve, task_config
-from gpdial.experiment.configuration.config import PYDIAL
 from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.configuration.ini import PYDIAL
 from gpdial.simulation.simulator import Phase
 from gpdial.support.statistics import interval
 from gpdial.support.workers import worker_pool

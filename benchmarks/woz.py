@@ -11,14 +11,14 @@ import json
 from pathlib import Path
 
 from gpdial import Act, load_domain
-from gpdial.language.understanding.parser import Parser
+from gpdial.language.understanding.rules import RuleParser
 
 RENAMED = {"price range": "pricerange", "address": "addr", "center": "centre"}
 SCORED = ("food", "area", "pricerange")
 
 
 def score(path, root, show_errors=False):
-    parser = Parser(load_domain("CamRestaurants", root))
+    parser = RuleParser(load_domain("CamRestaurants", root))
     turns = [turn for dialogue in json.loads(path.read_text()) for turn in dialogue["dialogue"]]
     right = 0
     for turn in turns:

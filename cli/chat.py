@@ -11,12 +11,7 @@ import click
 
 from gpdial.support.errors import InputError
 
-from .arguments import (
-    config_flags,
-    deploy,
-    deployment_flags,
-    option_flags,
-)
+from .arguments import config_flags, deploy, deployment_flags, option_flags
 from .display import print_table, say
 from .lines import input_lines, json_object
 
@@ -53,7 +48,7 @@ class _Chat:
         self._person = sys.stdin.isatty() and not as_json
         self._lines = self._read_lines()
         self._opened = 0
-        path = deployment.names.log(f"{deployment.experiment.config.run.source_iteration}.chat")
+        path = deployment.files.log(f"{deployment.experiment.config.run.source_iteration}.chat")
         self._log = Log(path, "dial", "chat", keep=path.stat().st_size if path.is_file() else 0)
 
     def run(self) -> None:

@@ -23,10 +23,10 @@ def parse(domain: str, root: Path | None) -> None:
     Each line out is {"acts": [[act, confidence], ...]}.
     """
     from gpdial.dialogue.acts import parse_act
-    from gpdial.language.understanding.parser import Parser
+    from gpdial.language.understanding.rules import RuleParser
     from gpdial.ontology.pydial_format.reader import load_domain
 
-    parser = Parser(load_domain(domain, root))
+    parser = RuleParser(load_domain(domain, root))
     for line in input_lines():
         message = json_object(line) if line.startswith("{") else {"text": line}
         text, question = message.get("text"), message.get("system_act") or "hello()"

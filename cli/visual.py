@@ -14,7 +14,7 @@ from .arguments import FILE, FOLDER, json_flag, message_flags, port_flag, seed_f
 from .display import print_json, print_scores, progress_bar, say
 
 if TYPE_CHECKING:
-    from gpdial.server.photos.views import Table
+    from gpdial.server.photos.views import Game
     from gpdial.tasks.visual.index import Index
 
 LEARNERS = ["dqn", "drrn", "adaptation", "shaping", "gp"]
@@ -30,7 +30,9 @@ index_flags: Callable[[Any], Any] = together(
         help="The folder for the cache, the questions and what is trained.",
     ),
     click.option("--encoder", help="A SigLIP model's name on Hugging Face, or its folder."),
-    click.option("--witness", help="The same for a BLIP model that answers questions."),
+    click.option(
+        "--witness", "vqa_model", help="The same for a BLIP model that answers questions."
+    ),
     message_flags,
 )
 system_flag = click.option(
@@ -90,6 +92,7 @@ def index_photos(as_json: bool, **sources: Any) -> None:
 )
 @click.option(
     "--witnessed",
+    "answered",
     type=click.IntRange(0, 5000),
     default=300,
     show_default=True,
@@ -115,7 +118,7 @@ def train(
     seed: int,
     steps: int | None,
     policies: tuple[str, ...],
-    witnessed: int,
+    answered: int,
     penalty: float,
     repeat_penalty: float,
     dialogues: Path | None,
@@ -130,7 +133,7 @@ def train(
     from gpdial.tasks.visual.finder.study import train_finder
 
     if system == "finder":
-        train_finder(index, seed, policies, witnessed, steps or 400)
+        train_finder(index, seed, policies, answered, steps or 400)
     else:
         train_bots(index, seed, steps or 800, Penalties(penalty, repeat_penalty), dialogues)
 
@@ -149,8 +152,8 @@ def evaluate(system: str, games: int, as_json: bool, **sources: Any) -> None:
 
     finder = system == "finder"
     seeds = [
-        dict(score_finder(index, shelf, games) if finder else Bots(index, shelf).score())
-        for shelf in trained_runs(index, system)
+        dict(score_finder(index, run_folder, games) if finder else Bots(index, run_folder).score())
+        for run_folder in trained_runs(index, system)
     ]
     print_scores(seeds, as_json, across=not finder)
 
@@ -165,21 +168,21 @@ def find(policy: str, port: int, **sources: Any) -> None:
     """Serve a page that finds your photo by asking about it. It needs no training."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from gpdial.server.photos.views import FindTable
+        from gpdial.server.photos.views import FindGame
     from gpdial.tasks.visual.finder.baselines import greedy
     from gpdial.tasks.visual.finder.finding import Finding
     from gpdial.tasks.visual.finder.study import load_policy, load_tables
     from gpdial.tasks.visual.runs import trained_runs
 
-    shelves = trained_runs(index, "finder", needed=policy != "greedy")
-    tables = load_tables(index, next(iter(shelves), None))
+    run_folders = trained_runs(index, "finder", needed=policy != "greedy")
+    tables = load_tables(index, next(iter(run_folders), None))
     choose = (
         partial(greedy, timed=False)
         if policy == "greedy"
-        else load_policy(index, shelves[0], tables, policy)
+        else load_policy(index, run_folders[0], tables, policy)
     )
     index.encoder.sentences(["a photo"])  # so that the first description does not wait for it
-    _serve(index, lambda: FindTable(index, Finding(index, tables, choose)), port)
+    _serve(index, lambda: FindGame(index, Finding(index, tables, choose)), port)
 
 
 @visual.command()
@@ -196,19 +199,19 @@ def guesswhich(partner: str, port: int, **sources: Any) -> None:
     """Serve a page on which you question a bot about its secret photo. Ranks are logged."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from gpdial.server.photos.views import GuessWhichTable
+        from gpdial.server.photos.views import GuessWhichGame
     from gpdial.tasks.visual.guesswhich import GuessWhich, load_partner
 
     log = index.home / "guesswhich.jsonl"
     new_game = partial(GuessWhich, index, load_partner(index, partner), partner, log, Random())
     say("Finished games are added to %s.", log)
-    _serve(index, lambda: GuessWhichTable(new_game()), port)
+    _serve(index, lambda: GuessWhichGame(new_game()), port)
 
 
-def _serve(index: "Index", new_table: Callable[[], "Table"], port: int) -> None:
+def _serve(index: "Index", new_game: Callable[[], "Game"], port: int) -> None:
     with needs_extra("visual"):
         from gpdial.server.photos.app import make_photo_app
         from gpdial.server.running import listen, run
 
-    app = make_photo_app(index, new_table)
+    app = make_photo_app(index, new_game)
     run(app, listen("127.0.0.1", port, None), f"{len(index.paths):,} photos")

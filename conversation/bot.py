@@ -1,67 +1,71 @@
 """A bot: policies, and the language around them, shared by any number of dialogues."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from functools import cached_property
-from typing import Any
+from functools import partial
+from typing import Any, TypeAlias, TypeVar
 
-from gpdial.adaptation.slot_filling import structured_part
 from gpdial.adaptation.users import Users
+from gpdial.dialogue.actions.masks import PoliteMask
+from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
-from gpdial.language.generation.english import Replies
-from gpdial.language.generation.templates import Templates
-from gpdial.language.understanding.parser import Parser
+from gpdial.language.generation.base import Wording
+from gpdial.language.generation.english import WORDINGS
+from gpdial.language.understanding.base import Parser
+from gpdial.language.understanding.rules import PARSERS
+from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Policy
-from gpdial.simulation.judge import RewardSettings
+from gpdial.simulation.judge import JUDGES, Judge
 from gpdial.support.errors import InputError, nearest
+from gpdial.support.parts import Choice, Seam
+from gpdial.support.settings import instance
 
 from .dialogue import Dialogue
+from .pipeline import Pipeline
+from .settings import BotSettings
 
-
-@dataclass(frozen=True)
-class BotSettings:
-    max_turns: int = 100  # per domain in the dialogue
-    manners: bool = True
-    topic_tracker: str = "keyword"
-    conditional_beliefs: bool = False
-    trackers: Mapping[str, str] = field(default_factory=dict)  # by domain; else `corrective`
-    rewards: Mapping[str, RewardSettings] = field(default_factory=dict)
-    templates: Mapping[str, Templates] = field(default_factory=dict)
-    passthrough: frozenset[str] = frozenset()  # domains that reply with the act itself
-
-
-class Desk:
-    """All that a bot has for one domain."""
-
-    def __init__(self, policy: Policy, settings: BotSettings) -> None:
-        self.policy, self.domain = policy, policy.domain
-        tracker = settings.trackers.get(self.domain.name, "corrective")
-        if tracker not in TRACKERS:
-            raise InputError(f"There is no tracker {tracker}. {nearest(tracker, TRACKERS)}")
-        self.tracker = TRACKERS[tracker](self.domain)
-        self.rewards = settings.rewards.get(self.domain.name, RewardSettings())
-        self.replies = Replies(self.domain)
-
-    @cached_property
-    def parser(self) -> Parser:
-        return Parser(self.domain)
+P = TypeVar("P")
+ByDomain: TypeAlias = Choice[P] | Mapping[str, Choice[P]]
 
 
 class Bot:
-    """Takes one policy, or one for each of several domains."""
+    """Takes one policy, or one for each of several domains.
+
+    Each other part is a short name, `module.Class`, a class or an object, or else a mapping from
+    some of the domains' names to those.
+    """
 
     def __init__(
         self,
         policies: Policy | Iterable[Policy],
         settings: BotSettings | None = None,
         users: Users | None = None,
+        *,
+        parser: ByDomain[Parser] | None = None,
+        tracker: ByDomain[Tracker] | None = None,
+        wording: ByDomain[Wording] | None = None,
+        judge: ByDomain[Judge] | None = None,
     ) -> None:
-        self.users = users
-        self.settings = settings or BotSettings()
-        listed = [policies] if isinstance(policies, Policy) else list(policies)
-        self.desks = {policy.domain.name: Desk(policy, self.settings) for policy in listed}
-        if not listed or len(self.desks) < len(listed):
+        self.settings = instance(BotSettings).require("settings", settings or BotSettings())
+        self.users = users and instance(Users).require("users", users)
+        listed = list(policies) if isinstance(policies, Iterable) else [policies]
+        domains = {instance(Policy).require("policy", x).domain.name: x.domain for x in listed}
+        if not listed or len(domains) < len(listed):
             raise InputError("A bot needs exactly one policy for each of its domains.")
+        parsers = _by_domain(PARSERS, parser, "rules", domains)
+        trackers = _by_domain(TRACKERS, tracker, "corrective", domains)
+        wordings = _by_domain(WORDINGS, wording, "BasicSemO", domains)
+        judges = _by_domain(JUDGES, judge, "objective", domains)
+        self.pipelines = {
+            name: Pipeline(
+                domain,
+                partial(PARSERS.make, parsers[name], domain),
+                TRACKERS.make(trackers[name], domain),
+                policy.masked_by(PoliteMask) if self.settings.manners else policy,
+                WORDINGS.make(wordings[name], domain),
+                JUDGES.make(judges[name], domain),
+            )
+            for (name, domain), policy in zip(domains.items(), listed)
+        }
 
     def open(
         self, seed: int | None = None, learning: bool = False, user: str | None = None
@@ -70,22 +74,28 @@ class Bot:
 
         With `user`, it is that user's own policy that decides and learns.
         """
-        return Dialogue(self, seed, learning, user)
-
-    def check_can_adapt(self) -> None:
-        if self.users is None:
-            raise InputError("To adapt to users, make the bot with users=gpdial.Users(path).")
-        for desk in self.desks.values():
-            structured_part(desk.policy)
+        return Dialogue(self.pipelines, self.settings, self.users, seed, learning, user)
 
     def resume(self, state: str | Mapping[str, Any]) -> Dialogue:
         """The dialogue that `to_json`, or `state`, was taken from."""
-        return Dialogue.restored(self, state)
+        return Dialogue.restored(self.pipelines, self.settings, self.users, state)
 
     def warm_up(self, estimates: bool = False) -> None:
         """Build the parsers and tables now, so that the first reply is as quick as the rest."""
-        for name, desk in self.desks.items():
-            desk.parser.lexicon.spot("")
-            for slot in desk.domain.values:
-                desk.domain.codes(slot)
-            Dialogue(self, 0).hear([("inform()", 1.0)], name).as_dict(details=estimates)
+        for name, pipeline in self.pipelines.items():
+            pipeline.lexicon.spot("")
+            for slot in pipeline.domain.values:
+                pipeline.domain.codes(slot)
+            self.open(0).hear([("inform()", 1.0)], name).as_dict(details=estimates)
+
+
+def _by_domain(
+    seam: Seam[P], given: ByDomain[P] | None, default: str, domains: Mapping[str, Domain]
+) -> dict[str, Choice[P]]:
+    noun = seam.base.__name__.lower()
+    if not isinstance(given, Mapping):
+        given = dict.fromkeys(domains, default if given is None else given)
+    for name in given:
+        if name not in domains:
+            raise InputError(f"The bot has no domain {name} for a {noun}. {nearest(name, domains)}")
+    return {name: seam.rule.require(noun, given.get(name, default)) for name in domains}

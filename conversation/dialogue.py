@@ -1,32 +1,40 @@
 """One dialogue with a person, through any of a bot's domains."""
 
 import json
+import logging
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from random import Random
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from gpdial.adaptation.users import check_user
-from gpdial.dialogue.acts import BYE, HELLO, Act, Move, NBest, parse_act
+from gpdial.adaptation.slot_filling import structured_part
+from gpdial.adaptation.users import Users, check_user_id
+from gpdial.dialogue.acts import BYE, HELLO, Act, Move, NBest, likeliest, parse_act
 from gpdial.dialogue.belief import Belief
-from gpdial.language.understanding.parser import check_length, typed_act
+from gpdial.language.generation.english import lead_in
+from gpdial.language.generation.topics import ask_for_domain
+from gpdial.language.understanding.base import check_length, typed_act
 from gpdial.language.understanding.topics import commanded_domain, domain_of_act, likeliest_domain
+from gpdial.ontology.domain import Constraints
 from gpdial.policy.agent import Agent, settled_values
 from gpdial.policy.base import Decision, Episode
+from gpdial.simulation.judge import Score
 from gpdial.support.errors import InputError, nearest
+from gpdial.support.formats import DIALOGUE
+from gpdial.support.settings import BOOLEAN, instance, whole
 
 from .hypotheses import check_slots, read_nbest
+from .pipeline import Pipeline
 from .reply import Reply
+from .settings import BotSettings
 from .small_talk import COURTESIES, means_goodbye, small_talk
-from .voice import Voice
 
-if TYPE_CHECKING:
-    from .bot import Bot
-
-VERSION = 1
 MAX_TURNS = 1000  # of any kind
+_SEED = whole(-(2**64), 2**64)
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -47,51 +55,62 @@ class _Step:
 
 
 class Dialogue:
+    """`Bot.open` and `Bot.resume` make these."""
+
     def __init__(
-        self, bot: "Bot", seed: int | None = None, learning: bool = False, user: str | None = None
+        self,
+        pipelines: Mapping[str, Pipeline],
+        settings: BotSettings,
+        users: Users | None = None,
+        seed: int | None = None,
+        learning: bool = False,
+        user: str | None = None,
     ) -> None:
-        self.bot = bot
-        self.seed = secrets.randbits(48) if seed is None else seed
-        self.user = None if user is None else check_user(user)
-        self.learning = learning and user is None  # a user's dialogues teach only their own policy
+        self._pipelines, self._settings, self._users = pipelines, settings, users
+        self.seed = secrets.randbits(48) if seed is None else _SEED.require("seed", seed)
+        self.user = None if user is None else check_user_id(user)
+        # A user's dialogues teach only their own policy.
+        self.learning = BOOLEAN.require("learning", learning) and user is None
         self._starter: int | None = None
         if user is not None:
-            bot.check_can_adapt()
-        self.domain = next(iter(bot.desks)) if len(bot.desks) == 1 else None
+            if users is None:
+                raise InputError("To adapt to users, make the bot with users=gpdial.Users(path).")
+            for pipeline in pipelines.values():
+                structured_part(pipeline.policy)
+        self.domain = next(iter(pipelines)) if len(pipelines) == 1 else None
         self.turns = 0
         self.over = False  # goodbye has been said
         self.success: bool | None = None
-        self._voice = Voice(bot)
         self._rng = Random(0)
         self._agents: dict[str, Agent] = {}
         self._steps: list[_Step] = []
         self._held = ""  # what was said before any domain was clear
-        self._question = HELLO  # the last thing the system said, be it the policy's or not
+        self._question = HELLO  # the last thing the system said, whether or not a policy chose it
         self.greeting = self._aside(HELLO)
 
     def say(self, text: str) -> Reply:
         """Reply to words, or to a typed act such as `inform(food=thai)`."""
         self._check_open()
-        check_length(text)
-        desks = self.bot.desks
-        domain, text = commanded_domain(text, desks)
+        check_length(instance(str).require("text", text))
+        pipelines = self._pipelines
+        domain, text = commanded_domain(text, pipelines)
         if domain and not text:
             text = "hello()"
         if typed := typed_act(text):
             return self.hear([(typed, 1.0)], domain)
-        if not domain and len(desks) > 1 and self.bot.settings.topic_tracker == "keyword":
-            lexicons = {name: desk.parser.lexicon for name, desk in desks.items()}
+        if not domain and len(pipelines) > 1 and self._settings.topic_tracker == "keyword":
+            lexicons = {name: pipeline.lexicon for name, pipeline in pipelines.items()}
             domain = likeliest_domain(text, lexicons, self.domain)
         domain = domain or self.domain
         if domain is None:
-            nbest = next(iter(desks.values())).parser.parse(text, HELLO)
+            nbest = next(iter(pipelines.values())).understand(text, HELLO)
             if nbest[0][0].items:
                 self._held = text[:200]
             return self._turn(nbest, None)
         question = self._question if domain == self.domain else HELLO
         if self._held:
             text, self._held = f"{self._held}. {text[:1700]}", ""
-        nbest = desks[domain].parser.parse(text, question)
+        nbest = pipelines[domain].understand(text, question)
         if domain != self.domain and nbest[0][0].type in ("null", *COURTESIES):
             nbest = [(Act("inform"), 1.0)]  # "I'm hungry" says nothing but the domain
         return self._turn(nbest, domain)
@@ -99,48 +118,40 @@ class Dialogue:
     def hear(self, scored: Iterable[tuple[Act | str, float]], domain: str | None = None) -> Reply:
         """Reply to an n-best list from an understanding of your own."""
         self._check_open()
-        nbest, desks = read_nbest(scored), self.bot.desks
-        if domain is not None and domain not in desks:
+        nbest, pipelines = read_nbest(scored), self._pipelines
+        if domain is not None and domain not in pipelines:
             raise InputError(
-                f"There is no domain {domain} in this dialogue. {nearest(domain, desks)}"
+                f"There is no domain {domain} in this dialogue. {nearest(domain, pipelines)}"
             )
         domain = domain or domain_of_act(
-            nbest[0][0], [desk.domain for desk in desks.values()], self.domain
+            nbest[0][0], [pipeline.domain for pipeline in pipelines.values()], self.domain
         )
         if domain:
-            check_slots(nbest, desks[domain].domain)
+            check_slots(nbest, pipelines[domain].domain)
         return self._turn(nbest, domain)
 
     def end(self, success: bool) -> float:
         """Give the outcome and get the total reward. With `learning`, the policy learns."""
+        success = BOOLEAN.require("success", success)
         if self.success is not None:
             raise InputError("This dialogue already has its outcome.")
-        total, key = 0.0, self.to_json() if self.user else ""
+        total = 0.0
         for name in dict.fromkeys(step.domain for step in self._steps):
-            desk = self.bot.desks[name]
-            steps = [step for step in self._steps if step.domain == name]
-            rewards = [desk.rewards.turn_reward(turn) for turn in range(len(steps))]
-            rewards[-1] += desk.rewards.closing_reward(bool(success))
+            rewards = self._rewards(name, success)
             total += sum(rewards)
-            if self.learning or self.user:
-                policy = self._agents[name].policy
-                episode = Episode(
-                    [x.decision or policy.recall(x.belief, x.move) for x in steps], rewards
-                )
-                if self.user and self.bot.users:
-                    self.bot.users.record(
-                        self.user, episode, bool(success), self._starter, f"{name} {key}"
-                    )
+            if (self.learning or self.user) and (episode := self._episode(name, rewards)):
+                if self.user and self._users:
+                    self._users.record(self.user, name, self.state, episode, success)
                 else:
-                    policy.learn(episode)
-        self.over, self.success = True, bool(success)
+                    self._agents[name].policy.learn(episode)
+        self.over, self.success = True, success
         return total
 
     @property
     def state(self) -> dict[str, Any]:
         """What was heard and said. Beliefs follow from these, so they are not stored."""
         return {
-            "format": "gpdial dialogue", "version": VERSION, "seed": self.seed,
+            "format": "gpdial dialogue", "version": DIALOGUE.version, "seed": self.seed,
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
             "over": self.over, "success": self.success, "user": self.user,
             "starter": self._starter, "held": self._held, "question": str(self._question),
@@ -151,15 +162,22 @@ class Dialogue:
         return json.dumps(self.state)
 
     @classmethod
-    def restored(cls, bot: "Bot", stored: str | Mapping[str, Any]) -> "Dialogue":
+    def restored(
+        cls,
+        pipelines: Mapping[str, Pipeline],
+        settings: BotSettings,
+        users: Users | None,
+        stored: str | Mapping[str, Any],
+    ) -> "Dialogue":
         try:
             state = json.loads(stored) if isinstance(stored, str) else stored
-            if state["version"] > VERSION:
-                raise InputError("This dialogue was stored by a later gpdial. Upgrade gpdial.")
+            DIALOGUE.check(state["version"], "This dialogue")
             domains = {state["domain"], *(step[0] for step in state["steps"])}
-            if lacking := domains - {None, *bot.desks}:
+            if lacking := domains - {None, *pipelines}:
                 raise InputError(f"This dialogue is about {lacking.pop()}, which the bot lacks.")
-            dialogue = cls(bot, int(state["seed"]), bool(state["learning"]), state["user"])
+            dialogue = cls(
+                pipelines, settings, users, state["seed"], state["learning"], state["user"]
+            )
             dialogue._starter = state["starter"]
             for domain, scored, act, action in state["steps"]:
                 nbest = [(parse_act(text), float(p)) for text, p in scored]
@@ -176,19 +194,19 @@ class Dialogue:
 
     def _turn(self, nbest: NBest, domain: str | None) -> Reply:
         self.turns += 1
-        heard = max(nbest, key=lambda scored: scored[1])[0]
+        heard = likeliest(nbest)
         if domain != self.domain:
             self.domain, self._question = domain, HELLO
-        limit = self.bot.settings.max_turns * max(1, len(self._agents))
+        limit = self._settings.max_turns * max(1, len(self._agents))
         if len(self._steps) >= limit or self.turns >= MAX_TURNS:
             return self._aside(BYE, nbest)
         if domain is None:
             return self._aside(BYE if heard.type == "bye" else HELLO, nbest, heard)
-        if self.bot.settings.manners:
+        if self._settings.manners:
             if means_goodbye(heard, self._question):
                 nbest = [(BYE, 1.0)]
             elif aside := small_talk(
-                nbest, heard.type, self._question, self.bot.desks[domain].domain
+                nbest, heard.type, self._question, self._pipelines[domain].domain
             ):
                 return self._aside(aside, nbest, heard)
 
@@ -205,24 +223,72 @@ class Dialogue:
         return self._reply(Decision(act), nbest, heard, aside=True)
 
     def _reply(self, decision: Decision, nbest: NBest, heard: Act, aside: bool) -> Reply:
-        domain, act, first = self.domain, decision.act, not self.turns
+        domain, act = self.domain, decision.act
         belief = self._agents[domain].belief if domain in self._agents else None
         self._question, self.over = act, act.type == "bye"
-        speak = self._voice.aside if aside and not first else self._voice.words
-        return Reply(domain, decision, lambda: speak(domain, act, belief, heard), nbest, belief)
+        aside = aside and bool(self.turns)
+        words = partial(self._words, domain, act, belief, heard, aside)
+        return Reply(domain, decision, words, nbest, belief)
+
+    def _words(
+        self, domain: str | None, act: Act, belief: Belief | None, heard: Act, aside: bool
+    ) -> str:
+        if domain is not None:
+            wording = self._pipelines[domain].wording
+            return (wording.aside if aside else wording.words)(act, belief, heard)
+        templates, by_command = (
+            self._settings.topic_templates,
+            self._settings.topic_tracker == "switch",
+        )
+        question = ask_for_domain([x.domain for x in self._pipelines.values()], by_command)
+        if aside and act != BYE:
+            return lead_in(heard) + question
+        ours = "Goodbye!" if act == BYE else f"Hello! {question}"
+        return (templates and templates.words(act)) or ours
 
     def _agent(self, domain: str, nbest: NBest) -> Agent:
         """The domain's agent: a new one if it has none yet, or the user starts over."""
         if domain not in self._agents or nbest[0][0].type == "restart":
-            desk, settings = self.bot.desks[domain], self.bot.settings
-            others = [agent for name, agent in self._agents.items() if name != domain]
-            inherited = settled_values(desk.domain, others) if settings.conditional_beliefs else ()
-            belief = desk.tracker.start(len(self.bot.desks) == 1, inherited, settings.manners)
-            policy = desk.policy
-            if self.user and self.bot.users:
-                policy, self._starter = self.bot.users.policy(self.user, policy, self._starter)
-            self._agents[domain] = Agent(desk.tracker, policy, belief, self._rng, self.learning)
+            pipeline = self._pipelines[domain]
+            inherited: Constraints = ()
+            if self._settings.conditional_beliefs:
+                others = [agent for name, agent in self._agents.items() if name != domain]
+                inherited = settled_values(pipeline.domain, others)
+            belief = pipeline.tracker.start(len(self._pipelines) == 1, inherited)
+            policy = pipeline.policy
+            if self.user and self._users:
+                policy, self._starter = self._users.policy(
+                    self.user, policy, self._starter, self._replay
+                )
+            self._agents[domain] = Agent(pipeline.tracker, policy, belief, self._rng, self.learning)
         return self._agents[domain]
+
+    def _rewards(self, domain: str, success: bool) -> list[float]:
+        score = Score(self._pipelines[domain].judge)
+        for step in self._steps:
+            if step.domain == domain:
+                score.add_turn(likeliest(step.nbest), step.move.act)
+        score.close(success)
+        return score.rewards
+
+    def _episode(self, domain: str, rewards: list[float]) -> Episode | None:
+        """None if the dialogue was stored with an action that the policy does not have."""
+        policy, steps = self._agents[domain].policy, [x for x in self._steps if x.domain == domain]
+        try:
+            return Episode([x.decision or policy.recall(x.belief, x.move) for x in steps], rewards)
+        except InputError as error:
+            log.warning("A stored dialogue is not learnt from. %s", error)
+            return None
+
+    def _replay(
+        self, state: Mapping[str, Any], domain: str, rewards: list[float]
+    ) -> Episode | None:
+        """One of a user's past dialogues, with today's features."""
+        try:
+            past = self.restored(self._pipelines, self._settings, None, {**state, "user": None})
+        except InputError:
+            return None
+        return past._episode(domain, rewards)
 
     def _forget(self, domain: str) -> None:
         self._agents.pop(domain, None)

@@ -1,10 +1,11 @@
 """Checking scored acts that come from outside."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Any
 
 from gpdial.dialogue.acts import TYPE, Act, NBest
-from gpdial.language.understanding.parser import check_length, typed_act
+from gpdial.language.understanding.base import check_length, typed_act
 from gpdial.ontology.domain import NAME, Domain
 from gpdial.support.errors import InputError, nearest
 
@@ -18,8 +19,8 @@ def read_nbest(scored: Iterable[Any]) -> NBest:
         for act, confidence in scored:
             if isinstance(confidence, bool) or not 0 <= confidence <= 1:
                 raise InputError(f"The confidence of {act} must be from 0 to 1.")
-            nbest.append((act if isinstance(act, Act) else _read_act(act), float(confidence)))
-    except (TypeError, ValueError):
+            nbest.append((_read_act(act), float(confidence)))
+    except (TypeError, ValueError, AttributeError):
         raise InputError("An n-best list must hold pairs of an act and its confidence.") from None
     if not 0 < len(nbest) <= MAX_HYPOTHESES:
         raise InputError(f"An n-best list must hold from 1 to {MAX_HYPOTHESES} acts.")
@@ -42,10 +43,12 @@ def check_slots(nbest: NBest, domain: Domain) -> None:
                 )
 
 
-def _read_act(text: Any) -> Act:
-    if not isinstance(text, str):
+@lru_cache(2**12)
+def _read_act(given: Any) -> Act:
+    """An `Act` is read from its text too, so that it means now what it will once stored."""
+    if not isinstance(given, str | Act):
         raise TypeError
-    check_length(text)
+    check_length(text := str(given))
     act = typed_act(text)
     if act is None:
         raise InputError(f'{text!r} is not a user act. One looks like inform(area="north").')

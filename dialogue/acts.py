@@ -11,6 +11,37 @@ Item = tuple[str, str | None]  # a bare slot has no value; `="dontcare"` has the
 TYPE = "type"  # the pseudo-slot that a user opens with
 
 
+class ActType(NamedTuple):
+    user: bool  # whether a user may say it
+    simulated: bool = False  # whether PyDial's recogniser knows it
+    system_items: int | None = None  # the fewest items that it has, if the system may say it
+
+
+# Recognition errors are drawn by position, so the order of this table is part of a seed's result.
+ACT_TYPES = {
+    "hello": ActType(True, True, 0),
+    "thankyou": ActType(True, True),
+    "ack": ActType(True, True),
+    "bye": ActType(True, True, 0),
+    "inform": ActType(True, True, 1),
+    "request": ActType(True, True, 1),
+    "reqalts": ActType(True, True),
+    "reqmore": ActType(True, True, 0),
+    "confirm": ActType(True, True, 1),
+    "affirm": ActType(True, True),
+    "negate": ActType(True, True),
+    "deny": ActType(True, True),
+    "repeat": ActType(True, True, 0),
+    "null": ActType(True, True, 0),
+    "restart": ActType(True),
+    "silence": ActType(True),
+    "help": ActType(True),
+    "select": ActType(False, system_items=2),
+    "confreq": ActType(False, system_items=2),
+}
+USER_ACT_TYPES = tuple(name for name, kind in ACT_TYPES.items() if kind.user)
+
+
 class Act(NamedTuple):
     type: str
     items: tuple[Item, ...] = ()
@@ -58,6 +89,10 @@ _ACT = re.compile(r"([A-Za-z]+)\s*\((.*)\)", re.DOTALL)
 _ITEM = re.compile(
     r'([^,=]*+)(?:(=)\s*+(?:"((?:[^"\\]|\\.)*+)"\s*+(?=,|$)|([^,]*+)))?(?:,|$)', re.DOTALL
 )
+
+
+def likeliest(nbest: NBest) -> Act:
+    return max(nbest, key=lambda scored: scored[1])[0]
 
 
 def parse_act(text: str) -> Act:

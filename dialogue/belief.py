@@ -42,8 +42,8 @@ def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBeli
 
 
 @dataclass(slots=True)
-class Heard:
-    """The evidence of the last turn alone, as summed confidences. Manners go by it."""
+class Evidence:
+    """What the last turn alone said, as summed confidences."""
 
     stated: Mapping[str, Mapping[str, float]]
     votes: list[float]  # for each of METHODS
@@ -60,14 +60,13 @@ class Belief:
     requested: Mapping[str, float]
     discourse: Mapping[str, float]
     method: list[float]  # the tracker's own distribution over METHODS
-    mode: int  # the method that masks and rules go by
+    mode: int  # the likeliest method, which masks and rules use
     alternatives_wanted: bool  # latched until `inform_alternatives` is taken
     venue: str | None  # the last one offered
     offered: tuple[str, ...]  # every offer since the last no-match
     just_named: str | None  # `Act.named` of the system's last act
     moves: tuple[Move, ...]  # the system's own past
-    heard: Heard
-    manners: bool = False  # the user is a person, so the masks also rule out what would be rude
+    evidence: Evidence
     carried_method: int = NO_METHOD  # the baseline tracker's memory
     inherited: frozenset[str] = frozenset()  # slots believed only from another domain
 

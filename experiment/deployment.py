@@ -1,43 +1,47 @@
 """A bot from a config, and saving what it learns from people."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from gpdial.conversation.bot import Bot, BotSettings
-from gpdial.conversation.voice import TOPIC_MANAGER
+from gpdial.conversation.bot import Bot
+from gpdial.conversation.settings import BotSettings
+from gpdial.language.generation.english import WORDINGS
 from gpdial.language.generation.templates import Templates
+from gpdial.language.understanding.rules import PARSERS
 from gpdial.policy.saving import save_policy
-from gpdial.simulation.judge import RewardSettings
+from gpdial.simulation.simulator import SimulationSettings
 from gpdial.support.archive import SUFFIX, read_about
 from gpdial.support.errors import InputError
 from gpdial.support.files import find_file
+from gpdial.support.formats import POLICY
+from gpdial.support.settings import rules_of
 
-from .configuration.config import Config, make_config
+from .configuration.config import Config, Presets, make_config
 from .configuration.experiment import Experiment
-from .configuration.policies import seat_committees
-from .configuration.settings import Speech
+from .configuration.policies import form_committees
+from .configuration.settings import ParameterFiles, Parts, PolicyChoice, RunSettings
 from .runs.loading import find_run, load_configured, load_saved
-from .runs.naming import Names
+from .runs.naming import RunFiles
 
+TOPIC_MANAGER = "topicmanager"  # PyDial's name for the part of a dialogue before any domain
 STOCK_TEMPLATES = "semo/templates/"
 
 log = logging.getLogger(__name__)
 
 
 def domains_config(
-    domains: Sequence[str], root: Path | None = None, overrides: Iterable[str] = ()
+    domains: Sequence[str], root: Path | None = None, overrides: Sequence[str] = ()
 ) -> Config:
     """What `--domain` stands for."""
-    settings = [
-        f"GENERAL.domains={','.join(domains)}",
-        f"GENERAL.singledomain={len(set(domains)) == 1}",
-        f"GENERAL.root={root or ''}",
-        "policy.policytype=generic",
-        "policy.belieftype=corrective",
-    ]
-    return make_config("+".join(dict.fromkeys(domains)), [*settings, *overrides])
+    names = tuple(dict.fromkeys(domains))
+    presets: Presets = {
+        RunSettings: {"domains": names, "root": str(root or "")},
+        SimulationSettings: {"single_domain": len(names) == 1},
+        PolicyChoice: {"type": "generic"},
+        Parts: {"tracker": "corrective"},
+    }
+    return make_config("+".join(names), overrides, presets)
 
 
 class Deployment:
@@ -45,20 +49,19 @@ class Deployment:
 
     def __init__(self, config: Config, seed: int | None = None) -> None:
         self.experiment = experiment = Experiment(config, seed, own_test_scale=True)
-        self.names = Names(experiment, seed)
+        self.files = RunFiles(experiment, seed)
         if experiment.learners:
-            self.names = find_run(self.names)
+            self.files = find_run(self.files)
         if config.run.source_iteration:
-            self.trained = load_saved(self.names, config.run.source_iteration)
+            self.trained = load_saved(self.files, config.run.source_iteration)
         else:
-            self.trained = load_configured(self.names, untrained=True)
-        deciders = seat_committees(config, experiment.policies)
-        self.bot = Bot([deciders[name] for name in config.run.domains], _bot_settings(experiment))
+            self.trained = load_configured(self.files, untrained=True)
+        self.bot = _make_bot(experiment)
         self._iteration = 0
         self._outcomes: dict[str, int] = {}
         for path in experiment.loaded:
             if path.suffix == SUFFIX:
-                self._outcomes |= read_about(path, "policy").get("outcomes", {})
+                self._outcomes |= read_about(path, POLICY).get("outcomes", {})
 
     def check_can_learn(self) -> None:
         if not self.experiment.learners:
@@ -72,14 +75,14 @@ class Deployment:
 
     def save(self, dialogues: int, outcomes: Mapping[str, int] | None = None) -> list[Path]:
         """Count more dialogues learnt from, and save as one new iteration for this whole run."""
-        experiment, names = self.experiment, self.names
+        experiment, files = self.experiment, self.files
         if not self._iteration:
             saved = [
-                iteration for key in experiment.learners for iteration in names.iterations(key)
+                iteration for key in experiment.learners for iteration in files.iterations(key)
             ]
             self._iteration = max(saved, default=0) + 1
         self._outcomes |= outcomes or {}
-        paths = [names.policy(key, self._iteration) for key in experiment.learners]
+        paths = [files.policy(key, self._iteration) for key in experiment.learners]
         for path, policy in zip(paths, experiment.learners.values()):
             depth = experiment.choice(policy.domain.name).priors
             save_policy(
@@ -93,36 +96,36 @@ class Deployment:
         return paths
 
 
-def _bot_settings(experiment: Experiment) -> BotSettings:
-    config, simulated = experiment.config, experiment.settings
-    wordings = {
-        name: config.settings(Speech, name) for name in (*config.run.domains, TOPIC_MANAGER)
-    }
-    templates, absent = {}, []
-    for name, wording in wordings.items():
-        file = wording.template_file
-        if file.startswith(STOCK_TEMPLATES) and not find_file(file, config.root):
-            absent.append(file)
-        elif file:
-            templates[name] = Templates(config.nested_file(file, "templatefile"))
-    if absent:
+def _make_bot(experiment: Experiment) -> Bot:
+    config, names = experiment.config, experiment.config.run.domains
+    deciders = form_committees(config, experiment.policies)
+    # A bot has its own defaults for the options that it shares with a simulation.
+    shared = config.given(SimulationSettings).items()
+    settings = config.settings(
+        BotSettings,
+        topic_templates=_templates(config, TOPIC_MANAGER),
+        **{field: value for field, value in shared if field in rules_of(BotSettings)},
+    )
+    return Bot(
+        [deciders[name] for name in names],
+        settings,
+        parser={x: experiment.make(PARSERS, experiment.parts(x).parser, x) for x in names},
+        tracker={x: experiment.tracker(x) for x in names},
+        wording={
+            x: experiment.make(
+                WORDINGS, experiment.parts(x).wording, x, templates=_templates(config, x)
+            )
+            for x in names
+        },
+        judge={x: experiment.judge(x) for x in names},
+    )
+
+
+def _templates(config: Config, domain: str) -> Templates | None:
+    file = config.settings(ParameterFiles, domain).templates
+    if file.startswith(STOCK_TEMPLATES) and not find_file(file, config.root):
         log.warning(
             "PyDial's templates are not here (%s): using gpdial's own wording.", STOCK_TEMPLATES
         )
-    settings = BotSettings(
-        topic_tracker=wordings[TOPIC_MANAGER].topic_tracker,
-        conditional_beliefs=simulated.conditional_beliefs,
-        trackers={name: experiment.choice(name).tracker for name in config.run.domains},
-        rewards={name: config.settings(RewardSettings, name) for name in config.run.domains},
-        templates=templates,
-        passthrough=frozenset(
-            name for name, x in wordings.items() if x.generator == "PassthroughSemO"
-        ),
-    )
-    if config.states("agent", "maxturns"):
-        settings = replace(settings, max_turns=simulated.max_turns)
-    return (
-        replace(settings, manners=simulated.manners)
-        if config.states("agent", "manners")
-        else settings
-    )
+        return None
+    return Templates(config.nested_file(file, "templatefile")) if file else None

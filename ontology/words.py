@@ -8,8 +8,8 @@ from typing import Any
 
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import read_json
+from gpdial.support.formats import DOMAIN_WORDS
 
-VERSION = 1
 _TEXTS, _LISTS = ("label", "question", "says", "yes", "no"), ("words", "asks")
 PLACEHOLDERS = ("value", "Value", "a_value", "the_place")
 
@@ -41,8 +41,7 @@ def read_words(
             if name not in choices:
                 raise InputError(f"{path}: {place} has no {name}. {nearest(name, choices)}")
 
-    if expect(content, dict, "the file").pop("version", VERSION) not in (VERSION, str(VERSION)):
-        raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
+    DOMAIN_WORDS.check(expect(content, dict, "the file").pop("version", 1), path)
     known(content, list(DomainWords.__dataclass_fields__), "a words file")
     wording = DomainWords(**content)
     expect(wording.topic, list, "topic", str)

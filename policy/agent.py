@@ -39,7 +39,7 @@ class Agent:
 
     def commit(self, decision: Decision) -> Decision:
         if self.belief.discourse.get("bye", 0.0) > 0.8:
-            decision.act = BYE  # a learner still learns from the action that it chose
+            decision.act = BYE  # as in PyDial; the policy still learns from the action it chose
         self.move = Move(decision.act, decision.action)
         self.decisions.append(decision)
         return decision

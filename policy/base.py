@@ -4,13 +4,15 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from gpdial.dialogue.actions.summary import SummaryActions, SummarySettings
+from gpdial.dialogue.actions.base import Mask, SummarySettings
+from gpdial.dialogue.actions.summary import SummaryActions
 from gpdial.dialogue.acts import Act, Move
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
 from gpdial.support.archive import Arrays
+from gpdial.support.settings import instance
 
 
 class Estimate(NamedTuple):
@@ -43,20 +45,36 @@ class Policy(ABC):
     """
 
     trained_dialogues = 0
+    portable = False  # whether its file may be loaded after the domain's table has changed
 
     def __init__(self, domain: Domain, summary: SummarySettings | None = None) -> None:
-        self.domain = domain
-        self.actions = SummaryActions(domain, summary or SummarySettings())
+        self.domain = instance(Domain).require("domain", domain)
+        summary = instance(SummarySettings).require("summary", summary or SummarySettings())
+        self.actions = SummaryActions(domain, summary)
 
     @abstractmethod
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
-        """The next act. `explore` is true in training. All chance must come from `rng`."""
+        """The next act. `explore` is true in training. All randomness must come from `rng`."""
 
     def take(self, action: int | str, belief: Belief, rng: Random, memo: Any = None) -> Decision:
         """The decision to take a summary action, given by number or by name."""
-        if isinstance(action, str):
-            action = self.actions.names.index(action)
+        action = self.actions.number(action)
         return Decision(self.actions.to_act(action, belief, rng), self.actions.names[action], memo)
+
+    def masked_by(self, mask: type[Mask]) -> Self:
+        """This policy under another mask, as are any policies that it holds.
+
+        The two share one `__dict__`, so whatever either learns, both know. Only the masked
+        attributes differ, and they are properties of a subclass because those come first.
+        """
+        masked = {
+            name: _constant(part.masked_by(mask))
+            for name, part in vars(self).items()
+            if isinstance(part, Policy | SummaryActions)
+        }
+        view: Self = object.__new__(type(type(self).__name__, (type(self),), masked))
+        view.__dict__ = self.__dict__
+        return view
 
     def recall(self, belief: Belief, move: Move) -> Decision:
         """A past decision made again, memo and all, to learn from a dialogue that was stored."""
@@ -76,6 +94,10 @@ class Policy(ABC):
 
     def restore(self, arrays: Arrays) -> None:  # noqa: B027 (optional)
         """Take back what `arrays` gave."""
+
+
+def _constant(value: object) -> property:
+    return property(lambda _: value)
 
 
 class RandomPolicy(Policy):

@@ -1,20 +1,37 @@
 """The policy that acts on a Gaussian-process posterior over each action's value."""
 
+from dataclasses import dataclass
 from random import Random
+from typing import Annotated
 
-from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
 from gpdial.dialogue.acts import Move
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
 from gpdial.support.archive import Arrays
+from gpdial.support.parts import Choice
+from gpdial.support.settings import Settings, instance
 
 from .base import Decision, Episode, Estimate, Policy
 from .gp.regression import Floats
-from .gp_settings import GPSettings
-from .learner import Learner, View
-from .sorted.features import layout_of
-from .sorted.learner import SortedLearner
-from .structured.learner import StructuredLearner
+from .kernels import KERNELS, Kernel
+from .learner import LearnerSettings, View
+
+
+@dataclass(frozen=True)
+class _KernelChoice(Settings):
+    kernel: Annotated[Choice[Kernel], KERNELS.rule] = "polysort"
+
+
+@dataclass(frozen=True)
+class GPSettings(LearnerSettings, _KernelChoice):
+    """The kernel, and then the settings of its learner."""
+
+    def conflict(self) -> str | None:
+        sorted_kernel = self.kernel in ("polysort", "gausssort")
+        if self.action_kernel != "delta" and not sorted_kernel:
+            return f"The kernel {self.kernel} ties actions itself. Remove `action_kernel`."
+        return None
 
 
 class GPPolicy(Policy):
@@ -25,14 +42,11 @@ class GPPolicy(Policy):
         settings: GPSettings | None = None,
     ) -> None:
         super().__init__(domain, summary)
-        self.settings = settings = settings or GPSettings()
-        self.view = View(domain, self.actions, settings.aliases)
-        self.learner: Learner
-        if settings.kernel == "structured":
-            self.learner = StructuredLearner(settings)
-        else:
-            names = self.view.action_names
-            self.learner = SortedLearner(layout_of(domain, settings.aliases), names, settings)
+        self.settings = instance(GPSettings).require("settings", settings or GPSettings())
+        self.view = View(domain, self.actions, self.settings.aliases)
+        self.kernel = KERNELS.make(self.settings.kernel)
+        self.learner = self.kernel.learner(self.view, self.settings)
+        self.portable = self.kernel.portable
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)
@@ -51,7 +65,7 @@ class GPPolicy(Policy):
 
     def recall(self, belief: Belief, move: Move) -> Decision:
         state = self.learner.encoder(self.view)(belief, self.actions.allowed(belief))
-        return Decision(move.act, move.action, (state, self.actions.names.index(move.action or "")))
+        return Decision(move.act, move.action, (state, self.actions.number(move.action)))
 
     def learn(self, episode: Episode) -> None:
         states, actions = zip(*[decision.memo for decision in episode.decisions])

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from random import Random
 
-from gpdial.dialogue.actions.informs import answer, offer
-from gpdial.dialogue.actions.summary import SummarySettings, slot_question
+from gpdial.dialogue.actions.base import SummarySettings
+from gpdial.dialogue.actions.informs import Style, answer, offer
+from gpdial.dialogue.actions.summary import slot_question
 from gpdial.dialogue.acts import BYE, REQMORE, Act
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
 from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+from gpdial.support.settings import Count, Probability, Settings, instance
 
 from .base import Decision, Policy
 
@@ -16,9 +18,9 @@ MAX_SEARCH_SLOTS = 10
 
 
 @dataclass(frozen=True)
-class HDCSettings:
-    max_inform_slots: int = 5
-    inform_threshold: float = 0.0  # if positive, what a value needs in order to be searched by
+class HDCSettings(Settings):
+    max_inform_slots: Count = 5
+    inform_threshold: Probability = 0.0  # if positive, the belief that a searched value needs
 
 
 class HDCPolicy(Policy):
@@ -29,7 +31,7 @@ class HDCPolicy(Policy):
         settings: HDCSettings | None = None,
     ) -> None:
         super().__init__(domain, summary)
-        self.settings = settings or HDCSettings()
+        self.settings = instance(HDCSettings).require("settings", settings or HDCSettings())
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         return Decision(
@@ -40,11 +42,13 @@ class HDCPolicy(Policy):
         )
 
     def _follow_the_user(self, belief: Belief, rng: Random) -> Act | None:
-        mode, limit = belief.mode, self.settings.max_inform_slots
+        mode = belief.mode
         if mode == BY_CONSTRAINTS and len(belief.accepted) > 3:
-            return offer(belief, self._trusted(belief), limit, rng)
+            return offer(belief, self._trusted(belief), self._offer_style(), rng)
         if mode == BY_ALTERNATIVES:
-            return offer(belief, self._trusted(belief), limit, rng, avoid=belief.offered)
+            return offer(
+                belief, self._trusted(belief), self._offer_style(), rng, avoid=belief.offered
+            )
         if mode == BY_NAME:
             return self._answer(belief, rng)
         if mode == FINISHED:
@@ -69,7 +73,7 @@ class HDCPolicy(Policy):
             return None
         if belief.just_named not in (None, NOTHING) and belief.wanted:
             return self._answer(belief, rng)
-        return offer(belief, described, self.settings.max_inform_slots, rng)
+        return offer(belief, described, self._offer_style(), rng)
 
     def _ask(self, belief: Belief) -> Act:
         for slot in self.domain.constraint_slots:
@@ -84,8 +88,10 @@ class HDCPolicy(Policy):
         about = name.top if name.p_top >= SURE and name.top != DONTCARE else belief.venue
         if about not in self.domain.named:
             return None
-        limit = self.actions.settings.max_inform_slots
-        return answer(belief, self.domain.named[about][0], limit, rng)
+        return answer(belief, self.domain.named[about][0], self.actions.style, rng)
+
+    def _offer_style(self) -> Style:
+        return Style(self.settings.max_inform_slots, self.actions.style.forthcoming)
 
     def _trusted(self, belief: Belief) -> Constraints:
         threshold = self.settings.inform_threshold

@@ -1,18 +1,22 @@
 """Saving a policy, and loading it only where it fits."""
 
 import re
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
-from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
 from gpdial.ontology.domain import Domain
 from gpdial.support.archive import SUFFIX, read_about, read_arrays, reporting_damage, write_archive
 from gpdial.support.errors import InputError
+from gpdial.support.formats import POLICY
+from gpdial.support.parts import Choice, class_path
+from gpdial.support.settings import instance
 
 from .base import Policy
-from .gp_policy import GPPolicy
-from .gp_settings import GPSettings
+from .committee.policy import PolicyCommittee
+from .gp_policy import GPPolicy, GPSettings
+from .kernels import KERNELS, Kernel
 from .pydial_format.reader import DICTIONARY, PARAMETERS, restore_from_pydial
 
 # What gives a posterior its meaning, under the names that a config has for it.
@@ -24,32 +28,34 @@ _DEFINING = {
 }
 
 
-def policy_type(policy: Policy) -> str:
-    kind = type(policy)
-    return "gp" if kind is GPPolicy else f"{kind.__module__}.{kind.__qualname__}"
-
-
 def save_policy(policy: Policy, path: str | Path, **more: Any) -> None:
     """Write the file atomically. `more` goes into its JSON note."""
+    if isinstance(policy, PolicyCommittee):
+        raise InputError("A committee holds nothing of its own. Save each of its members.")
     about = {
-        "type": policy_type(policy),
+        "type": _type_name(instance(Policy).require("policy", policy)),
         "domain": policy.domain.name,
         "fingerprint": policy.domain.fingerprint,
         "dialogues": policy.trained_dialogues,
         "summary": asdict(policy.actions.settings),
-        "settings": asdict(policy.settings) if isinstance(policy, GPPolicy) else {},
+        "settings": {},
     }
-    write_archive(Path(path), "policy", about | more, policy.arrays())
+    if isinstance(policy, GPPolicy):
+        about |= {"settings": _stored(policy), "kernel_parameters": policy.kernel.parameters}
+    write_archive(Path(path), POLICY, about | more, policy.arrays())
 
 
-def load_policy(path: str | Path, domain: Domain) -> GPPolicy:
-    """A GP policy with the settings that it was saved with. PyDial's `.dct` files load too."""
+def load_policy(path: str | Path, domain: Domain, kernel: Choice[Kernel] | None = None) -> GPPolicy:
+    """A GP policy with the settings that it was saved with. PyDial's `.dct` files load too.
+
+    A file never causes code to be imported, so a kernel of your own must be given.
+    """
     found = existing_policy(Path(path))
     if found is None:
         raise InputError(f"There is no policy {path}.")
     with reporting_damage(found):
-        summary = {} if found.suffix == DICTIONARY else read_about(found, "policy")["summary"]
-        policy = GPPolicy(domain, SummarySettings(**summary), saved_settings(found))
+        summary = {} if found.suffix == DICTIONARY else read_about(found, POLICY)["summary"]
+        policy = GPPolicy(domain, SummarySettings(**summary), saved_settings(found, kernel))
     restore_policy(policy, found)
     return policy
 
@@ -63,17 +69,22 @@ def existing_policy(path: Path) -> Path | None:
     )
 
 
-def saved_settings(path: Path) -> GPSettings:
+def saved_settings(path: Path, kernel: Choice[Kernel] | None = None) -> GPSettings:
     if path.suffix == DICTIONARY:
         return GPSettings(scale=3)
-    about = read_about(path, "policy")
+    about = read_about(path, POLICY)
     with reporting_damage(path):
         if about["type"] != "gp":
             raise InputError(
                 f"{path} holds a {about['type']}: add --set policy.policytype={about['type']}."
             )
-        settings = about["settings"]
-        return GPSettings(**settings | {"theta": tuple(settings["theta"])})
+        name = about["settings"]["kernel"]
+        if kernel is None and name not in KERNELS.built_in:
+            raise InputError(
+                f"{path} was trained with the kernel {name}. Give it to load_policy as `kernel`, "
+                f"or add --set policy.policytype=gp --set gppolicy.kernel={name}."
+            )
+        return GPSettings(**about["settings"] | {"kernel": kernel or name})
 
 
 def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:
@@ -83,17 +94,17 @@ def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:
             raise InputError(f"{path} is a GP policy of PyDial's. Add --set policy.policytype=gp.")
         restore_from_pydial(policy, path)
         return 0  # its files do not say
-    about = read_about(path, "policy")
+    about = read_about(path, POLICY)
     with reporting_damage(path):
-        if about["type"] != policy_type(policy):
+        if about["type"] != _type_name(policy):
             raise InputError(
-                f"{path} was trained with policytype = {about['type']}, not {policy_type(policy)}. "
+                f"{path} was trained with policytype = {about['type']}, not {_type_name(policy)}. "
                 f"Add --set policy.policytype={about['type']}."
             )
         if isinstance(policy, GPPolicy):
-            saved = saved_settings(path)
-            _check_kernel(policy.settings, saved, path)
-            any_domain = any_domain or bool(saved.aliases and about["domain"] != policy.domain.name)
+            _check_kernel(policy, about, path)
+            abstract = about["settings"]["aliases"] and about["domain"] != policy.domain.name
+            any_domain = any_domain or bool(abstract)
         if not any_domain:
             _check_domain(policy, about, path)
         policy.restore(read_arrays(path))
@@ -101,31 +112,49 @@ def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:
     return policy.trained_dialogues
 
 
-def _check_kernel(wanted: GPSettings, saved: GPSettings, path: Path) -> None:
+def _type_name(policy: Policy) -> str:
+    return "gp" if type(policy) is GPPolicy else class_path(policy)
+
+
+def _stored(policy: GPPolicy) -> dict[str, Any]:
+    """The settings as JSON has them."""
+    settings = {field.name: getattr(policy.settings, field.name) for field in fields(GPSettings)}
+    return settings | {"kernel": KERNELS.name_of(policy.kernel), "theta": list(settings["theta"])}
+
+
+def _check_kernel(policy: GPPolicy, about: dict[str, Any], path: Path) -> None:
+    saved, wanted = about["settings"], _stored(policy)
     for field, option in _DEFINING.items():
-        if getattr(saved, field) != getattr(wanted, field):
+        if saved[field] != wanted[field]:
             raise InputError(
-                f"{path} was trained with {getattr(saved, field)} for {option}, and the config "
-                f"has {getattr(wanted, field)}. Make them agree, with --set {option}=..."
+                f"{path} was trained with {saved[field]} for {option}, and the config "
+                f"has {wanted[field]}. Make them agree, with --set {option}=..."
             )
-    if bool(saved.aliases) != bool(wanted.aliases) and saved.kernel != "structured":
-        mend = "unabstractslots=True" if saved.aliases else "abstractslots=False"
+    for name, value in about.get("kernel_parameters", {}).items():
+        if policy.kernel.parameters.get(name, value) != value:
+            raise InputError(
+                f"{path} was trained with {name} = {value} in {saved['kernel']}, and here it is "
+                f"{policy.kernel.parameters[name]}. Make them agree."
+            )
+    if bool(saved["aliases"]) != bool(wanted["aliases"]) and not policy.kernel.portable:
+        mend = "unabstractslots=True" if saved["aliases"] else "abstractslots=False"
         raise InputError(
-            f"{path} was trained {'with' if saved.aliases else 'without'} abstract slots, unlike "
-            f"this policy. Add --set gppolicy.{mend}."
+            f"{path} was trained {'with' if saved['aliases'] else 'without'} abstract slots, "
+            f"unlike this policy. Add --set gppolicy.{mend}."
         )
 
 
 def _check_domain(policy: Policy, about: dict[str, Any], path: Path) -> None:
     domain = policy.domain
     if about["fingerprint"] != domain.fingerprint:
-        trained_on = about["domain"]
-        if trained_on == domain.name:
+        if about["domain"] != domain.name:
+            raise InputError(f"{path} was trained on {about['domain']}, not on {domain.name}.")
+        if not policy.portable:
             raise InputError(
                 f"{path} was trained on another version of {domain.name}: its slots, values or "
-                "rows have changed. Train again, or restore the domain."
+                "rows have changed. Train again, or restore the domain. A structured or generic "
+                "policy outlives such changes."
             )
-        raise InputError(f"{path} was trained on {trained_on}, not on {domain.name}.")
     if about["summary"]["use_confreq"] != policy.actions.settings.use_confreq:
         raise InputError(
             f"{path} has other actions than this policy. "

@@ -65,7 +65,7 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
 
     @app.get("/health")
     async def health() -> schemas.Health:
-        domains, count = list(service.bot.desks), service.store.open_count()
+        domains, count = list(service.bot.pipelines), service.store.open_count()
         return schemas.Health(
             status="ok", domains=domains, learning=service.learning, open_dialogues=count
         )

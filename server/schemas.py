@@ -5,7 +5,7 @@ from typing import Annotated, Self
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
 
 from gpdial.conversation.hypotheses import MAX_HYPOTHESES
-from gpdial.language.understanding.parser import MAX_CHARACTERS
+from gpdial.language.understanding.base import MAX_CHARACTERS
 
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Confidence = Annotated[float, Field(ge=0, le=1)]

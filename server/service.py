@@ -2,16 +2,20 @@
 
 import json
 import logging
+import math
 import time
-from collections import OrderedDict
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Annotated
+
+from cachetools import LRUCache
 
 from gpdial.adaptation.users import Users
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
 from gpdial.experiment.deployment import Deployment
 from gpdial.support.errors import InputError
+from gpdial.support.settings import Count, Settings, real
 
 from .store import Store
 
@@ -21,9 +25,9 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Limits:
-    idle_seconds: float = 3600
-    open_dialogues: int = 10_000
+class Limits(Settings):
+    idle_seconds: Annotated[float, real(0.1, math.inf)] = 3600
+    open_dialogues: Count = 10_000
 
 
 class Refusal(Exception):
@@ -39,7 +43,7 @@ class Service:
         self.bot, self.store, self.limits, self.learning = deployment.bot, store, limits, learning
         self._deployment = deployment
         self.users = self.bot.users = users
-        self._live: OrderedDict[str, Dialogue] = OrderedDict()
+        self._live: LRUCache[str, Dialogue] = LRUCache(LIVE_DIALOGUES)
         self._unsaved = 0
         self.bot.warm_up(estimates=True)
         # A policy file notes the last outcome in it, so a crash neither loses one nor repeats it.
@@ -55,7 +59,7 @@ class Service:
             raise Refusal(429, f"{self.limits.open_dialogues} dialogues are open. Try again later.")
         dialogue = self.bot.open(learning=self.learning, user=user)
         name = self.store.add(dialogue.to_json())
-        self._keep(name, dialogue)
+        self._live[name] = dialogue
         return name, dialogue.greeting
 
     def turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
@@ -65,7 +69,7 @@ class Service:
             raise Refusal(409, "This dialogue is over. Send its outcome, or start another.")
         reply = speak(dialogue)
         self.store.update(name, dialogue.to_json())
-        self._keep(name, dialogue)
+        self._live[name] = dialogue
         return reply
 
     def end(self, name: str, success: bool) -> float:
@@ -122,8 +126,3 @@ class Service:
         if self.store.ended(name):
             raise Refusal(409, "This dialogue already has its outcome.")
         raise Refusal(404, "There is no such dialogue. It may have been idle for too long.")
-
-    def _keep(self, name: str, dialogue: Dialogue) -> None:
-        self._live[name] = dialogue
-        if len(self._live) > LIVE_DIALOGUES:
-            self._live.popitem(last=False)

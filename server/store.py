@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from gpdial.support.formats import SERVER_STORE
 from gpdial.support.sqlite import open_database, purge_journal
 
-VERSION = 1
 APPLICATION = 0x67706469  # "gpdi"
 _SCHEMA = """
 CREATE TABLE store (id TEXT NOT NULL);
@@ -28,7 +28,7 @@ class Store:
     """Open dialogues are in one table. An outcome moves a dialogue to the other, for good."""
 
     def __init__(self, path: Path) -> None:
-        self._database = open_database(path, APPLICATION, VERSION, _SCHEMA)
+        self._database = open_database(path, APPLICATION, SERVER_STORE, _SCHEMA)
         self.id: str = self._one("SELECT id FROM store")
 
     def close(self) -> None:

@@ -3,18 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from random import Random
+from typing import Annotated
+
+from gpdial.support.settings import Count, Probability, Settings, one_of
 
 SAMPLINGS = ("random", "roundrobin")
 
 
 @dataclass(frozen=True)
-class ItinerarySettings:
-    sampling: str = "random"
-    min_domains: int = 1
-    max_domains: int = 3
-    include_chance: float = 0.6
+class ItinerarySettings(Settings):
+    sampling: Annotated[str, one_of(SAMPLINGS)] = "random"
+    min_domains: Count = 1
+    max_domains: Count = 3
+    include_chance: Probability = 0.6
     # With conditional goals: the groups that a domain may share a dialogue with, one at a time.
     partners: Mapping[str, Sequence[Sequence[str]]] = field(default_factory=dict)
+
+    def conflict(self) -> str | None:
+        return (
+            "`min_domains` is above `max_domains`." if self.min_domains > self.max_domains else None
+        )
 
 
 def draw_itinerary(

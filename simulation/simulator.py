@@ -1,29 +1,28 @@
 """The dialogue loop between simulated users and policies."""
 
 from collections.abc import Generator, Iterable, Mapping
+from copy import copy
 from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
+from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.acts import Act, NBest
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.ontology.domain import Constraints, Domain
 from gpdial.policy.agent import Agent, settled_values
 from gpdial.policy.base import Episode, Policy
+from gpdial.support.settings import Settings, whole
 
 from .itinerary import ItinerarySettings, draw_itinerary
-from .judge import Judge, RewardSettings
+from .judge import Judge, Score
 from .noise.channel import ErrorChannel
-from .users.goals import GoalSampler
-from .users.habits import UserSettings
-from .users.reactions import SimulatedUser
-
-UNSPOKEN_CHANCE = 0.6  # that a constraint inherited from an earlier goal goes without saying
+from .users.base import User
 
 
 @dataclass(frozen=True)
-class SimulationSettings:
-    max_turns: int = 30  # per domain in the dialogue
+class SimulationSettings(Settings):
+    max_turns: Annotated[int, whole(1, 1000)] = 30  # per domain in the dialogue
     single_domain: bool = False
     manners: bool = False
     conditional_goals: bool = False
@@ -31,14 +30,13 @@ class SimulationSettings:
     itinerary: ItinerarySettings = field(default_factory=ItinerarySettings)
 
 
-class Stage(NamedTuple):
+class DomainSimulation(NamedTuple):
     """All that one domain brings to a simulation."""
 
     domain: Domain
-    goals: GoalSampler
-    user: UserSettings
+    user: User
     channel: ErrorChannel
-    rewards: RewardSettings
+    judge: Judge
     tracker: Tracker
     policy: Policy
 
@@ -59,7 +57,7 @@ class Outcome(NamedTuple):
 
 
 class Exchange(NamedTuple):
-    """One turn as an onlooker sees it. The turn past the limit has no reply."""
+    """One turn, with what was truly said. The turn past the limit has no reply."""
 
     domain: str
     user_act: Act
@@ -68,26 +66,30 @@ class Exchange(NamedTuple):
 
 
 class Visit(NamedTuple):
-    """A dialogue's stay in one domain."""
+    """The part of a dialogue that is in one domain."""
 
     agent: Agent
-    judge: Judge
+    user: User
+    score: Score
 
 
 class Simulator:
     def __init__(
-        self, stages: Mapping[str, Stage], settings: SimulationSettings, seed: int
+        self, domains: Mapping[str, DomainSimulation], settings: SimulationSettings, seed: int
     ) -> None:
-        self.stages = stages
+        self.domains = dict(domains)
+        if settings.manners:
+            for name, own in domains.items():
+                self.domains[name] = own._replace(policy=own.policy.masked_by(PoliteMask))
         self.settings = settings
-        self._domains = list(stages)
+        self._names = list(domains)
         self._streams = {learning: f"{seed} {learning}" for learning in (False, True)}
         self._keys = {key: Random(name).getrandbits(62) for key, name in self._streams.items()}
 
     def play(
         self, phase: Phase, index: int, transcript: list[Exchange] | None = None
     ) -> list[Outcome]:
-        """Run one dialogue, whose chance depends only on the seed, the phase and `index`."""
+        """Run one dialogue, whose random draws depend only on the seed, the phase and `index`."""
         turns = self.turns(phase, index, transcript)
         while True:
             try:
@@ -104,61 +106,54 @@ class Simulator:
         settings, learning, error_percent = self.settings, phase.learning, phase.error_percent
         key = (self._keys[learning] << 40 | index) << 2
         user_rng, noise_rng, policy_rng = Random(key), Random(key + 1), Random(key + 2)
-        itinerary = draw_itinerary(
-            self._domains, settings.itinerary, self._streams[learning], index
-        )
+        itinerary = draw_itinerary(self._names, settings.itinerary, self._streams[learning], index)
         users = self._draw_users(itinerary, user_rng)
         turns_left = settings.max_turns * len(users)
         visits: list[Visit] = []
         for user in users:
-            stage = self.stages[user.domain.name]
+            own = self.domains[user.domain.name]
             inherited: Constraints = ()
             if settings.conditional_beliefs:
-                inherited = settled_values(stage.domain, [earlier.agent for earlier in visits])
-            belief = stage.tracker.start(settings.single_domain, inherited, settings.manners)
-            agent = Agent(stage.tracker, stage.policy, belief, policy_rng, learning)
-            judge = Judge(stage.domain, stage.rewards, user.goal, phase.batch)
-            visits.append(visit := Visit(agent, judge))
+                inherited = settled_values(own.domain, [earlier.agent for earlier in visits])
+            belief = own.tracker.start(settings.single_domain, inherited)
+            agent = Agent(own.tracker, own.policy, belief, policy_rng, learning)
+            score = Score(own.judge, user.goal, phase.batch)
+            visits.append(visit := Visit(agent, user, score))
             over = False
             while not over:
-                said = user.reply(agent.move.act)
+                said = user.reply(agent.move.act, user_rng)
                 if said.type == "bye" and user is not users[-1]:
-                    break  # unspoken: the next domain's user takes over
-                nbest = stage.channel.transmit(said, error_percent, noise_rng, index)
+                    break  # the bye is not passed on, as the next domain follows
+                nbest = own.channel.transmit(said, error_percent, noise_rng, index)
                 reply = None
                 if turns_left:  # the user's bye is counted, the turn past the limit is not (Q25)
                     turns_left -= 1
                     agent.hear(nbest)
                     yield visit
                     reply = agent.move.act
-                    judge.score_turn(said, reply)
+                    score.add_turn(said, reply)
                 if transcript is not None:
-                    transcript.append(Exchange(stage.domain.name, said, nbest, reply))
+                    transcript.append(Exchange(own.domain.name, said, nbest, reply))
                 over = reply is None or said.type == "bye" or reply.type == "bye"
             if over:
                 break
-        return [self._close(visit, learning) for visit in visits if visit.judge.rewards]
+        return [self._close(visit, learning) for visit in visits if visit.score.rewards]
 
-    def _draw_users(self, itinerary: Iterable[str], rng: Random) -> list[SimulatedUser]:
-        users: list[SimulatedUser] = []
+    def _draw_users(self, itinerary: Iterable[str], rng: Random) -> list[User]:
+        users: list[User] = []
         for name in itinerary:
-            stage = self.stages[name]
-            inheritable: Constraints = ()
+            user = copy(self.domains[name].user)
             if self.settings.conditional_goals:
-                earlier = (item for user in users for item in user.goal.constraints.items())
-                inheritable = stage.domain.searchable(earlier)
-            goal = stage.goals.draw(rng, inheritable)
-            unspoken = [
-                slot
-                for slot, value in inheritable
-                if goal.constraints.get(slot) == value and rng.random() < UNSPOKEN_CHANCE
-            ]
-            users.append(SimulatedUser(stage.domain, stage.user, goal, rng, unspoken))
+                user.draw_goal_after(users, rng)
+            else:
+                user.draw_goal(rng)
+            users.append(user)
         return users
 
     def _close(self, visit: Visit, learning: bool) -> Outcome:
-        agent, judge = visit
-        success = judge.close()
+        agent, user, score = visit
+        success = bool(score.judge.is_success(score.transcript, user.is_satisfied()))
+        score.close(success)
         if learning:
-            agent.policy.learn(Episode(agent.decisions, judge.rewards))
-        return Outcome(judge.domain.name, success, sum(judge.rewards), len(judge.rewards))
+            agent.policy.learn(Episode(agent.decisions, score.rewards))
+        return Outcome(user.domain.name, success, sum(score.rewards), len(score.rewards))

@@ -1,4 +1,4 @@
-"""The format of policy files and checkpoints: a zip of `.npy` arrays and one versioned JSON note.
+"""Archives, such as policy files: a zip of `.npy` arrays and one versioned JSON note.
 
 Nothing in it is pickled, so opening one runs no code. `numpy.load` reads it too.
 """
@@ -19,11 +19,11 @@ from numpy.typing import NDArray
 
 from .errors import InputError
 from .files import replacing
+from .formats import Format
 
 Arrays = Mapping[str, NDArray[Any]]
 
 SUFFIX = ".npz"
-VERSION = 1
 MAX_BYTES = 2**31
 _NOTE = "about.json"
 _DAMAGE = (
@@ -33,40 +33,36 @@ _DAMAGE = (
 )  # fmt: skip
 
 
-def write_archive(path: Path, kind: str, about: Mapping[str, Any], arrays: Arrays) -> None:
-    note = {"format": f"gpdial {kind}", "version": VERSION, **about}
+def write_archive(path: Path, kind: Format, about: Mapping[str, Any], arrays: Arrays) -> None:
+    note = {"format": f"gpdial {kind.name}", "version": kind.version, **about}
     with replacing(path) as file, zipfile.ZipFile(file, "w", compresslevel=1) as archive:
         for name, values in arrays.items():
             array = np.asarray(values)
             if array.dtype.hasobject:
                 raise InputError(f"Cannot save {name} in {path}: it is not numbers or text.")
-            # Posteriors are all digits and do not compress; remembered turns do.
+            # Double-precision results hardly compress, so no time is spent trying.
             dense = array.dtype == np.float64
             archive.compression = zipfile.ZIP_STORED if dense else zipfile.ZIP_DEFLATED
             with archive.open(f"{name}.npy", "w") as member:
                 write_array(member, array, allow_pickle=False)
-        archive.writestr(_NOTE, json.dumps(note | {"seal": _seal(note, archive)}, indent=1))
+        archive.writestr(_NOTE, json.dumps(note | {"seal": _checksum(note, archive)}, indent=1))
 
 
-def _seal(note: Mapping[str, Any], archive: zipfile.ZipFile) -> int:
+def _checksum(note: Mapping[str, Any], archive: zipfile.ZipFile) -> int:
     """One checksum of the note and of every array's own, so that no part can be swapped."""
     members = sorted((x.filename, x.CRC) for x in archive.infolist() if x.filename != _NOTE)
     return zlib.crc32(json.dumps([note, members]).encode())
 
 
-def read_about(path: Path, kind: str) -> dict[str, Any]:
+def read_about(path: Path, kind: Format) -> dict[str, Any]:
     with reporting_damage(path), zipfile.ZipFile(path) as archive:
         if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
             raise InputError(f"{path} unpacks to more than the limit of {MAX_BYTES >> 30} GB.")
         about: dict[str, Any] = json.loads(archive.read(_NOTE))
-        if about["format"] != f"gpdial {kind}":
-            raise InputError(f"{path} is not a gpdial {kind} file.")
-        if about["version"] > VERSION:
-            raise InputError(
-                f"{path} has format version {about['version']}, and this gpdial reads up to "
-                f"{VERSION}. Upgrade gpdial."
-            )
-        if about.pop("seal") != _seal(about, archive):
+        if about["format"] != f"gpdial {kind.name}":
+            raise InputError(f"{path} is not a gpdial {kind.name} file.")
+        kind.check(about["version"], path)
+        if about.pop("seal") != _checksum(about, archive):
             raise ValueError("it was changed after it was saved")
         return about
 

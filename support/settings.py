@@ -1,88 +1,169 @@
-"""Readers of option values. Each raises ValueError with what it expected."""
+"""Settings that check themselves, whether they come from Python or from a file.
+
+A field's annotation is its rule: `sigma: Annotated[float, real(1e-3)]`. A plain `bool`, `int`,
+`float`, `str` or class needs none.
+"""
 
 import math
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from configparser import ConfigParser
+from dataclasses import dataclass, fields
+from functools import cache
+from numbers import Integral, Real
+from types import NoneType, UnionType
+from typing import Annotated, Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
-from .errors import nearest
+from .errors import InputError, nearest
 
+T = TypeVar("T")
 MAX_COUNT = 10**9
 
 
-def text(value: str) -> str:
-    return value
+@dataclass(frozen=True)
+class Rule:
+    """`check` gives a value in its usual form, or raises ValueError with what it expected."""
 
+    check: Callable[[Any], Any]
+    parse: Callable[[str], Any] = str  # leaves text that it cannot convert for `check` to refuse
 
-def boolean(value: str) -> bool:
-    if value.lower() not in ConfigParser.BOOLEAN_STATES:
-        raise ValueError(f"It must be True or False. {nearest(value, ['True', 'False'])}")
-    return ConfigParser.BOOLEAN_STATES[value.lower()]
+    def read(self, text: str) -> Any:
+        return self.check(self.parse(text))
 
-
-def whole(low: int = 0, high: int = MAX_COUNT) -> Callable[[str], int]:
-    def read(value: str) -> int:
-        if not re.fullmatch(r"[+-]?\d{1,30}(\.0*)?", value) or not (
-            low <= (number := int(value.partition(".")[0])) <= high
-        ):
-            raise ValueError(f"It must be a whole number from {low} to {high:,}.")
-        return number
-
-    return read
-
-
-def real(low: float = -1e6, high: float = 1e6) -> Callable[[str], float]:
-    def read(value: str) -> float:
+    def require(self, name: str, value: T) -> T:
+        """Check an argument that a program gave."""
         try:
-            number = float(value)
-        except ValueError:
-            number = math.nan
-        if not low <= number <= high:
+            checked: T = self.check(value)
+        except ValueError as error:
+            raise InputError(f"{name} = {value!r:.80} cannot be used. {error}") from None
+        return checked
+
+
+def _check_boolean(value: Any) -> bool:
+    # NumPy's booleans are no subclass of Python's.
+    if type(value).__name__ != "bool":
+        raise ValueError("It must be True or False.")
+    return bool(value)
+
+
+BOOLEAN = Rule(_check_boolean, lambda text: ConfigParser.BOOLEAN_STATES.get(text.lower(), text))
+
+
+def whole(low: int = 0, high: int = MAX_COUNT) -> Rule:
+    def check(value: Any) -> int:
+        if isinstance(value, bool) or not (
+            isinstance(value, Integral) and low <= int(value) <= high
+        ):
+            raise ValueError(f"It must be a whole number from {low:,} to {high:,}.")
+        return int(value)
+
+    def parse(text: str) -> int | str:
+        digits = re.fullmatch(r"\s*([+-]?\d{1,30})(\.0*)?\s*", text)
+        return int(digits[1]) if digits else text
+
+    return Rule(check, parse)
+
+
+def real(low: float = -1e6, high: float = 1e6) -> Rule:
+    def check(value: Any) -> float:
+        if isinstance(value, bool) or not (isinstance(value, Real) and low <= float(value) <= high):
             raise ValueError(f"It must be a number from {low:g} to {high:g}.")
-        return number
+        return int(value) if isinstance(value, Integral) else float(value)
 
-    return read
+    def parse(text: str) -> float:
+        try:
+            return float(text)
+        except ValueError:
+            return math.nan
+
+    return Rule(check, parse)
 
 
-def one_of(choices: Iterable[str]) -> Callable[[str], str]:
+def one_of(choices: Iterable[str]) -> Rule:
     """In any case."""
     spellings = {choice.lower(): choice for choice in choices}
 
-    def read(value: str) -> str:
-        if value.lower() not in spellings:
-            raise ValueError(nearest(value, spellings.values()))
-        return spellings[value.lower()]
+    def check(value: Any) -> str:
+        if str(value).lower() not in spellings:
+            raise ValueError(nearest(str(value), spellings.values()))
+        return spellings[str(value).lower()]
 
-    return read
-
-
-def names(value: str) -> tuple[str, ...]:
-    """A list that commas or line breaks separate."""
-    listed = tuple(dict.fromkeys(name.strip() for name in re.split("[,\n]", value) if name.strip()))
-    if not listed:
-        raise ValueError("It must list at least one name.")
-    return listed
+    return Rule(check)
 
 
-def patience(value: str) -> tuple[int, int]:
-    """`n`, or `low,high` with high excluded."""
-    low, *rest = (whole(1, 1000)(part.strip()) for part in value.strip("[]()").split(","))
-    if len(rest) > 1 or (rest and rest[0] <= low):
-        raise ValueError("It must be one number, or low,high with high above low and excluded.")
-    return low, rest[0] if rest else low + 1
+def instance(kind: type) -> Rule:
+    def check(value: Any) -> Any:
+        if not isinstance(value, kind):
+            raise ValueError(f"It must be {'text' if kind is str else f'a {kind.__name__}'}.")
+        return value
+
+    return Rule(check)
 
 
-NEURAL_POLICIES = (
-    "dqn", "a2c", "enac", "bdqn", "acer", "tracer", "concrete", "bootstrapped", "dropout",
-    "feudal", "feudalac", "feudalgain",
-)  # fmt: skip
-POLICY_TYPES = ("hdc", "gp", "generic")
+def several(rule: Rule, length: int | None = None) -> Rule:
+    """A tuple. In a file, commas or line breaks separate its members."""
+
+    def check(values: Any) -> tuple[Any, ...]:
+        if not isinstance(values, tuple | list) or length not in (None, len(values)):
+            raise ValueError(f"It must be a list{f' of {length}' if length else ''}.")
+        return tuple(map(rule.check, values))
+
+    def parse(text: str) -> list[Any]:
+        members = [rule.parse(x.strip()) for x in re.split("[,\n]", text) if x.strip()]
+        if not members:
+            raise ValueError("It must list at least one.")
+        return members
+
+    return Rule(check, parse)
 
 
-def policy_type(value: str) -> str:
-    if value.lower() in NEURAL_POLICIES:
-        raise ValueError(
-            f"{value} is one of PyDial's neural policies, which gpdial does not have. "
-            "Use gp, hdc or a class of your own."
-        )
-    return value if re.fullmatch(r"\w+(\.\w+)+", value) else one_of(POLICY_TYPES)(value)
+SEED, PROBABILITY = whole(0, 2**63), real(0, 1)
+Probability = Annotated[float, PROBABILITY]
+Positive = Annotated[float, real(1e-6)]
+Count = Annotated[int, whole(1)]
+Whole = Annotated[int, whole()]
+Percent = Annotated[int, whole(0, 100)]
+Names = Annotated[tuple[str, ...], several(instance(str))]
+
+_PLAIN: Mapping[Any, Rule] = {
+    bool: BOOLEAN,
+    int: whole(-MAX_COUNT),
+    float: real(),
+    Any: Rule(lambda value: value),
+}
+
+
+def rule_for(annotation: Any) -> Rule:
+    origin, arguments = get_origin(annotation), get_args(annotation)
+    if origin is Annotated:
+        return next((x for x in arguments if isinstance(x, Rule)), None) or rule_for(arguments[0])
+    if origin in (Union, UnionType):
+        rule = rule_for(next(kind for kind in arguments if kind is not NoneType))
+        return Rule(lambda value: None if value is None else rule.check(value), rule.parse)
+    if origin in (tuple, list) and arguments:
+        return several(rule_for(arguments[0]))
+    kind = origin or annotation
+    return _PLAIN.get(kind) or (instance(kind) if isinstance(kind, type) else _PLAIN[Any])
+
+
+@cache
+def rules_of(kind: type) -> dict[str, Rule]:
+    annotations = get_type_hints(kind, include_extras=True)
+    return {field.name: rule_for(annotations[field.name]) for field in fields(kind)}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The base of every frozen dataclass of settings."""
+
+    def __post_init__(self) -> None:
+        kind: type = type(self)
+        for name, rule in rules_of(kind).items():
+            value = rule.require(f"{kind.__name__}.{name}", getattr(self, name))
+            object.__setattr__(self, name, value)
+        if conflict := self.conflict():
+            raise InputError(conflict)
+
+    def conflict(self) -> str | None:
+        """Why the fields do not go together, if they do not. It names them in `backticks`."""
+        return None

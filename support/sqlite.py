@@ -4,20 +4,20 @@ import sqlite3
 from pathlib import Path
 
 from .errors import InputError
+from .formats import Format
 
 
-def open_database(path: Path, application: int, version: int, schema: str) -> sqlite3.Connection:
+def open_database(path: Path, application: int, kind: Format, schema: str) -> sqlite3.Connection:
     """What is committed survives `kill -9`, and what is deleted is overwritten."""
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         database = sqlite3.connect(path, check_same_thread=False)
         if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            marks = f"PRAGMA application_id = {application}; PRAGMA user_version = {version};"
+            marks = f"PRAGMA application_id = {application}; PRAGMA user_version = {kind.version};"
             database.executescript(f"BEGIN; {schema} {marks} COMMIT;")
         if database.execute("PRAGMA application_id").fetchone()[0] != application:
             raise InputError(f"{path} holds something else. Choose another file.")
-        if database.execute("PRAGMA user_version").fetchone()[0] > version:
-            raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
+        kind.check(database.execute("PRAGMA user_version").fetchone()[0], path)
         database.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = NORMAL; PRAGMA secure_delete = ON"
         )

@@ -1,14 +1,20 @@
-"""The simulated user, speaking in words."""
+"""The simulated user, speaking in words of its own: nothing here comes from the parser's lists."""
 
 from random import Random
+from statistics import fmean
 
 from gpdial.dialogue.acts import HELLO
-from gpdial.language.glossary import slot_words
-from gpdial.simulation.judge import goal_met
-from gpdial.simulation.users.goals import GoalSampler, GoalSettings
+from gpdial.simulation.users.agenda_user import AgendaUser
 from gpdial.simulation.users.habits import UserSettings
-from gpdial.simulation.users.reactions import SimulatedUser
 
+# What the speaker calls a slot whose name is not plain English.
+CALLED = {
+    "pricerange": "price range",
+    "goodformeal": "meal",
+    "kidsallowed": "kids allowed",
+    "openhours": "opening hours",
+    "tastingnotes": "tasting notes",
+}
 FRAMES = {
     "hello": ["Hi there. {}", "Hello! {}"],
     "inform": ["{}", "Well, {}"],
@@ -23,7 +29,7 @@ FRAMES = {
 
 def spoken(act, domain, rng):
     def label(slot):
-        return slot_words(domain, slot).label
+        return CALLED.get(slot, slot)
 
     def thing(slot, value):
         if slot in domain.yes_no_slots:
@@ -63,16 +69,13 @@ def spoken(act, domain, rng):
     )
 
 
-def success_in_words(bot, dialogues):
-    """The share of dialogues that meet the user's goal within 25 turns."""
-    (desk,) = bot.desks.values()
-    goals, successes = GoalSampler(desk.domain, GoalSettings()), 0
+def talk_in_words(bot, domain, dialogues):
+    """The share of dialogues that meet the user's goal within 25 turns, and the mean reward."""
+    user, outcomes = AgendaUser(domain, behaviour=UserSettings(new_goal_scenarios=True)), []
     for seed in range(dialogues):
         rng, dialogue, act = Random(seed), bot.open(seed), HELLO
-        user = SimulatedUser(
-            desk.domain, UserSettings(new_goal_scenarios=True), goals.draw(rng), rng
-        )
+        user.draw_goal(rng)
         while not dialogue.over and dialogue.turns < 25:
-            act = dialogue.say(spoken(user.reply(act), desk.domain, rng)).act
-        successes += goal_met(desk.domain, user.goal)
-    return successes / dialogues
+            act = dialogue.say(spoken(user.reply(act, rng), domain, rng)).act
+        outcomes.append((user.is_satisfied(), 20 * user.is_satisfied() - dialogue.turns))
+    return tuple(map(fmean, zip(*outcomes)))

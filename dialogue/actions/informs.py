@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from random import Random
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from gpdial.dialogue.acts import Act, Item
 from gpdial.dialogue.belief import Belief
@@ -14,6 +14,11 @@ T = TypeVar("T")
 _BLANK = (None, "", UNKNOWN)
 
 
+class Style(NamedTuple):
+    limit: int  # the most slots that an inform gives
+    forthcoming: bool  # it also gives what a person would expect without asking again
+
+
 def no_match(constraints: Constraints, excluded: Constraints = ()) -> Act:
     concrete = [item for item in constraints if item[1] != DONTCARE]
     return Act("inform", ((NAME, NOTHING), *concrete), tuple(x for x in excluded if x[0] != NAME))
@@ -22,18 +27,20 @@ def no_match(constraints: Constraints, excluded: Constraints = ()) -> Act:
 def offer(
     belief: Belief,
     constraints: Constraints,
-    limit: int,
+    style: Style,
     rng: Random,
     prefer: str | None = None,
     avoid: Collection[str] = (),
 ) -> Act:
-    """Describe a match by at most `limit` slots, or say that there is none, or none left."""
+    """Describe a match, or say that there is none, or none left."""
     entity = first_match(belief, constraints, rng, prefer, avoid)
     if entity:
         slots = [slot for slot, _ in constraints] + [slot for slot, _ in belief.excluded]
-        described = _at_most(limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng)
+        described = _at_most(
+            style.limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng
+        )
         cells = [(slot, entity[slot]) for slot in described if entity[slot] not in _BLANK]
-        if belief.manners:  # "a cheap one, and its phone number" gets both at once
+        if style.forthcoming:  # "a cheap one, and its phone number" gets both at once
             cells += [_cell(entity, s) for s in belief.wanted if s != NAME and s not in dict(cells)]
         return Act("inform", ((NAME, entity[NAME]), *cells))
     domain = belief.domain
@@ -41,7 +48,7 @@ def offer(
     if not rows:
         return no_match(constraints, belief.excluded)
     names = tuple((NAME, domain.entities[row][NAME] or "") for row in members(rows))
-    return Act("inform", ((NAME, NOTHING), *_at_most(limit, belief.accepted, rng)), names)
+    return Act("inform", ((NAME, NOTHING), *_at_most(style.limit, belief.accepted, rng)), names)
 
 
 def first_match(
@@ -68,13 +75,13 @@ def first_match(
     return None
 
 
-def answer(belief: Belief, entity: Entity, limit: int, rng: Random) -> Act:
+def answer(belief: Belief, entity: Entity, style: Style, rng: Random) -> Act:
     """Give the slots that the user wants of `entity`, or any one if they want none."""
     domain, slots = belief.domain, belief.wanted
-    if belief.manners and slots in ([], [NAME]):  # "tell me about it"
-        slots = list(domain.constraint_slots[:limit])
+    if style.forthcoming and slots in ([], [NAME]):  # "tell me about it"
+        slots = list(domain.constraint_slots[: style.limit])
     slots = slots or [pick([slot for slot in domain.requestable if slot != NAME], rng)]
-    cells = [_cell(entity, slot) for slot in _at_most(limit, slots, rng) if slot != NAME]
+    cells = [_cell(entity, slot) for slot in _at_most(style.limit, slots, rng) if slot != NAME]
     return Act("inform", ((NAME, entity[NAME]), *cells))
 
 

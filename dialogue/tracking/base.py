@@ -8,8 +8,9 @@ from gpdial.dialogue.acts import NULL, Act, Move, NBest
 from gpdial.dialogue.belief import (
     BY_CONSTRAINTS,
     METHODS,
+    NO_METHOD,
     Belief,
-    Heard,
+    Evidence,
     SlotBelief,
     mode_of,
     slot_belief,
@@ -24,7 +25,11 @@ INHERITED_MASS = 0.8
 
 
 class Tracker(ABC):
-    """Turns a belief, the system's move and the scored user acts into the next belief."""
+    """Turns a belief, the system's move and the scored user acts into the next belief.
+
+    Only `update_slot` is required. Requests and the method are tracked as the focus tracker does.
+    A tracker holds nothing about any one dialogue, and never changes a belief that it is given.
+    """
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
@@ -34,9 +39,17 @@ class Tracker(ABC):
             lambda act: None if needs_context(act) else self._read(act, NULL)
         )
 
-    def start(
-        self, greeted: bool = True, inherited: Constraints = (), manners: bool = False
-    ) -> Belief:
+    @abstractmethod
+    def update_slot(
+        self, slot: str, before: dict[str, float], heard: dict[str, float]
+    ) -> dict[str, float]:
+        """Each value's new probability, given this turn's confidence in the values that it names.
+
+        It is called only for the slots that the turn names. What is left of 1 is the probability
+        that the user has not yet said.
+        """
+
+    def start(self, greeted: bool = True, inherited: Constraints = ()) -> Belief:
         """The belief before the user speaks. `inherited` values come from other domains."""
         slots = self._unheard
         inherited_slots = frozenset(slot for slot, _ in inherited)
@@ -62,8 +75,7 @@ class Tracker(ABC):
             offered=(),
             just_named=None,
             moves=(),
-            heard=Heard({}, [0.0] * len(METHODS)),
-            manners=manners,
+            evidence=Evidence({}, [0.0] * len(METHODS)),
             inherited=inherited_slots,
         )
 
@@ -95,7 +107,7 @@ class Tracker(ABC):
             slots = dict(slots)
             for slot, heard in stated.items():
                 before = {} if slot in inherited else slots[slot].values
-                slots[slot] = slot_belief(self.domain, slot, self._values(before, heard))
+                slots[slot] = slot_belief(self.domain, slot, self.update_slot(slot, before, heard))
             if excluding:
                 excluded = self._exclude(slots, excluded, stated, readings)
             if inherited:
@@ -120,7 +132,7 @@ class Tracker(ABC):
         return Belief(
             self.domain, slots, accepted, excluded, requested, discourse, method, mode,
             alternatives_wanted, venue, offered, named, moves,
-            Heard(stated, votes), belief.manners, carried, inherited,
+            Evidence(stated, votes), carried, inherited,
         )  # fmt: skip
 
     def _read(self, act: Act, question: Act) -> Reading:
@@ -153,7 +165,10 @@ class Tracker(ABC):
         stated: Mapping[str, Mapping[str, float]],
         readings: Readings,
     ) -> Constraints:
-        """Add what is probably ruled out, and take its mass from `slots`. Asking lifts a ban."""
+        """Add what is probably ruled out, and take its mass from `slots`.
+
+        A value is no longer ruled out once the user asks for it.
+        """
         ruled_out: dict[tuple[str, str], float] = {}
         for reading, confidence in readings:
             for item in reading.excluded:
@@ -177,18 +192,23 @@ class Tracker(ABC):
         return {slot: p for slot, p in requested.items() if slot not in answered}
 
     def _first_method(self, greeted: bool) -> list[float]:
-        return [0.0] * len(METHODS)
+        return [float(greeted), 0.0, 0.0, 0.0, 0.0, 0.0]
 
-    @abstractmethod
-    def _values(self, before: dict[str, float], heard: dict[str, float]) -> dict[str, float]: ...
-
-    @abstractmethod
     def _requests(
         self, before: Mapping[str, float], asked: dict[str, float]
-    ) -> Mapping[str, float]: ...
+    ) -> Mapping[str, float]:
+        return {
+            **before,
+            **{slot: min(1.0, p + before.get(slot, 0.0)) for slot, p in asked.items()},
+        }
 
-    @abstractmethod
     def _method(
         self, belief: Belief, votes: list[float], readings: Readings
     ) -> tuple[list[float], int]:
         """The new distribution, and the method to carry to the next turn."""
+        before, kept = belief.method, votes[NO_METHOD]
+        method = [kept * p + vote for p, vote in zip(before, votes)]
+        # The mass on `none` never decays, so it dilutes the others (quirk Q2).
+        method[NO_METHOD] = before[NO_METHOD] if any(before) else kept
+        total = sum(method)
+        return ([p / total for p in method] if total > 1 else method), NO_METHOD

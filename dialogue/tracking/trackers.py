@@ -4,8 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from gpdial.dialogue.acts import Act, Move, NBest
-from gpdial.dialogue.belief import NO_METHOD, Belief, slot_belief
+from gpdial.dialogue.belief import METHODS, NO_METHOD, Belief, slot_belief
 from gpdial.ontology.domain import NAME
+from gpdial.support.parts import Seam
 
 from .base import Readings, Tracker
 from .evidence import Reading, denials, read, spelt_out
@@ -14,10 +15,9 @@ from .evidence import Reading, denials, read, spelt_out
 class FocusTracker(Tracker):
     """New evidence displaces old in proportion to its mass (Henderson et al. 2014)."""
 
-    def _first_method(self, greeted: bool) -> list[float]:
-        return [float(greeted), 0.0, 0.0, 0.0, 0.0, 0.0]
-
-    def _values(self, before: dict[str, float], heard: dict[str, float]) -> dict[str, float]:
+    def update_slot(
+        self, slot: str, before: dict[str, float], heard: dict[str, float]
+    ) -> dict[str, float]:
         """b(v) <- (1 - sum E) b(v) + E(v)."""
         kept = 1.0 - sum(heard.values())
         if not before or kept <= 0:
@@ -27,27 +27,12 @@ class FocusTracker(Tracker):
             values[value] = values.get(value, 0.0) + p
         return values
 
-    def _requests(
-        self, before: Mapping[str, float], asked: dict[str, float]
-    ) -> Mapping[str, float]:
-        return {
-            **before,
-            **{slot: min(1.0, p + before.get(slot, 0.0)) for slot, p in asked.items()},
-        }
-
-    def _method(
-        self, belief: Belief, votes: list[float], readings: Readings
-    ) -> tuple[list[float], int]:
-        before, kept = belief.method, votes[NO_METHOD]
-        method = [kept * p + vote for p, vote in zip(before, votes)]
-        # The mass on `none` never decays, so it dilutes the others (quirk Q2).
-        method[NO_METHOD] = before[NO_METHOD] if any(before) else kept
-        total = sum(method)
-        return ([p / total for p in method] if total > 1 else method), NO_METHOD
-
 
 class BaselineTracker(Tracker):
     """Each slot keeps the one value that has scored best in any single turn."""
+
+    def _first_method(self, greeted: bool) -> list[float]:
+        return [0.0] * len(METHODS)
 
     def _readings(self, nbest: NBest, question: Act) -> Readings:
         """Hypotheses that say the same are merged, and the most confident comes first."""
@@ -60,7 +45,9 @@ class BaselineTracker(Tracker):
             merged[key] = merged.get(key, 0.0) + confidence
         return sorted(((key[0], p) for key, p in merged.items()), key=lambda pair: -pair[1])
 
-    def _values(self, before: dict[str, float], heard: dict[str, float]) -> dict[str, float]:
+    def update_slot(
+        self, slot: str, before: dict[str, float], heard: dict[str, float]
+    ) -> dict[str, float]:
         value, score = max(reversed([*before.items(), *heard.items()]), key=lambda pair: pair[1])
         return {value: min(1.0, score)}
 
@@ -122,8 +109,6 @@ class CorrectiveTracker(FocusTracker):
         return method, NO_METHOD
 
 
-TRACKERS: dict[str, type[Tracker]] = {
-    "focus": FocusTracker,
-    "baseline": BaselineTracker,
-    "corrective": CorrectiveTracker,
-}
+TRACKERS: Seam[Tracker] = Seam(
+    Tracker, {"focus": FocusTracker, "baseline": BaselineTracker, "corrective": CorrectiveTracker}
+)

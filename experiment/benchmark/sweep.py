@@ -9,13 +9,14 @@ from pathlib import Path
 
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.reporting.results import Result
+from gpdial.experiment.runs.identity import identity
 from gpdial.support.errors import InputError, needs_extra
 from gpdial.support.files import read_json, write_text
+from gpdial.support.formats import BENCHMARK_RUN
 from gpdial.support.workers import Advance, ignore_progress, worker_pool
 
 from .tasks import Run, perform
 
-VERSION = 1
 CONNECT_SECONDS = 10
 
 log = logging.getLogger(__name__)
@@ -39,7 +40,11 @@ def sweep(
     for path, found in _perform_all(waiting, workers, scheduler):
         results[path] = found
         run = waiting[path]
-        content = {"format": "gpdial benchmark run", "version": VERSION, "task": run.task}
+        content = {
+            "format": "gpdial benchmark run",
+            "version": BENCHMARK_RUN.version,
+            "task": run.task,
+        }
         content |= {"policy": run.policy, "results": [result._asdict() for result in found]}
         write_text(path, json.dumps(content, indent=1))
         advance()
@@ -51,9 +56,11 @@ def _result_paths(runs: Sequence[Run], folder: Path) -> list[Path]:
     digests: dict[tuple[str, str], str] = {}
     for run in runs:
         if (run.task, run.policy) not in digests:
-            identity = Experiment(run.config, run.seed).identity
             digests[run.task, run.policy] = identity(
-                run.checkpoints, run.test_size, run.config.run.train_error
+                Experiment(run.config, run.seed),
+                run.checkpoints,
+                run.test_size,
+                run.config.run.train_error,
             )
     return [
         folder / f"{run.task}-{run.policy}-seed{run.seed}-{digests[run.task, run.policy][:10]}.json"
@@ -64,8 +71,7 @@ def _result_paths(runs: Sequence[Run], folder: Path) -> list[Path]:
 def _read(path: Path) -> list[Result]:
     content = read_json(path)
     try:
-        if content["version"] > VERSION:
-            raise InputError(f"{path} is from a later gpdial. Upgrade gpdial.")
+        BENCHMARK_RUN.check(content["version"], path)
         return [Result(**result) for result in content["results"]]
     except (KeyError, TypeError):
         raise InputError(f"{path} is not a benchmark result. Remove it to run it again.") from None

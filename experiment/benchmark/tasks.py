@@ -2,22 +2,34 @@
 
 import logging
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from gpdial.experiment.configuration.config import Config, make_config
+from gpdial.experiment.configuration.config import Config, Presets, make_config
 from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.configuration.settings import PolicyChoice, RunSettings
 from gpdial.experiment.reporting.results import Result
 from gpdial.experiment.runs.playing import evaluate
 from gpdial.ontology.pydial_format.reader import available_domains
 from gpdial.policy.base import Policy
+from gpdial.policy.gp_policy import GPSettings
 from gpdial.simulation.simulator import Phase
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import PACKAGE, read_text
+from gpdial.support.parts import is_class_path
 from gpdial.support.threads import one_thread
 
+from .environments import Environment, environments
+
 BENCHMARK = tomllib.loads(read_text(PACKAGE / "config" / "benchmark.toml"))
+POLICIES: Mapping[str, Presets] = {
+    "hdc": {PolicyChoice: {"type": "hdc"}},
+    "random": {PolicyChoice: {"type": "gp", "random": True}},
+    "gp": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "polysort", "scale": 3.0}},
+    "structured": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "structured"}},
+    "generic": {PolicyChoice: {"type": "generic"}},
+}
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +46,8 @@ class Run:
 
 def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -> list[str]:
     """Expand names such as `env3-CR`, `env3` and `CR`. None means all."""
-    pydial, demos = BENCHMARK["domains"]["pydial"], BENCHMARK["domains"]["demo"]
-    available, environments = available_domains(root), BENCHMARK["environments"]
+    pydial, demos = BENCHMARK["pydial"], BENCHMARK["demo"]
+    available, known_environments = available_domains(root), environments()
     named_pydial = any(name.rpartition("-")[2] in pydial for name in wanted)
     if not (demo or root or named_pydial or set(pydial.values()) & set(available)):
         log.warning(
@@ -45,17 +57,19 @@ def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -
         demo = True
     domains = demos if demo else pydial
     tasks = []
-    for name in wanted or environments:
+    for name in wanted or known_environments:
         environment, _, domain = name.partition("-")
-        if name in environments:
+        if name in known_environments:
             tasks += [f"{name}-{domain}" for domain in domains]
         elif name in pydial or name in available:
-            tasks += [f"{environment}-{name}" for environment in environments]
-        elif environment in environments and (domain in pydial or domain in available):
+            tasks += [f"{environment}-{name}" for environment in known_environments]
+        elif environment in known_environments and (domain in pydial or domain in available):
             tasks.append(name)
         else:
             known = [
-                f"{environment}-{d}" for environment in environments for d in (*pydial, *demos)
+                f"{environment}-{d}"
+                for environment in known_environments
+                for d in (*pydial, *demos)
             ]
             raise InputError(f"There is no task {name}. {nearest(name, known)}")
     return list(dict.fromkeys(tasks))
@@ -65,25 +79,28 @@ def task_config(
     task: str, policy: str, root: Path | None = None, overrides: Sequence[str] = ()
 ) -> Config:
     environment, _, short = task.partition("-")
-    if environment not in BENCHMARK["environments"]:
-        raise InputError(
-            f"There is no environment {environment}. "
-            f"{nearest(environment, BENCHMARK['environments'])}"
-        )
-    domain = BENCHMARK["domains"]["pydial"].get(short, short)
-    conditions = [BENCHMARK["conditions"][name] for name in BENCHMARK["environments"][environment]]
-    if policy not in BENCHMARK["policies"] and "." not in policy:
-        raise InputError(f"There is no policy {policy}. {nearest(policy, BENCHMARK['policies'])}")
-    chosen = BENCHMARK["policies"].get(policy, [f"policy.policytype={policy}"])
-    settings = [
-        setting for group in (BENCHMARK["shared"], *conditions, chosen) for setting in group
-    ]
-    # The shipped parameter files, whatever the working folder holds under their names.
-    settings = [setting.replace("=config/", f"={PACKAGE}/config/") for setting in settings]
-    settings.append(f"GENERAL.domains={domain}")
+    if policy not in POLICIES and not is_class_path(policy):
+        raise InputError(f"There is no policy {policy}. {nearest(policy, POLICIES)}")
+    presets = POLICIES.get(policy, {PolicyChoice: {"type": policy}})
+    domain = BENCHMARK["pydial"].get(short, short)
+    return environment_config(environment, domain, presets, root, overrides, task)
+
+
+def environment_config(
+    environment: str | Environment,
+    domain: str,
+    policy: Presets,
+    root: Path | None = None,
+    overrides: Sequence[str] = (),
+    name: str | None = None,
+) -> Config:
+    if not isinstance(environment, Environment):
+        environment = Environment.named(environment)
     if rules := available_domains(root).get(domain):  # a cluster's workers start in other folders
         root = rules.resolve().parents[2]
-    return make_config(task, [*settings, f"GENERAL.root={root or ''}", *overrides])
+    presets = {**environment.presets(), **policy}
+    presets[RunSettings] = {**presets[RunSettings], "domains": (domain,), "root": str(root or "")}
+    return make_config(name or domain, overrides, presets)
 
 
 def learning_curve(

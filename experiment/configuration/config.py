@@ -1,10 +1,8 @@
 """A `.cfg` file, checked and read once into typed values."""
 
-import configparser
 import logging
 import re
-import tomllib
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from functools import cached_property
@@ -14,15 +12,16 @@ from typing import Any, TypeVar
 from gpdial.ontology.pydial_format.reader import available_domains
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import PACKAGE, find_file, read_text
+from gpdial.support.parts import import_class, is_class_path
+from gpdial.support.settings import instance, several
 
-from .options import OPTIONS, PER_DOMAIN
+from .ini import PYDIAL, SECTIONS, Sections, read_sections, split_section
+from .options import OPTIONS
 from .settings import RunSettings
 
 S = TypeVar("S")
-Sections = dict[str, dict[str, str]]
+Presets = Mapping[type, Mapping[str, Any]]  # some fields of each of some settings classes
 
-PYDIAL: Mapping[str, Any] = tomllib.loads(read_text(PACKAGE / "config" / "pydial.toml"))
-_SECTIONS = {name.lower(): name for name in (*OPTIONS, *PER_DOMAIN, *PYDIAL["idle"])}
 _IDLE_SECTIONS = {name.lower() for name in PYDIAL["idle_sections"]}
 _LOG_LEVEL = re.compile("debug|info|dial|warning|results|error|critical", re.IGNORECASE)
 
@@ -35,6 +34,7 @@ class Config:
     source: str  # what messages call it
     written: Sections  # as text, after overrides
     values: Mapping[tuple[str, str, str], Any]  # by section, domain or "", and option
+    presets: Presets  # what a program has set, which the options beat
 
     @cached_property
     def run(self) -> RunSettings:
@@ -51,17 +51,38 @@ class Config:
         return Path(self.run.root).expanduser() if self.run.root else None
 
     def settings(self, kind: type[S], domain: str = "", **defaults: Any) -> S:
-        """Fill a settings class from the options that belong to it."""
-        fields = defaults
-        for scope in dict.fromkeys(("", domain)):
-            for section, options in OPTIONS.items():
-                for name, option in options.items():
-                    if option.settings is kind and (section, scope, name) in self.values:
-                        fields[option.field] = self.values[section, scope, name]
-        return kind(**fields)
+        """Fill a settings class: from `defaults`, then the presets, then its options."""
+        return self.checked(kind, defaults | self.given(kind, domain))
 
-    def states(self, section: str, option: str, domain: str = "") -> bool:
-        return any((section, scope, option) in self.values for scope in ("", domain))
+    def given(self, kind: type, domain: str = "") -> dict[str, Any]:
+        """The fields of a settings class that the presets or the options set."""
+        fields = dict(self.presets.get(kind, {}))
+        for scope in dict.fromkeys(("", domain)):
+            for section, name, field in _options_of(kind):
+                if (section, scope, name) in self.values:
+                    fields[field] = self.values[section, scope, name]
+        return fields
+
+    def checked(self, kind: type[S], fields: Mapping[str, Any]) -> S:
+        """Fields that do not go together are refused under the names of their options."""
+        try:
+            return kind(**fields)
+        except InputError as error:
+            message = str(error)
+        for section, name, field in _options_of(kind):
+            message = message.replace(f"`{field}`", f"[{section}] {name}")
+        raise InputError(f"{self.source}: {message}")
+
+    def stated_for(self, *kinds: type) -> list[str]:
+        """The options of these settings classes that are stated."""
+        return [f"{s}.{name}" for s, _, name in self.values if OPTIONS[s][name].settings in kinds]
+
+    def part_options(self, domain: str) -> dict[str, dict[str, str]]:
+        """By `module.Class`, the options of the parts of one's own, as text."""
+        own = {name: options for name, options in self.written.items() if is_class_path(name)}
+        paths = {name.removesuffix(f"_{domain}") for name in own}
+        merged = {path: own.get(path, {}) | own.get(f"{path}_{domain}", {}) for path in paths}
+        return {path: {k: v.strip("'\"") for k, v in x.items()} for path, x in merged.items()}
 
     def nested_file(self, name: str, option: str) -> Path:
         path = find_file(name.replace("\\", "/"), self.root)
@@ -74,6 +95,9 @@ class Config:
 
     def check_domain_sections(self, domains: Collection[str]) -> None:
         """Refuse `[policy_Domian]`. Sections for domains not in use are common, and stay."""
+        for section in filter(is_class_path, self.written):
+            path, _, domain = section.rpartition("_")
+            import_class(path if domain in (*domains, *available_domains(self.root)) else section)
         for section, domain, _ in self.values:
             if domain and domain not in domains and domain not in available_domains(self.root):
                 meant = get_close_matches(
@@ -85,8 +109,15 @@ class Config:
                         + nearest(domain, domains)
                     )
 
-    def overridden(self, overrides: Iterable[str]) -> "Config":
-        return _check(self.name, self.source, self.written, overrides)[0]
+    def overridden(self, overrides: Sequence[str]) -> "Config":
+        return _check(self.name, self.source, self.written, overrides, self.presets)[0]
+
+    def without(self, *kinds: type) -> "Config":
+        """With the options of these settings classes left at their defaults."""
+        kept = {
+            at: x for at, x in self.values.items() if OPTIONS[at[0]][at[2]].settings not in kinds
+        }
+        return replace(self, values=kept)
 
     def __str__(self) -> str:
         lines = []
@@ -97,7 +128,7 @@ class Config:
 
 
 def load_config(
-    path: str | Path, overrides: Iterable[str] = (), root: Path | None = None
+    path: str | Path, overrides: Sequence[str] = (), root: Path | None = None
 ) -> Config:
     """Read a file, looked for as nested files are. Overrides are `SECTION.OPTION=VALUE`."""
     found = find_file(path, root)
@@ -107,95 +138,56 @@ def load_config(
         raise InputError(f"There is no config file {path}. {nearest(str(path), beside + shipped)}")
     if found.is_relative_to(PACKAGE) and not Path(path).is_absolute():
         log.warning("There is no %s here: using the one shipped with gpdial.", path)
-    overrides = [*overrides, *([f"GENERAL.root={root}"] if root else [])]
-    config, idle = _check(found.stem, str(path), _parse(read_text(found), str(path)), overrides)
+    overrides = list(several(instance(str)).require("overrides", overrides))
+    if root:
+        overrides.append(f"GENERAL.root={root}")
+    config, idle = _check(
+        found.stem, str(path), read_sections(read_text(found), str(path)), overrides, {}
+    )
     if idle:
         log.warning("These options have no effect here: %s.", "; ".join(idle))
     return config
 
 
-def make_config(name: str, overrides: Iterable[str]) -> Config:
-    """A config from overrides alone."""
-    return _check(name, name, {}, overrides)[0]
+def make_config(name: str, overrides: Sequence[str], presets: Presets | None = None) -> Config:
+    """A config without a file."""
+    return _check(name, name, {}, overrides, presets or {})[0]
 
 
-def _parse(content: str, source: str) -> Sections:
-    parser = configparser.ConfigParser(
-        inline_comment_prefixes=("#", ";"),
-        strict=False,
-        default_section="<none>",
-        interpolation=None,
-    )
-    try:
-        parser.read_string(_unindent(content), source)
-    except configparser.MissingSectionHeaderError as error:
-        raise InputError(
-            f"{source}, line {error.lineno}: {error.line.strip()!r} comes before any [section]."
-        ) from None
-    except configparser.ParsingError as error:
-        number = error.errors[0][0]
-        line = content.splitlines()[number - 1].strip()
-        raise InputError(f"{source}, line {number}: {line!r} is not `option = value`.") from None
-    sections = {name.strip(): dict(parser[name]) for name in parser.sections()}
-    return _interpolate(sections, sections.pop("DEFAULT", {}), source)
-
-
-def _unindent(content: str) -> str:
-    """An indented `option = value` or `[section]` is that, and not more of the value above."""
-    return re.sub(r"(?m)^[^\S\n]+(?=\w+\s*=|\[)", "", content)
-
-
-def _interpolate(sections: Sections, defaults: dict[str, str], source: str) -> Sections:
-    """Apply `[DEFAULT]` where an option of that name belongs, and expand `%(name)s`."""
-    expanded: Sections = {}
-    for section, options in sections.items():
-        known = OPTIONS.get(_split(section)[0], {})
-        inherited = {name: value for name, value in defaults.items() if name in known}
-        parser = configparser.ConfigParser()
-        expanded[section] = {}
-        for name, value in (inherited | options).items():
-            try:
-                expanded[section][name] = configparser.BasicInterpolation().before_get(
-                    parser, section, name, value, defaults | options
-                )
-            except configparser.InterpolationError:
-                raise InputError(
-                    f"{source}: [{section}] {name} = {value} has a % that stands for nothing. "
-                    "Rates are plain numbers; elsewhere, write %% for a percent sign."
-                ) from None
-    return expanded
-
-
-def _split(section: str) -> tuple[str, str]:
-    """A section's plain name, and its domain if it has one."""
-    base, _, domain = section.partition("_")
-    if section.lower() in _SECTIONS or base.lower() not in PER_DOMAIN:
-        return _SECTIONS.get(section.lower(), section), ""
-    return base.lower(), domain
+def _options_of(kind: type) -> list[tuple[str, str, str]]:
+    """The section, the name and the field of each."""
+    return [
+        (section, name, option.field)
+        for section, options in OPTIONS.items()
+        for name, option in options.items()
+        if option.settings is kind
+    ]
 
 
 def _check(
-    name: str, source: str, sections: Sections, overrides: Iterable[str]
+    name: str, source: str, sections: Sections, overrides: Sequence[str], presets: Presets
 ) -> tuple[Config, list[str]]:
     """The config, and its options that do nothing."""
     written: Sections = {}
     for section, options in sections.items():
-        written.setdefault("_".join(filter(None, _split(section))), {}).update(options)
+        written.setdefault("_".join(filter(None, split_section(section))), {}).update(options)
     places = {}
-    for override in overrides:
+    for override in several(instance(str)).require("overrides", overrides):
         if not (match := re.fullmatch(r"\s*([^=]+)\.(\w+)\s*=(.*)", override, re.DOTALL)):
             raise InputError(f"--set {override} must have the form SECTION.OPTION=VALUE.")
-        (base, domain), option = _split(match[1]), match[2].lower()
+        (base, domain), option = split_section(match[1]), match[2].lower()
         section = f"{base}_{domain}" if domain else base
         for other, options in written.items():  # an override beats the file's per-domain sections
-            if not domain and _split(other)[0] == base and (other, option) not in places:
+            if not domain and split_section(other)[0] == base and (other, option) not in places:
                 options.pop(option, None)
         written.setdefault(section, {})[option] = match[3].strip()
         places[section, option] = "On the command line"
 
     values, idle = {}, []
     for section, options in written.items():
-        base, domain = _split(section)
+        if is_class_path(section):
+            continue  # its options are read when the part is made
+        base, domain = split_section(section)
         unused = []
         for option, value in options.items():
             place = f"{places.get((section, option), source)}: [{section}]"
@@ -211,18 +203,21 @@ def _check(
                     ) from None
         if unused:
             idle.append(f"[{section}] {', '.join(unused)}")
-    config = Config(name, source, written, values)
+    config = Config(name, source, written, values, presets)
     _check_domains(config)
     return config, idle
 
 
 def _is_idle(section: str, option: str, value: str, place: str) -> bool:
     """Whether the option is PyDial's and does nothing here. An unknown one is refused."""
-    base = _split(section)[0]
+    base = split_section(section)[0]
     if _IDLE_SECTIONS & {section.lower(), section.lower().partition("_")[0]}:
         return True
-    if base.lower() not in _SECTIONS:
-        raise InputError(f"{place} is not a section. {nearest(section, _SECTIONS.values())}")
+    if base.lower() not in SECTIONS:
+        own = "A part of your own has the section [module.Class]."
+        raise InputError(f"{place} is not a section. {nearest(section, SECTIONS.values())} {own}")
+    if (stock := PYDIAL["stock"].get(base, {}).get(option)) and re.fullmatch(stock, value):
+        return True
     if option in OPTIONS.get(base, {}):
         return False
     fixed, idle = PYDIAL["fixed"].get(base, {}), PYDIAL["idle"].get(base, [])

@@ -1,14 +1,12 @@
 """An experiment: a config's domains, policies and simulator, put together."""
 
-import hashlib
-import inspect
 import secrets
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar
 
-from gpdial import __version__
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.experiment.reporting.results import Result, Tally
@@ -17,19 +15,23 @@ from gpdial.ontology.pydial_format.reader import load_domain
 from gpdial.policy.base import Policy
 from gpdial.policy.committee.policy import CommitteeSettings
 from gpdial.simulation.itinerary import ItinerarySettings
-from gpdial.simulation.judge import RewardSettings
+from gpdial.simulation.judge import JUDGES, Judge, RewardSettings
 from gpdial.simulation.noise.channel import ChannelSettings, ErrorChannel
-from gpdial.simulation.simulator import SimulationSettings, Simulator, Stage
-from gpdial.simulation.users.goals import GoalSampler, GoalSettings
+from gpdial.simulation.simulator import DomainSimulation, SimulationSettings, Simulator
+from gpdial.simulation.users.agenda_user import USERS
+from gpdial.simulation.users.goals import GoalSettings
 from gpdial.simulation.users.habits import UserSettings
 from gpdial.support.archive import Arrays, nested, under
 from gpdial.support.errors import InputError
+from gpdial.support.parts import Choice, Context, Seam
 
-from .config import PYDIAL, Config
+from .config import Config
+from .ini import PYDIAL
 from .parameter_files import read_error_tables, read_habits
-from .policies import build_policies, committees, seat_committees
-from .settings import ParameterFiles, PolicyChoice
+from .policies import build_policies, committees, form_committees
+from .settings import ParameterFiles, Parts, PolicyChoice
 
+P = TypeVar("P")
 SINGLE_MODEL = "singlemodel"
 
 
@@ -61,13 +63,25 @@ class Experiment:
             self.settings.single_domain if own_test_scale is None else own_test_scale
         )
         self.loaded: list[Path] = []  # the policy files that have been read
-        self.policies = build_policies(config, self.domains, self.own_test_scale)
+        self.policies = build_policies(config, self.domains, self.own_test_scale, self.seed)
 
     def choice(self, domain: str) -> PolicyChoice:
         return self.config.settings(PolicyChoice, domain)
 
+    def parts(self, domain: str) -> Parts:
+        return self.config.settings(Parts, domain)
+
+    def make(self, seam: Seam[P], choice: Choice[P], domain: str, **offered: Any) -> P:
+        """A part for one domain, with the options of its section and a seeded generator."""
+        context = Context(self.seed, self.config.part_options(domain))
+        return seam.make(choice, self.domains[domain], context=context, **offered)
+
     def tracker(self, domain: str) -> Tracker:
-        return TRACKERS[self.choice(domain).tracker](self.domains[domain])
+        return self.make(TRACKERS, self.parts(domain).tracker, domain)
+
+    def judge(self, domain: str) -> Judge:
+        rewards = self.config.settings(RewardSettings, domain)
+        return self.make(JUDGES, self.parts(domain).judge, domain, rewards=rewards)
 
     @cached_property
     def file_keys(self) -> dict[str, str]:
@@ -87,11 +101,11 @@ class Experiment:
 
     @property
     def measures(self) -> dict[str, str]:
-        return {name: self.config.settings(RewardSettings, name).measure for name in self.domains}
+        return {name: str(self.parts(name).judge) for name in self.domains}
 
     def results(self, tally: Tally, phase: str, trained: int, error_percent: float) -> list[Result]:
         """A domain's own `errorrate` beats the run's."""
-        own = {name: stage.channel.settings.error_percent for name, stage in self._stages.items()}
+        own = {name: x.channel.settings.error_percent for name, x in self.simulations.items()}
         rates = {name: error_percent if rate is None else rate for name, rate in own.items()}
         return tally.results(phase, trained, rates, self.seed)
 
@@ -107,44 +121,22 @@ class Experiment:
         run = self.config.run
         limits = (run.test_domains, run.train_domains) if testing else (run.train_domains,)
         names = next(listed for listed in (*limits, run.domains) if listed)
-        deciders = seat_committees(self.config, self.policies)
-        stages = {name: self._stages[name]._replace(policy=deciders[name]) for name in names}
-        return Simulator(stages, self.settings, self.seed)
-
-    def identity(self, *more: object) -> str:
-        """A digest of all but the seed that the results depend on."""
-        parts: list[object] = [
-            __version__,
-            self.settings,
-            self.config.settings(CommitteeSettings),
-            *more,
-        ]
-        parts += [self.config.run.train_domains, self.config.run.test_domains]
-        for name, policy in self.policies.items():
-            choice = replace(self.choice(name), directory="", in_file="", out_file="")
-            parts += [name, policy.domain.fingerprint, choice, policy.actions.settings]
-            parts.append(getattr(policy, "settings", None))
-            if "." in choice.type:
-                parts.append(Path(inspect.getfile(type(policy))).read_bytes())
-        for stage in self._stages.values():
-            parts += [stage.goals.settings, stage.user, stage.channel.settings, stage.rewards]
-        return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+        deciders = form_committees(self.config, self.policies)
+        domains = {name: self.simulations[name]._replace(policy=deciders[name]) for name in names}
+        return Simulator(domains, self.settings, self.seed)
 
     @cached_property
-    def _stages(self) -> Mapping[str, Stage]:
-        return {name: self._stage(self.domains[name]) for name in self.config.run.domains}
+    def simulations(self) -> Mapping[str, DomainSimulation]:
+        return {name: self._simulation(self.domains[name]) for name in self.config.run.domains}
 
-    def _stage(self, domain: Domain) -> Stage:
+    def _simulation(self, domain: Domain) -> DomainSimulation:
         config, name = self.config, domain.name
-        goals = config.settings(GoalSettings, name)
-        if goals.min_requests > goals.max_requests:
-            raise InputError(f"{config.source}: [goalgenerator] minrequests is above maxrequests.")
-        return Stage(
+        goals, behaviour = config.settings(GoalSettings, name), user_settings(config, name)
+        return DomainSimulation(
             domain,
-            GoalSampler(domain, goals),
-            _user_settings(config, name),
+            self.make(USERS, self.parts(name).user, name, goals=goals, behaviour=behaviour),
             ErrorChannel(domain, _channel_settings(config, name)),
-            config.settings(RewardSettings, name),
+            self.judge(name),
             self.tracker(name),
             self.policies[name],
         )
@@ -164,15 +156,12 @@ def _simulation_settings(config: Config) -> SimulationSettings:
             for name in present:
                 if len(present) > 1 or name not in partners:
                     partners[name] = [g for g in partners.get(name, []) if len(g) > 1] + [present]
-    itinerary = config.settings(ItinerarySettings, partners=partners)
-    if itinerary.min_domains > itinerary.max_domains:
-        raise InputError(f"{config.source}: mindomainsperdialog is above maxdomainsperdialog.")
-    return replace(settings, itinerary=itinerary)
+    return replace(settings, itinerary=config.settings(ItinerarySettings, partners=partners))
 
 
-def _user_settings(config: Config, domain: str) -> UserSettings:
-    files = config.settings(ParameterFiles, domain)
-    low = high = UserSettings().lowest
+def user_settings(config: Config, domain: str) -> UserSettings:
+    files, settings = config.settings(ParameterFiles, domain), config.settings(UserSettings, domain)
+    low, high = settings.lowest, settings.highest
     if files.user:
         low, high = read_habits(config.nested_file(files.user, "[usermodel] configfile"))
     stated = {
@@ -184,21 +173,11 @@ def _user_settings(config: Config, domain: str) -> UserSettings:
     if files.old_style_sampling:
         low = low._replace(inform_combination=0, affirm_combination=0)
         high = high._replace(inform_combination=1, affirm_combination=1)
-    return config.settings(UserSettings, domain, lowest=low, highest=high)
+    return replace(settings, lowest=low, highest=high)
 
 
 def _channel_settings(config: Config, domain: str) -> ChannelSettings:
-    settings = config.settings(ChannelSettings, domain)
+    fields = config.given(ChannelSettings, domain)
     if name := config.settings(ParameterFiles, domain).errors:
-        tables = read_error_tables(config.nested_file(name, "[errormodel] configfile"))
-        settings = replace(settings, tables=tables)
-    ranks, longest = len(settings.tables.correct_mean), settings.nbest_size
-    if settings.generator == "DSTC2NBestGenerator":
-        lengths = settings.tables.correct_nb_len_dist, settings.tables.incorrect_nb_len_dist
-        longest = min(longest, max(map(len, lengths)))
-    if settings.scorer == "DSTC2" and longest > ranks:
-        raise InputError(
-            f"{config.source}: the DSTC2 scorer has confidences for {ranks} ranks. "
-            f"Lower [errormodel] nbestsize to {ranks}."
-        )
-    return settings
+        fields["tables"] = read_error_tables(config.nested_file(name, "[errormodel] configfile"))
+    return config.checked(ChannelSettings, fields)

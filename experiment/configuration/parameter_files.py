@@ -48,7 +48,7 @@ def read_error_tables(path: Path) -> ErrorTables:
 def read_theta(path: Path) -> tuple[float, ...]:
     line = read_text(path).strip().partition("\n")[0].partition("#")[0]
     try:
-        height, width = map(real(1e-6), re.split(r"\s*,\s+|\s+", line.strip()))
+        height, width = map(real(1e-6).read, re.split(r"\s*,\s+|\s+", line.strip()))
     except ValueError:
         raise InputError(
             f"{path} must start with two positive numbers, the kernel's height and width."
@@ -60,7 +60,7 @@ def read_word_vectors(path: Path, words: Collection[str]) -> dict[str, tuple[flo
     """Those of `words` that the file has. Each line is a word and its numbers."""
     lines = (line.split() for line in read_text(path).splitlines())
     try:
-        vectors = {x[0]: tuple(map(real(), x[1:])) for x in lines if x and x[0] in words}
+        vectors = {x[0]: tuple(map(real().read, x[1:])) for x in lines if x and x[0] in words}
     except ValueError:
         vectors = {}
     if len(set(map(len, vectors.values()))) != 1:
@@ -83,7 +83,7 @@ def _read_parameters(path: Path) -> dict[str, tuple[float, ...]]:
         # Without brackets a comma could be a decimal one, so it separates nothing.
         listed = value[1:-1].rstrip(", ").split(",") if re.fullmatch(r"\[.*\]", value) else [value]
         try:
-            parameters[_BY_LOWER_CASE[name.lower()]] = tuple(map(real(0), listed))
+            parameters[_BY_LOWER_CASE[name.lower()]] = tuple(map(real(0).read, listed))
         except ValueError:
             raise InputError(
                 f"{path}, line {number}: {name} must be a number or [a, b, ...], none negative."

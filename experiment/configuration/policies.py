@@ -1,41 +1,48 @@
 """From a config to each domain's policy, and to the committees that they sit on."""
 
-import importlib
-import sys
+import logging
 from collections.abc import Mapping
 from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from gpdial.dialogue.actions.summary import SummaryActions, SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
+from gpdial.dialogue.actions.summary import SummaryActions
 from gpdial.ontology.abstraction import derive_aliases, read_aliases
 from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Policy, RandomPolicy
+from gpdial.policy.built_in import POLICY_TYPES
 from gpdial.policy.committee.policy import CommitteeSettings, PolicyCommittee
-from gpdial.policy.generic import EXPLORATION, generic_policy
-from gpdial.policy.gp_policy import GPPolicy
-from gpdial.policy.gp_settings import GPSettings
-from gpdial.policy.hdc import HDCPolicy, HDCSettings
+from gpdial.policy.generic import EXPLORATION
+from gpdial.policy.gp_policy import GPPolicy, GPSettings
+from gpdial.policy.hdc import HDCSettings
+from gpdial.policy.kernels import KERNELS
 from gpdial.policy.sorted.action_kernels import words_of
 from gpdial.simulation.judge import RewardSettings
 from gpdial.simulation.users.goals import GoalSettings
-from gpdial.support.errors import InputError, nearest
+from gpdial.support.errors import InputError
 from gpdial.support.files import find_file
+from gpdial.support.parts import Context, is_class_path
 
-from .config import PYDIAL, Config, log
+from .config import Config
+from .ini import PYDIAL
 from .parameter_files import read_theta, read_word_vectors
 from .settings import PolicyChoice
 
 WORD_VECTORS = "resources/vectors-50.txt"
 
+log = logging.getLogger(__name__)
+
 
 def build_policies(
-    config: Config, domains: Mapping[str, Domain], own_test_scale: bool
+    config: Config, domains: Mapping[str, Domain], own_test_scale: bool, seed: int
 ) -> dict[str, Policy]:
     """Untrained policies. Without `own_test_scale` they explore in tests as in training."""
-    policies = {name: _build(config, domain, own_test_scale) for name, domain in domains.items()}
+    policies = {
+        name: _build(config, domain, own_test_scale, seed) for name, domain in domains.items()
+    }
     if config.settings(CommitteeSettings).single_model:
         learners = [policy for policy in policies.values() if isinstance(policy, GPPolicy)]
-        if len(learners) < len(policies) or len({p.settings.kernel for p in learners}) > 1:
+        if len(learners) < len(policies) or len({repr(p.kernel) for p in learners}) > 1:
             raise InputError(
                 f"{config.source}: singlemodel needs a GP of one kernel in every domain."
             )
@@ -56,10 +63,10 @@ def committees(config: Config) -> list[tuple[str, ...]]:
             "in configsetcommittee, or pctype = hdc."
         )
     groups = [settings.members] if settings.type == "configset" else PYDIAL["domains"]["committees"]
-    return [tuple(group) for group in groups if set(group) & set(config.run.domains)]
+    return [tuple(dict.fromkeys(group)) for group in groups if set(group) & set(config.run.domains)]
 
 
-def seat_committees(config: Config, policies: Mapping[str, Policy]) -> dict[str, Policy]:
+def form_committees(config: Config, policies: Mapping[str, Policy]) -> dict[str, Policy]:
     """What decides in each domain: its committee, or else its own policy."""
     deciders = dict(policies)
     for group in committees(config):
@@ -77,41 +84,50 @@ def seat_committees(config: Config, policies: Mapping[str, Policy]) -> dict[str,
     return deciders
 
 
-def _build(config: Config, domain: Domain, own_test_scale: bool) -> Policy:
+def _build(config: Config, domain: Domain, own_test_scale: bool, seed: int) -> Policy:
     name = domain.name
     choice = config.settings(PolicyChoice, name)
     enough = config.settings(GoalSettings, name).max_constraints + 1
     summary = config.settings(SummarySettings, name, inform_count_accepted=enough)
-    if choice.type == "hdc":
-        return HDCPolicy(domain, summary, config.settings(HDCSettings, name))
-    if choice.type == "generic":
-        return generic_policy(
-            domain, summary, config.settings(GPSettings, name, exploration=EXPLORATION)
-        )
-    if choice.type != "gp":
-        return _import_policy(choice.type)(domain, summary)
-    if choice.random:
+    if choice.type == "gp" and choice.random:
         return RandomPolicy(domain, summary)
-    hope = config.settings(RewardSettings, name).success_reward / 2
+    offered: dict[str, Any] = {}
+    if choice.type == "hdc":
+        offered["settings"] = config.settings(HDCSettings, name)
+    elif choice.type == "generic":
+        offered["settings"] = config.settings(GPSettings, name, exploration=EXPLORATION)
+    elif choice.type == "gp":
+        offered["settings"] = _gp_settings(config, domain, summary, own_test_scale)
+    context = Context(seed, config.part_options(name))
+    return POLICY_TYPES.make(choice.type, domain, summary, context=context, **offered)
+
+
+def _gp_settings(
+    config: Config, domain: Domain, summary: SummarySettings, own_test_scale: bool
+) -> GPSettings:
+    name, choice = domain.name, config.settings(PolicyChoice, domain.name)
     settings = config.settings(
-        GPSettings, name, aliases=_aliases(config, domain, choice), prior_mean=hope
+        GPSettings,
+        name,
+        aliases=_aliases(config, domain, choice),
+        prior_mean=config.settings(RewardSettings, name).success_reward / 2,
     )
-    if not own_test_scale and not config.states("gpsarsa", "testscale", name):
+    if is_class_path(settings.kernel):
+        # Not the run's seed: a kernel must be the same in every run that loads its policy.
+        context = Context(0, config.part_options(name))
+        settings = replace(settings, kernel=KERNELS.make(settings.kernel, context=context))
+    if not own_test_scale and "test_scale" not in config.given(GPSettings, name):
         settings = replace(settings, test_scale=settings.scale)
     if choice.theta_file and settings.kernel == "gausssort":
         settings = replace(
             settings, theta=read_theta(config.nested_file(choice.theta_file, "thetafile"))
-        )
-    if settings.kernel == "structured" and settings.action_kernel != "delta":
-        raise InputError(
-            f"{config.source}: the structured kernel ties actions itself. Remove actionkerneltype."
         )
     if settings.action_kernel == "distributed" and (path := find_file(WORD_VECTORS, config.root)):
         words = {
             word for action in SummaryActions(domain, summary).names for word in words_of(action)
         }
         settings = replace(settings, word_vectors=read_word_vectors(path, words))
-    return GPPolicy(domain, summary, settings)
+    return settings
 
 
 def _aliases(config: Config, domain: Domain, choice: PolicyChoice) -> dict[str, str]:
@@ -126,25 +142,3 @@ def _aliases(config: Config, domain: Domain, choice: PolicyChoice) -> dict[str, 
         )
     stock = find_file(f"policy/slot_abstractions/{domain.name}.json", config.root)
     return read_aliases(stock, domain) if stock else derive_aliases(domain)
-
-
-def _import_policy(path: str) -> type[Policy]:
-    module_name, _, class_name = path.rpartition(".")
-    if str(Path.cwd()) not in sys.path:
-        sys.path.append(str(Path.cwd()))  # a console script leaves the working folder out
-    try:
-        module = importlib.import_module(module_name)
-    except (ImportError, SyntaxError) as error:
-        raise InputError(
-            f"policytype = {path}: cannot import {module_name} from the working folder or "
-            f"Python's path: {error}."
-        ) from None
-    classes = {
-        k: v for k, v in vars(module).items() if isinstance(v, type) and issubclass(v, Policy)
-    }
-    if class_name not in classes:
-        mend = nearest(class_name, classes) if classes else ""
-        raise InputError(f"policytype = {path} is not a subclass of gpdial.Policy. {mend}".strip())
-    if classes[class_name].__abstractmethods__:
-        raise InputError(f"policytype = {path} needs a method decide(belief, rng, explore).")
-    return classes[class_name]

@@ -6,12 +6,14 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from gpdial.support.errors import InputError
+from gpdial.support.formats import LOG
 from gpdial.support.statistics import Interval, interval
 
 from .results import MEASURES, Result
 
 BY_DIALOGUES, BY_ERROR_RATE = "Training dialogues", "Error rate (%)"
 
+_VERSION = re.compile(r":  gpdial log (\d+), run ")
 _TRAINING = re.compile(r"\*\*\* Training Iteration.*iter=(\d+), error-rate=\d+, num-dialogs=(\d+)")
 _EVALUATING = re.compile(r"\*\*\* Evaluating .*error-rate=(\d+)")
 _DOMAIN = re.compile(r"Results for domain: (.+?)\s*(?:--|$)")
@@ -78,7 +80,9 @@ def _read_log(path: Path) -> tuple[str, Mapping[str, Curve]]:
     try:
         with path.open(encoding="utf-8", errors="replace") as file:
             for line in file:
-                if found := _TRAINING.search(line):
+                if found := _VERSION.search(line):
+                    LOG.check(found[1], path)
+                elif found := _TRAINING.search(line):
                     iteration, size = int(found[1]), int(found[2])
                     axis, x = BY_DIALOGUES, (iteration * size if x is None else x) + size
                 elif axis == BY_ERROR_RATE and (found := _EVALUATING.search(line)):

@@ -16,10 +16,11 @@ from gpdial.support.files import write_text
 from gpdial.support.threads import one_thread
 from gpdial.support.workers import Advance, ignore_progress
 
+from .identity import identity
 from .loading import find_run, load_configured, load_saved, saved_type
 from .logs import Log
-from .naming import Names
-from .outputs import make_way
+from .naming import RunFiles
+from .outputs import set_aside_other_runs
 from .playing import evaluate
 
 
@@ -45,15 +46,17 @@ class Evaluation:
         for array in experiment.arrays().values():
             learnt.update(np.asarray(array).tobytes())
         self._run = (
-            f"{experiment.identity(learnt.digest(), dialogues, error_rates)}-{experiment.seed}"
+            f"{identity(experiment, learnt.digest(), dialogues, error_rates)}-{experiment.seed}"
         )
 
     def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
         experiment, results = self.experiment, []
-        plan = experiment.config.run
-        make_way(self._run, filter(None, [self.log_path]), filter(None, [self._snapshot_path]))
-        log = Log(self.log_path, plan.file_level, self._run)
-        log.note(f"List of domains: {','.join(plan.domains)}")
+        settings = experiment.config.run
+        set_aside_other_runs(
+            self._run, filter(None, [self.log_path]), filter(None, [self._snapshot_path])
+        )
+        log = Log(self.log_path, settings.file_level, self._run)
+        log.note(f"List of domains: {','.join(settings.domains)}")
         if self._snapshot_path:
             write_text(self._snapshot_path, str(experiment.config))
         with one_thread():
@@ -74,29 +77,31 @@ def saved_policy_evaluation(
     config: Config, which: int | str, seed: int | None = None, error_rates: Sequence[int] = ()
 ) -> Evaluation:
     """What `pydial test` runs: an iteration, or a policy by name."""
-    plan = config.run
-    if not plan.test_size:
+    settings = config.run
+    if not settings.test_size:
         raise InputError(f"{config.source} has numtestdialogs = 0. Pass --numtestdialogs.")
-    names = Names(Experiment(config, seed), seed)
+    files = RunFiles(Experiment(config, seed), seed)
     if isinstance(which, int):
-        names = find_run(names)
-    if overrides := saved_type(names, which):
-        names = replace(
-            names, experiment=Experiment(config.overridden(overrides), names.experiment.seed)
+        files = find_run(files)
+    if overrides := saved_type(files, which):
+        files = replace(
+            files, experiment=Experiment(config.overridden(overrides), files.experiment.seed)
         )
-    experiment, rates = names.experiment, list(error_rates) or [plan.test_error]
+    experiment, rates = files.experiment, list(error_rates) or [settings.test_error]
     span = f"{rates[0]:02}" + (f"-{rates[-1]:02}" if len(rates) > 1 else "")
     if isinstance(which, int):
-        trained, label = load_saved(names, which), f"{names.run}.{which}"
+        trained, label = load_saved(files, which), f"{files.run}.{which}"
         log_path, snapshot = (
-            names.log(f"{which}.eval.{span}"),
-            names.snapshot(which, f"eval.{span}"),
+            files.log(f"{which}.eval.{span}"),
+            files.snapshot(which, f"eval.{span}"),
         )
     else:
-        trained, label = load_saved(names, which), Path(which).name.removesuffix(SUFFIX)
-        log_path = Path(plan.log_dir) / f"{config.name}_vs_{label}-seed{experiment.seed}.eval.log"
-        snapshot = Path(plan.config_dir) / f"{label}.eval.{span}.cfg"
-    return Evaluation(experiment, label, trained, plan.test_size, rates, log_path, snapshot)
+        trained, label = load_saved(files, which), Path(which).name.removesuffix(SUFFIX)
+        log_path = (
+            Path(settings.log_dir) / f"{config.name}_vs_{label}-seed{experiment.seed}.eval.log"
+        )
+        snapshot = Path(settings.config_dir) / f"{label}.eval.{span}.cfg"
+    return Evaluation(experiment, label, trained, settings.test_size, rates, log_path, snapshot)
 
 
 def simulated_evaluation(
@@ -104,7 +109,7 @@ def simulated_evaluation(
 ) -> Evaluation:
     """What `pydial simulate` runs. It has a log only if `[logging] file` names one."""
     experiment = Experiment(config, seed, own_test_scale=False)
-    names = Names(experiment, seed)
-    trained = load_configured(find_run(names) if experiment.learners else names)
+    files = RunFiles(experiment, seed)
+    trained = load_configured(find_run(files) if experiment.learners else files)
     log_path = None if config.run.log_file in ("", "auto") else Path(config.run.log_file)
     return Evaluation(experiment, config.name, trained, dialogues, [error_rate], log_path)

@@ -10,33 +10,34 @@ from gpdial.policy.hdc import HDCPolicy
 from gpdial.policy.saving import existing_policy, restore_policy, saved_settings
 from gpdial.support.archive import SUFFIX, read_about
 from gpdial.support.errors import InputError
+from gpdial.support.formats import POLICY
 
-from .naming import Names
+from .naming import RunFiles
 
 log = logging.getLogger(__name__)
 
 
-def load_saved(names: Names, which: int | str) -> int:
+def load_saved(files: RunFiles, which: int | str) -> int:
     """Load an iteration, or a policy by name or path. Gives the dialogues it was trained on."""
-    experiment, trained = names.experiment, 0
+    experiment, trained = files.experiment, 0
     for key, policy in experiment.learners.items():
         needs_no_file = which == 0 and experiment.choice(policy.domain.name).type == "generic"
         if not needs_no_file:
-            trained = max(trained, _load(experiment, key, _find(names, key, which)))
+            trained = max(trained, _load(experiment, key, _find(files, key, which)))
     return trained
 
 
-def load_configured(names: Names, untrained: bool = False) -> int:
+def load_configured(files: RunFiles, untrained: bool = False) -> int:
     """Load each policy's `inpolicyfile`, or else its newest iteration.
 
     With `untrained`, one that names no file and has none is left as it is, with a warning.
     """
-    experiment, trained = names.experiment, 0
+    experiment, trained = files.experiment, 0
     for key, policy in experiment.learners.items():
         choice = experiment.choice(policy.domain.name)
         named = choice.in_file not in ("", "auto")
-        which = choice.in_file if named else max(names.iterations(key), default=1)
-        if not _search(names, key, which):
+        which = choice.in_file if named else max(files.iterations(key), default=1)
+        if not _search(files, key, which):
             if choice.type == "generic" and not named:
                 continue
             # PyDial's Simulate.py configs name a file that is not there, to start from nothing.
@@ -44,50 +45,50 @@ def load_configured(names: Names, untrained: bool = False) -> int:
             if from_nothing or (untrained and not named):
                 log.warning("%s is UNTRAINED. To train it, run pydial train.", policy.domain.name)
                 continue
-        path = _find(names, key, which)
+        path = _find(files, key, which)
         log.info("Using %s.", path)
         trained = max(trained, _load(experiment, key, path))
     return trained
 
 
-def load_start(names: Names) -> int:
+def load_start(files: RunFiles) -> int:
     """Load what training starts from: a source iteration, a prior, or nothing."""
-    experiment, trained = names.experiment, 0
+    experiment, trained = files.experiment, 0
     source = experiment.config.run.source_iteration
     for key, policy in experiment.learners.items():
-        if isinstance(policy, GPPolicy) and (prior := _prior_to_adopt(names, key, source)):
+        if isinstance(policy, GPPolicy) and (prior := _prior_to_adopt(files, key, source)):
             teacher = GPPolicy(policy.domain, policy.actions.settings, policy.settings)
-            restore_policy(teacher, prior, any_domain=policy.settings.kernel == "structured")
+            restore_policy(teacher, prior, any_domain=policy.portable)
             policy.adopt_prior(teacher)
             experiment.loaded.append(prior)
         elif source:
-            trained = max(trained, _load(experiment, key, _find(names, key, source)))
+            trained = max(trained, _load(experiment, key, _find(files, key, source)))
     return trained
 
 
-def find_run(names: Names) -> Names:
+def find_run(files: RunFiles) -> RunFiles:
     """The names under which this config's policies were saved, with or without a seed in them."""
-    keys = names.experiment.file_keys
-    if any(names.iterations(key) for key in keys):
-        return names
-    seeds = sorted({seed for key in keys for seed in names.seeds_saved(key)})
-    if names.seed_flag is None and len(seeds) > 1 and names.experiment.learners:
+    keys = files.experiment.file_keys
+    if any(files.iterations(key) for key in keys):
+        return files
+    seeds = sorted({seed for key in keys for seed in files.seeds_saved(key)})
+    if files.seed_flag is None and len(seeds) > 1 and files.experiment.learners:
         raise InputError(f"Policies were trained with the seeds {seeds}. Choose one with --seed.")
-    only_seed = seeds[0] if names.seed_flag is None and len(seeds) == 1 else None
-    found = replace(names, seed_flag=only_seed)
+    only_seed = seeds[0] if files.seed_flag is None and len(seeds) == 1 else None
+    found = replace(files, seed_flag=only_seed)
     if not any(found.iterations(key) for key in keys):
-        return names
-    log.warning("No policy is named %s: using those named %s.", names.run, found.run)
+        return files
+    log.warning("No policy is named %s: using those named %s.", files.run, found.run)
     return found
 
 
-def saved_type(names: Names, which: int | str) -> list[str]:
+def saved_type(files: RunFiles, which: int | str) -> list[str]:
     """Overrides that let a config for HDC test the GP that was trained from it with `--set`."""
-    experiment, overrides = names.experiment, []
+    experiment, overrides = files.experiment, []
     for key, domain in experiment.file_keys.items():
-        means_a_file = isinstance(which, str) or (which > 0 and names.iterations(key))
+        means_a_file = isinstance(which, str) or (which > 0 and files.iterations(key))
         if means_a_file and type(experiment.policies[domain]) is HDCPolicy:
-            saved = saved_settings(path := _find(names, key, which))
+            saved = saved_settings(path := _find(files, key, which))
             log.warning("%s is a trained GP policy: testing it, and not the config's hdc.", path)
             overrides += [
                 f"policy_{domain}.policytype=gp",
@@ -103,41 +104,41 @@ def _load(experiment: Experiment, key: str, path: Path) -> int:
     return restore_policy(experiment.learners[key], path, any_domain=key == SINGLE_MODEL)
 
 
-def _prior_to_adopt(names: Names, key: str, source: int) -> Path | None:
-    choice = names.experiment.choice(names.experiment.file_keys[key])
+def _prior_to_adopt(files: RunFiles, key: str, source: int) -> Path | None:
+    choice = files.experiment.choice(files.experiment.file_keys[key])
     if not (choice.prior_file or choice.priors):
         return None
-    going_on = _search(names, key, source) if source else None
+    going_on = _search(files, key, source) if source else None
     ours = going_on and going_on.suffix == SUFFIX
-    if going_on and ours and read_about(going_on, "policy").get("priors") == choice.priors:
+    if going_on and ours and read_about(going_on, POLICY).get("priors") == choice.priors:
         return None  # the source iteration was itself learnt on this prior, and holds it
     if choice.prior_file:
-        return _find(names, key, choice.prior_file)
+        return _find(files, key, choice.prior_file)
     ending = f".{choice.priors - 1}.prior"
     if choice.in_file not in ("", "auto"):
-        return _find(names, key, choice.in_file + ending)
-    if saved := names.iterations(key, ending):
+        return _find(files, key, choice.in_file + ending)
+    if saved := files.iterations(key, ending):
         return saved.get(source) or saved[max(saved)]
     raise InputError(
-        f"numprior = {choice.priors} needs {key}{names.run}.N{ending}{SUFFIX} in "
-        f"{names.folder(key)}. Train first with saveasprior and numprior = {choice.priors - 1}."
+        f"numprior = {choice.priors} needs {key}{files.run}.N{ending}{SUFFIX} in "
+        f"{files.folder(key)}. Train first with saveasprior and numprior = {choice.priors - 1}."
     )
 
 
-def _search(names: Names, key: str, which: int | str) -> Path | None:
+def _search(files: RunFiles, key: str, which: int | str) -> Path | None:
     if isinstance(which, int):
-        return existing_policy(names.policy(key, which))
+        return existing_policy(files.policy(key, which))
     given = Path(which)
     spellings = given.parent / (key + given.name), given
-    places = (folder / spelling for spelling in spellings for folder in (Path(), names.folder(key)))
+    places = (folder / spelling for spelling in spellings for folder in (Path(), files.folder(key)))
     return next(filter(None, map(existing_policy, places)), None)
 
 
-def _find(names: Names, key: str, which: int | str) -> Path:
-    if path := _search(names, key, which):
+def _find(files: RunFiles, key: str, which: int | str) -> Path:
+    if path := _search(files, key, which):
         return path
     if isinstance(which, str):
-        raise InputError(f"There is no policy {which} here or in {names.folder(key)}.")
-    saved = ", ".join(map(str, names.iterations(key)))
+        raise InputError(f"There is no policy {which} here or in {files.folder(key)}.")
+    saved = ", ".join(map(str, files.iterations(key)))
     mend = f"The saved iterations are {saved}." if saved else "Run pydial train first."
-    raise InputError(f"There is no policy {names.policy(key, which)}. {mend}")
+    raise InputError(f"There is no policy {files.policy(key, which)}. {mend}")

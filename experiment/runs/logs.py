@@ -8,8 +8,8 @@ from pathlib import Path
 from gpdial.experiment.reporting.results import Result
 from gpdial.simulation.simulator import Exchange, Outcome
 from gpdial.support.errors import InputError
+from gpdial.support.formats import LOG
 
-VERSION = 1
 _HEADER = re.compile(r"gpdial log \d+, run (\S+)")
 
 
@@ -22,7 +22,7 @@ class Log:
         self.size = keep if path and path.is_file() and path.stat().st_size >= keep else 0
         self._lines: list[str] = []
         if not self.size:
-            self._add("INFO", [f"gpdial log {VERSION}, run {run}"])
+            self._add("INFO", [f"gpdial log {LOG.version}, run {run}"])
         self.flush()
 
     def note(self, message: str) -> None:

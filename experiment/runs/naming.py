@@ -9,7 +9,7 @@ from gpdial.support.archive import SUFFIX
 
 
 @dataclass(frozen=True)
-class Names:
+class RunFiles:
     experiment: Experiment
     seed_flag: int | None = None  # only a seed from the command line shows in policies' names
 

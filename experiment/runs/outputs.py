@@ -8,30 +8,33 @@ from pathlib import Path
 
 from gpdial.support.archive import SUFFIX, read_about
 from gpdial.support.errors import InputError
+from gpdial.support.formats import CHECKPOINT, POLICY
 
 from .logs import run_of_log
 
 log = logging.getLogger(__name__)
 
 
-def make_way(run: str, outputs: Iterable[Path], companions: Iterable[Path] = ()) -> None:
+def set_aside_other_runs(
+    run: str, outputs: Iterable[Path], companions: Iterable[Path] = ()
+) -> None:
     """If any of `outputs` is from another run, move them and their companions to a subfolder."""
     existing = [path for path in outputs if path.is_file()]
     if all(_run_of(path) == run for path in existing):
         return
     existing = list(dict.fromkeys(existing + [path for path in companions if path.is_file()]))
     folders = dict.fromkeys(path.parent for path in existing)
-    shelves = (f"earlier-{number}" for number in count(1))
-    shelf = next(name for name in shelves if not any((f / name).exists() for f in folders))
+    names = (f"earlier-{number}" for number in count(1))
+    subfolder = next(name for name in names if not any((f / name).exists() for f in folders))
     try:
         for path in existing:
-            (path.parent / shelf).mkdir(exist_ok=True)
-            path.rename(path.parent / shelf / path.name)
+            (path.parent / subfolder).mkdir(exist_ok=True)
+            path.rename(path.parent / subfolder / path.name)
     except OSError as error:
         raise InputError(
             f"Cannot move {error.filename} out of the way: {error.strerror}."
         ) from None
-    places = " and ".join(str(folder / shelf) for folder in folders)
+    places = " and ".join(str(folder / subfolder) for folder in folders)
     log.warning("A different run had these file names. Its results are kept in %s.", places)
 
 
@@ -39,5 +42,5 @@ def _run_of(path: Path) -> str | None:
     if path.suffix != SUFFIX:
         return run_of_log(path)
     with suppress(InputError):
-        return read_about(path, "checkpoint" if ".unfinished" in path.name else "policy").get("run")
+        return read_about(path, CHECKPOINT if ".unfinished" in path.name else POLICY).get("run")
     return None

@@ -55,8 +55,8 @@ def _played(
     if workers == 1 or len(chunks) < 2:
         yield from (play(simulator, phase, index, with_lines) for index in range(dialogues))
         return
-    recipe = experiment.config, experiment.seed, experiment.own_test_scale, experiment.arrays()
-    with worker_pool(min(workers, len(chunks)), partial(_rebuild, *recipe)) as pool:
+    arguments = experiment.config, experiment.seed, experiment.own_test_scale, experiment.arrays()
+    with worker_pool(min(workers, len(chunks)), partial(_rebuild, *arguments)) as pool:
         for played in pool.map(partial(_play_chunk, phase, with_lines), chunks):
             yield from played
 

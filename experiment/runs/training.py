@@ -16,14 +16,16 @@ from gpdial.policy.saving import save_policy
 from gpdial.simulation.simulator import Phase
 from gpdial.support.archive import SUFFIX, read_about, read_arrays, reporting_damage, write_archive
 from gpdial.support.files import write_text
+from gpdial.support.formats import CHECKPOINT
 from gpdial.support.interrupts import interrupt_deferred
 from gpdial.support.threads import one_thread
 from gpdial.support.workers import Advance, ignore_progress
 
+from .identity import identity
 from .loading import load_start
 from .logs import Log
-from .naming import Names
-from .outputs import make_way
+from .naming import RunFiles
+from .outputs import set_aside_other_runs
 from .playing import evaluate, play
 
 CHECKPOINT_SECONDS = 30
@@ -44,46 +46,51 @@ class Training:
     """One run of `pydial train`. Making it checks everything and writes nothing."""
 
     def __init__(self, config: Config, seed: int | None = None) -> None:
-        self._plan = plan = config.run
+        self._settings = settings = config.run
         self.experiment = experiment = Experiment(config, seed)
-        self.names = Names(experiment, seed)
-        self._trained_before = load_start(self.names)
+        self.files = RunFiles(experiment, seed)
+        self._trained_before = load_start(self.files)
         if not experiment.learners:
-            self._trained_before = plan.source_iteration * plan.batch_size
-        self._settings = experiment.identity(
+            self._trained_before = settings.source_iteration * settings.batch_size
+        self._identity = identity(
+            experiment,
             [hashlib.sha256(path.read_bytes()).digest() for path in experiment.loaded],
-            (plan.source_iteration, plan.batch_size, plan.train_error),
-            (plan.batch_test_size, plan.test_every_batch),
+            (settings.source_iteration, settings.batch_size, settings.train_error),
+            (settings.batch_test_size, settings.test_every_batch),
         )
-        self._progress = self._unfinished(seeded=seed is not None or plan.seed is not None)
-        self._run = f"{self._settings}-{experiment.seed}"
+        self._progress = self._unfinished(seeded=seed is not None or settings.seed is not None)
+        self._run = f"{self._identity}-{experiment.seed}"
         self._iterations = range(
-            plan.source_iteration + 1, plan.source_iteration + plan.batches + 1
+            settings.source_iteration + 1, settings.source_iteration + settings.batches + 1
         )
         first, last = self._iterations[0], self._iterations[-1]
-        self.log_path = self.names.log(
+        self.log_path = self.files.log(
             f"{first}.train" if first == last else f"{first}-{last}.train"
         )
         self.picture_path = self.log_path.with_suffix(".png")
 
     @property
     def dialogues_left(self) -> int:
-        plan, batches = self._plan, self._plan.batches - self._progress.batches
-        tests = batches if plan.test_every_batch else 1
-        return plan.batches * plan.batch_size - self._progress.played + tests * plan.batch_test_size
+        settings, batches = self._settings, self._settings.batches - self._progress.batches
+        tests = batches if settings.test_every_batch else 1
+        return (
+            settings.batches * settings.batch_size
+            - self._progress.played
+            + tests * settings.batch_test_size
+        )
 
     @property
     def policy_paths(self) -> list[Path]:
-        return [self.names.policy(key, self._iterations[-1]) for key in self.experiment.learners]
+        return [self.files.policy(key, self._iterations[-1]) for key in self.experiment.learners]
 
     def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
-        progress, plan = self._progress, self._plan
+        progress, settings = self._progress, self._settings
         if progress.played:
             notes.warning(
-                "Going on from %s, after %d dialogues.", self.names.checkpoint, progress.played
+                "Going on from %s, after %d dialogues.", self.files.checkpoint, progress.played
             )
-        self._make_way()
-        self._log = Log(self.log_path, plan.file_level, self._run, progress.log_size)
+        self._set_aside_other_runs()
+        self._log = Log(self.log_path, settings.file_level, self._run, progress.log_size)
         with one_thread():
             for iteration in self._iterations[progress.batches :]:
                 self._learn(iteration, advance)
@@ -94,16 +101,16 @@ class Training:
                 progress.log_size = self._log.size
                 if iteration != self._iterations[-1]:
                     self._checkpoint()
-                if plan.delete_previous and iteration != self._iterations[0]:
+                if settings.delete_previous and iteration != self._iterations[0]:
                     for key in self.experiment.learners:
-                        self.names.policy(key, iteration - 1).unlink(missing_ok=True)
-        final = f"{self.names.run}.{self._iterations[-1]}"
+                        self.files.policy(key, iteration - 1).unlink(missing_ok=True)
+        final = f"{self.files.run}.{self._iterations[-1]}"
         self._log.note(
             f"*** Training complete. log: {self.log_path.name} - final policy is {final}"
         )
         self._log.flush()
         self._draw_curves()
-        self.names.checkpoint.unlink(missing_ok=True)
+        self.files.checkpoint.unlink(missing_ok=True)
         return progress.results
 
     def _draw_curves(self) -> None:
@@ -112,25 +119,23 @@ class Training:
         results = self._progress.results
         domains = dict.fromkeys(result.domain for result in results)
         curves = {domain: curve_of(x for x in results if x.domain == domain) for domain in domains}
-        draw_chart(Chart(BY_DIALOGUES, curves), self.names.run, self.picture_path)
+        draw_chart(Chart(BY_DIALOGUES, curves), self.files.run, self.picture_path)
 
     def _learn(self, iteration: int, advance: Advance) -> None:
-        progress, plan, log, run = self._progress, self._plan, self._log, self.names.run
-        if progress.played == progress.batches * plan.batch_size:
-            log.note(f"List of domains: {','.join(plan.domains)}")
-            step = (
-                f" {run}.{iteration - 1}->{run}.{iteration}"
-                * self.experiment.settings.single_domain
-            )
+        progress, settings, log, run = self._progress, self._settings, self._log, self.files.run
+        if progress.played == progress.batches * settings.batch_size:
+            log.note(f"List of domains: {','.join(settings.domains)}")
+            single = self.experiment.settings.single_domain
+            step = f" {run}.{iteration - 1}->{run}.{iteration}" if single else ""
             log.note(
                 f"*** Training Iteration{step}: iter={iteration - 1}, "
-                f"error-rate={plan.train_error}, num-dialogs={plan.batch_size} ***"
+                f"error-rate={settings.train_error}, num-dialogs={settings.batch_size} ***"
             )
         simulator, tally = self.experiment.simulator(), Tally(progress.sums)
-        phase = Phase(True, plan.train_error, progress.batches + 1)
+        phase = Phase(True, settings.train_error, progress.batches + 1)
         due = time.monotonic() + CHECKPOINT_SECONDS
         with interrupt_deferred() as interrupted:
-            while progress.played < (progress.batches + 1) * plan.batch_size:
+            while progress.played < (progress.batches + 1) * settings.batch_size:
                 outcomes, lines = play(
                     simulator, phase, self._trained_before + progress.played, log.wants_turns
                 )
@@ -151,15 +156,16 @@ class Training:
                 raise KeyboardInterrupt
 
     def _close_batch(self, iteration: int, workers: int, advance: Advance) -> list[Result]:
-        plan, experiment, names, log = self._plan, self.experiment, self.names, self._log
+        settings, experiment, files, log = self._settings, self.experiment, self.files, self._log
         trained, last = (
             self._trained_before + self._progress.played,
             iteration == self._iterations[-1],
         )
         for key, policy in experiment.learners.items():
             choice = experiment.choice(policy.domain.name)
-            paths = [names.policy(key, iteration)]
-            paths += [names.prior(key, iteration, choice.priors)] * (last and choice.save_as_prior)
+            paths = [files.policy(key, iteration)]
+            if last and choice.save_as_prior:
+                paths.append(files.prior(key, iteration, choice.priors))
             for path in paths:
                 save_policy(
                     policy,
@@ -170,45 +176,55 @@ class Training:
                     priors=choice.priors,
                 )
         snapshot = experiment.config.overridden([f"GENERAL.seed={experiment.seed}"])
-        write_text(names.snapshot(iteration, "train"), str(snapshot))
-        results = experiment.results(Tally(self._progress.sums), "train", trained, plan.train_error)
+        write_text(files.snapshot(iteration, "train"), str(snapshot))
+        results = experiment.results(
+            Tally(self._progress.sums), "train", trained, settings.train_error
+        )
         log.results(results, experiment.measures)
-        if plan.batch_test_size and (last or plan.test_every_batch):
-            log.evaluating(f"{names.run}.{iteration}", plan.train_error, plan.batch_test_size)
+        if settings.batch_test_size and (last or settings.test_every_batch):
+            log.evaluating(
+                f"{files.run}.{iteration}", settings.train_error, settings.batch_test_size
+            )
             tests = evaluate(
-                experiment, plan.batch_test_size, plan.train_error, trained, log, workers, advance
+                experiment,
+                settings.batch_test_size,
+                settings.train_error,
+                trained,
+                log,
+                workers,
+                advance,
             )
             log.results(tests, experiment.measures)
             results += tests
         return results
 
-    def _make_way(self) -> None:
-        names, source = self.names, self._plan.source_iteration
+    def _set_aside_other_runs(self) -> None:
+        files, source = self.files, self._settings.source_iteration
         saved = [
             (iteration, path)
             for key in self.experiment.file_keys
-            for iteration, path in names.iterations(key).items()
+            for iteration, path in files.iterations(key).items()
             if iteration > source and path.suffix == SUFFIX
         ]
-        outputs = [self.log_path, names.checkpoint, *(path for _, path in saved)]
+        outputs = [self.log_path, files.checkpoint, *(path for _, path in saved)]
         for key, policy in self.experiment.learners.items():
             if (choice := self.experiment.choice(policy.domain.name)).save_as_prior:
-                outputs.append(names.prior(key, self._iterations[-1], choice.priors))
+                outputs.append(files.prior(key, self._iterations[-1], choice.priors))
         iterations = {*self._iterations, *(iteration for iteration, _ in saved)}
-        snapshots = [names.snapshot(iteration, "train") for iteration in sorted(iterations)]
-        make_way(self._run, outputs, [self.picture_path, *snapshots])
+        snapshots = [files.snapshot(iteration, "train") for iteration in sorted(iterations)]
+        set_aside_other_runs(self._run, outputs, [self.picture_path, *snapshots])
 
     def _unfinished(self, seeded: bool) -> _Progress:
         """Take up this run's checkpoint, if there is one. A run without a seed takes its seed."""
-        path, experiment = self.names.checkpoint, self.experiment
+        path, experiment = self.files.checkpoint, self.experiment
         if not path.is_file():
             return _Progress()
-        about = read_about(path, "checkpoint")
+        about = read_about(path, CHECKPOINT)
         with reporting_damage(path):
             progress = _Progress(**about["progress"])
-            fits = progress.played <= self._plan.batches * self._plan.batch_size
+            fits = progress.played <= self._settings.batches * self._settings.batch_size
             if (
-                about["settings"] != self._settings
+                about["settings"] != self._identity
                 or (seeded and about["seed"] != experiment.seed)
                 or not fits
             ):
@@ -223,9 +239,9 @@ class Training:
         self._progress.log_size = self._log.size
 
     def _checkpoint(self) -> None:
-        about = {"run": self._run, "settings": self._settings, "seed": self.experiment.seed}
+        about = {"run": self._run, "settings": self._identity, "seed": self.experiment.seed}
         about["progress"] = asdict(self._progress)
-        write_archive(self.names.checkpoint, "checkpoint", about, self.experiment.arrays())
+        write_archive(self.files.checkpoint, CHECKPOINT, about, self.experiment.arrays())
 
     @contextmanager
     def _checkpoint_if_interrupted(self) -> Iterator[None]:
@@ -235,7 +251,7 @@ class Training:
             self._checkpoint()
             notes.warning(
                 "Saved %s after %d dialogues. The same command goes on from there.",
-                self.names.checkpoint,
+                self.files.checkpoint,
                 self._progress.played,
             )
             raise

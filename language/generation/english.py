@@ -6,6 +6,7 @@ from itertools import islice
 
 from gpdial.dialogue.acts import NULL, Act, Item
 from gpdial.dialogue.belief import Belief
+from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.language.glossary import entity_noun, slot_words
 from gpdial.language.words import ENGLISH, name_parts
 from gpdial.ontology.domain import (
@@ -18,12 +19,23 @@ from gpdial.ontology.domain import (
     Domain,
     members,
 )
+from gpdial.support.parts import Seam
+
+from .base import Passthrough, Wording
+from .templates import Templates
 
 EXAMPLES, LISTED_OPTIONS, LISTED_NAMES = 3, 12, 3
 _SAMPLED_ROWS = 300  # enough to find a slot's commonest values
 _SMALL_WORDS = frozenset(("a", "an", "and", "at", "by", "de", "in", "of", "on", "the"))
 _NEVER_CAPITAL = frozenset(ENGLISH["never_capital"].split())
 _PLAIN_PLACES = frozenset(ENGLISH["plain_places"].split())
+NOT_CAUGHT = "Sorry, I didn't catch that. "
+
+
+def lead_in(heard: Act) -> str:
+    """How a reply to small talk begins."""
+    leads = {"null": NOT_CAUGHT, "silence": NOT_CAUGHT, "thankyou": "You're welcome. "}
+    return leads.get(heard.type, "")
 
 
 def joined(phrases: Sequence[str], conjunction: str = "and") -> str:
@@ -40,9 +52,12 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
 
 
-class Replies:
-    def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+class English(Wording):
+    """A template's words if one fits, and else our own."""
+
+    def __init__(self, domain: Domain, templates: Templates | None = None) -> None:
+        super().__init__(domain)
+        self._templates = templates
         self.noun = entity_noun(domain)
         self._words = {
             slot: slot_words(domain, slot) for slot in (*domain.requestable, *domain.values)
@@ -50,6 +65,24 @@ class Replies:
 
     def words(self, act: Act, belief: Belief | None = None, heard: Act = NULL) -> str:
         """`belief` adds examples to a question, and `heard` lets an answer begin with yes or no."""
+        theirs = self._templates and self._templates.words(
+            act, lambda value: self.written(value, value in self.domain.named)
+        )
+        return theirs or self._own_words(act, belief, heard)
+
+    def aside(self, act: Act, belief: Belief | None, heard: Act) -> str:
+        lead = lead_in(heard)
+        lost = lead == NOT_CAUGHT and act.type in ("hello", "inform", "reqmore")
+        if act.type == "bye":
+            return self.words(act, belief, heard)
+        if heard.type == "help" or lost:
+            return lead + self._options(asked_slot(act), belief)
+        if act.type == "hello":
+            leads = {"restart": "Let's start again. ", "hello": "Hello! "}
+            return leads.get(heard.type, "") + "What are you looking for?"
+        return lead + self.words(act, belief, heard)
+
+    def _own_words(self, act: Act, belief: Belief | None, heard: Act) -> str:
         items = [(slot, value) for slot, value in act.items if slot in self._words]
         asked = next((slot for slot, value in items if value is None), None)
         valued = [(slot, value) for slot, value in items if value is not None]
@@ -75,7 +108,7 @@ class Replies:
         stock = {"bye": "Goodbye!", "reqmore": "Is there anything else I can help you with?"}
         return stock.get(act.type, "Sorry, could you say that again?")
 
-    def options(self, slot: str | None, belief: Belief) -> str:
+    def _options(self, slot: str | None, belief: Belief | None) -> str:
         """What a user who asks for help can say next."""
         if slot in self.domain.constraint_slots and slot not in self.domain.yes_no_slots:
             values = [self._shown(slot, value) for value in self._commonest(slot, belief)]
@@ -162,9 +195,10 @@ class Replies:
             return f"{question} For example, {joined(values[:EXAMPLES], 'or')}."
         return f"{question} I have {joined(values)}."
 
-    def _commonest(self, slot: str, belief: Belief) -> list[str]:
-        others = tuple(item for item in belief.accepted if item[0] != slot)
-        rows = islice(members(self.domain.search(others, belief.excluded).rows), _SAMPLED_ROWS)
+    def _commonest(self, slot: str, belief: Belief | None) -> list[str]:
+        accepted, excluded = (belief.accepted, belief.excluded) if belief else ((), ())
+        others = tuple(item for item in accepted if item[0] != slot)
+        rows = islice(members(self.domain.search(others, excluded).rows), _SAMPLED_ROWS)
         counts = Counter(self.domain.entities[row][slot] for row in rows)
         return [value for value, _ in counts.most_common() if value and value != UNKNOWN]
 
@@ -229,3 +263,7 @@ class Replies:
 def _yes_or_no(questions: Iterable[Item], cells: dict[str, str]) -> str:
     answers = [cells[slot] == value for slot, value in questions if slot in cells]
     return "" if len(set(answers)) != 1 else "Yes. " if answers[0] else "No. "
+
+
+# Under PyDial's names.
+WORDINGS: Seam[Wording] = Seam(Wording, {"BasicSemO": English, "PassthroughSemO": Passthrough})

@@ -1,4 +1,4 @@
-"""Replies from a template file in PyDial's `BasicSemO` format.
+"""English from a template file in PyDial's `BasicSemO` format.
 
 request(food) : "What would you like to eat?";
 inform(name=$X, $Y=$O) : "$X %$Y_inf($O).";

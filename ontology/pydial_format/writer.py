@@ -7,9 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from gpdial.ontology.domain import Domain
-from gpdial.ontology.words import VERSION
 from gpdial.support.errors import InputError
 from gpdial.support.files import replacing, write_text
+from gpdial.support.formats import DOMAIN_WORDS
 
 from .reader import DATABASE, ONTOLOGIES, RULES, WORDS, quoted
 
@@ -43,7 +43,7 @@ def write_domain(domain: Domain, root: Path, overwrite: bool = False) -> Path:
         "discourseAct": ["ack", "hello", "none", "repeat", "silence", "thankyou"],
         "informable": domain.values,
     }
-    words = {"version": VERSION} | {
+    words = {"version": DOMAIN_WORDS.version} | {
         name: part for name, part in asdict(domain.words).items() if part
     }
     write_text(

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
+from typing import Annotated
 
 import numpy as np
 
@@ -13,8 +14,9 @@ from gpdial.policy.gp.regression import Floats
 from gpdial.policy.gp_policy import GPPolicy
 from gpdial.policy.learner import State, independent_draws
 from gpdial.policy.structured.learner import StructuredLearner
+from gpdial.support.settings import Names, Settings, instance, one_of, real
 
-from .weight_space import Pool
+from .weight_space import WeightSpaceCommittee
 
 COMMITTEE_TYPES = ("configset", "hdc")
 LEARNING_METHODS = ("singleagent", "multiagent")
@@ -23,13 +25,13 @@ VARIANCE_FLOOR = 1e-7
 
 
 @dataclass(frozen=True)
-class CommitteeSettings:
+class CommitteeSettings(Settings):
     enabled: bool = False
-    type: str | None = None
-    members: tuple[str, ...] = ()
-    learning_method: str = "singleagent"
-    reward_share: str = "full"
-    domain_deviation: float = 0.3
+    type: Annotated[str, one_of(COMMITTEE_TYPES)] | None = None
+    members: Names = ()
+    learning_method: Annotated[str, one_of(LEARNING_METHODS)] = "singleagent"
+    reward_share: Annotated[str, one_of(REWARD_SHARES)] = "full"
+    domain_deviation: Annotated[float, real(0, 100)] = 0.3
     single_model: bool = False
 
 
@@ -67,21 +69,27 @@ class PolicyCommittee(Policy):
         members: Sequence[GPPolicy],
         settings: CommitteeSettings | None = None,
     ) -> None:
+        for member in (active, *members):
+            instance(GPPolicy).require("A committee's member", member)
         super().__init__(active.domain, active.actions.settings)
         self.active = active
-        self.settings = settings or CommitteeSettings()
+        self.settings = instance(CommitteeSettings).require(
+            "settings", settings or CommitteeSettings()
+        )
         others = [policy for policy in members if policy is not active]
         self.members = [CommitteeMember(policy, active) for policy in (active, *others)]
         # Structured members share their features, so they combine exactly, in weight space.
         learners = [m.learner for m in self.members if isinstance(m.learner, StructuredLearner)]
-        pooled = 1 < len(learners) == len(self.members)
-        self._pool = Pool(learners, self.settings.domain_deviation) if pooled else None
+        alike = 1 < len(learners) == len(self.members)
+        self._exact = (
+            WeightSpaceCommittee(learners, self.settings.domain_deviation) if alike else None
+        )
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)
-        if self._pool:
+        if self._exact:
             states = [self.members[0].encode(belief, allowed)] * len(self.members)
-            scores = self._pool.posterior().scores(states[0], rng, explore)
+            scores = self._exact.posterior().scores(states[0], rng, explore)
         else:
             states = [member.encode(belief, allowed) for member in self.members]
             scores = self._draw(states, rng, explore)
@@ -92,9 +100,7 @@ class PolicyCommittee(Policy):
 
     def recall(self, belief: Belief, move: Move) -> Decision:
         states = [member.encode(belief, self.actions.allowed(belief)) for member in self.members]
-        return Decision(
-            move.act, move.action, (states, self.actions.names.index(move.action or ""))
-        )
+        return Decision(move.act, move.action, (states, self.actions.number(move.action)))
 
     def learn(self, episode: Episode) -> None:
         self.active.trained_dialogues += 1
@@ -104,8 +110,8 @@ class PolicyCommittee(Policy):
             member.learner.learn(states, list(actions), [share * r for r in episode.rewards])
 
     def _predict(self, states: list[State]) -> tuple[Floats, Floats]:
-        if self._pool:
-            return self._pool.posterior().predict(states[0])
+        if self._exact:
+            return self._exact.posterior().predict(states[0])
         opinions = np.array([m.learner.predict(state) for m, state in zip(self.members, states)])
         priors = np.array([m.learner.prior(state) for m, state in zip(self.members, states)])
         return combine(opinions[:, 0], opinions[:, 1], (priors[1:, 0], priors[1:, 1]))
@@ -113,7 +119,7 @@ class PolicyCommittee(Policy):
     def _draw(self, states: list[State], rng: Random, explore: bool) -> Floats:
         if len(self.members) == 1:
             return self.active.learner.scores(states[0], rng, explore)
-        return independent_draws(*self._predict(states), self.active.settings.spread(explore), rng)
+        return independent_draws(*self._predict(states), self.active.learner.spread(explore), rng)
 
     def _shares(self, by_member: list[list[State]], actions: Sequence[int]) -> list[float]:
         """Each learning member's part of the reward. The active one comes first."""

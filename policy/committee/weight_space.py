@@ -6,7 +6,7 @@ from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.policy.structured.posterior import StructuredPosterior
 
 
-class Pool:
+class WeightSpaceCommittee:
     """The posterior of the first learner's domain, given every learner's data.
 
     Precisions add, less the surplus priors, and so do precision-weighted means: that is adding
@@ -28,6 +28,6 @@ class Pool:
                 gram, moment = gram + theirs[..., :-1], moment + theirs[..., -1]
             dialogues = sum(learner.fitted_at for learner in self._learners)
             self._parts = parts
-            self._pooled = StructuredPosterior(gram, own.prior_weights, own.settings, dialogues)
-            self._pooled.fit(moment, own.prior_weights)
-        return self._pooled
+            self._combined = StructuredPosterior(gram, own.prior_weights, own.settings, dialogues)
+            self._combined.fit(moment, own.prior_weights)
+        return self._combined

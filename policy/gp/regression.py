@@ -88,7 +88,7 @@ class JointPosterior:
             square.T, lower=True, clean=False, overwrite_a=True
         )
         if failed:
-            raise InputError("The posterior cannot be factorised. Raise [gpsarsa] sigma.")
+            raise InputError("The posterior cannot be factorised. Raise sigma, the noise.")
 
     def means(self, moment: Floats) -> Floats:
         """(G, d) weights, from each group's sum of target times x over the noise variance."""

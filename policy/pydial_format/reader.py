@@ -9,6 +9,7 @@ from gpdial.dialogue.belief import DISCOURSE_ACTS, METHODS
 from gpdial.policy.gp.linear import LinearGP
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.gp_policy import GPPolicy
+from gpdial.policy.kernels import Polysort
 from gpdial.policy.sorted.action_kernels import action_kernel
 from gpdial.policy.sorted.features import Layout, layout_of
 from gpdial.support.archive import MAX_BYTES, nested, reporting_damage
@@ -33,7 +34,7 @@ _PYTHON_2_ORDER = {
 def restore_from_pydial(policy: GPPolicy, path: Path) -> None:
     """The files record no settings, so the policy's own action kernel and sigma are assumed."""
     settings = policy.settings
-    if settings.kernel != "polysort":
+    if not isinstance(policy.kernel, Polysort):
         raise InputError(f"{path} is PyDial's, so it needs --set gppolicy.kernel=polysort.")
     for file in (path, path.with_suffix(PARAMETERS)):
         if not file.is_file() or file.stat().st_size > MAX_BYTES:

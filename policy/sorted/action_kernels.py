@@ -1,4 +1,4 @@
-"""How alike two summary actions are, going by their names."""
+"""How alike two summary actions are, judged by their names."""
 
 import re
 from collections.abc import Sequence
@@ -6,13 +6,13 @@ from collections.abc import Sequence
 import numpy as np
 
 from gpdial.policy.gp.regression import Floats
-from gpdial.policy.gp_settings import GPSettings
+from gpdial.policy.learner import LearnerSettings
 
 _COMPOUNDS = {"byname": ["name"], "reqmore": ["request", "more"]}
 _WORD_LENGTH = 3.5  # without word vectors: puts two words a squared distance of about 25 apart
 
 
-def action_kernel(names: Sequence[str], settings: GPSettings) -> Floats:
+def action_kernel(names: Sequence[str], settings: LearnerSettings) -> Floats:
     """A matrix with a unit diagonal."""
     if settings.action_kernel == "hdc":
         return _by_halves(names)
@@ -31,7 +31,7 @@ def _by_halves(names: Sequence[str]) -> Floats:
     return np.array([[(x == u) / 2 + (y == v) / 2 for u, v in halves] for x, y in halves])
 
 
-def _by_words(names: Sequence[str], settings: GPSettings) -> Floats:
+def _by_words(names: Sequence[str], settings: LearnerSettings) -> Floats:
     """logistic(exp(-squared distance / length)) between the sums of the names' word vectors.
 
     A word that has no vector gets a direction of its own.

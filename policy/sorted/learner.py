@@ -1,5 +1,6 @@
 """Episodic GP-SARSA on sorted beliefs, as PyDial has it (Gasic and Young 2014)."""
 
+from collections.abc import Callable
 from functools import cache
 from random import Random
 from typing import NamedTuple, Self
@@ -8,18 +9,17 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdial.dialogue.belief import Belief
-from gpdial.policy.gp.linear import LinearGP
 from gpdial.policy.gp.regression import Floats, Regressor
 from gpdial.policy.gp.residual import ResidualGP
-from gpdial.policy.gp.sparse import SparseGP, gaussian_kernel
-from gpdial.policy.gp_settings import GPSettings
-from gpdial.policy.learner import Encoder, View, independent_draws
+from gpdial.policy.learner import Encoder, LearnerSettings, View, independent_draws
 from gpdial.support.archive import Arrays, nested, under
 
 from .action_kernels import action_kernel
-from .features import Layout, SortedFeatures
+from .features import Layout, SortedFeatures, layout_of
 
 ABSENT = -1
+# A new GP, from the vector's width, the action kernel, and whether it learns on top of a prior.
+Solver = Callable[[int, Floats, bool], Regressor]
 
 
 class SortedState(NamedTuple):
@@ -31,9 +31,12 @@ class SortedLearner:
     """GP-SARSA's noise model comes to independent noise on each return, so learning is regression
     of each turn on its return (Engel, Mannor and Meir 2005)."""
 
-    def __init__(self, layout: Layout, names: list[str], settings: GPSettings) -> None:
-        self._settings = settings
-        self._shape(layout, names)
+    def __init__(
+        self, view: View, settings: LearnerSettings, solver: Solver, unit_length_on_prior: bool
+    ) -> None:
+        self._settings, self._solver = settings, solver
+        self._unit_length_on_prior = unit_length_on_prior
+        self._shape(layout_of(view.domain, view.aliases), view.action_names)
 
     def _shape(self, layout: Layout, names: list[str]) -> None:
         self._layout, self._names, self._priors = layout, names, 0
@@ -41,18 +44,12 @@ class SortedLearner:
         self.gp = self._new_gp()
 
     def _new_gp(self) -> Regressor:
-        settings = self._settings
-        width, ties = sum(self._layout.values()), action_kernel(self._names, settings)
-        if settings.kernel == "polysort":
-            return LinearGP(width, ties, settings.sigma)
-        # On a prior the kernel is normalised, as in PyDial, which sets this one's height to 1.
-        height, length = settings.theta
-        kernel = gaussian_kernel(1.0 if self._priors else height, length)
-        return SparseGP(width, kernel, ties, settings.sigma, settings.nu, settings.max_dictionary)
+        ties = action_kernel(self._names, self._settings)
+        return self._solver(sum(self._layout.values()), ties, self._priors > 0)
 
     def _stack_on_prior(self) -> None:
         self._priors += 1
-        self.gp = ResidualGP(self.gp, self._new_gp(), self._settings.kernel == "polysort")
+        self.gp = ResidualGP(self.gp, self._new_gp(), self._unit_length_on_prior)
 
     def encoder(self, view: View) -> Encoder:
         return self._encoders(view)
@@ -78,12 +75,15 @@ class SortedLearner:
         return means, variances
 
     def prior(self, state: SortedState) -> tuple[Floats, Floats]:
-        # A prior mean adopted from a saved policy is this member's own knowledge, so it stays in.
+        # The committee subtracts this, and must not subtract a prior adopted from a saved policy.
         count = len(self._names if state.rows is None else state.rows)
         return np.zeros(count), np.full(count, self.gp.prior_variance(state.vector))
 
+    def spread(self, explore: bool) -> float:
+        return self._settings.scale if explore else self._settings.test_scale
+
     def scores(self, state: SortedState, rng: Random, explore: bool) -> Floats:
-        return independent_draws(*self.predict(state), self._settings.spread(explore), rng)
+        return independent_draws(*self.predict(state), self.spread(explore), rng)
 
     def learn(self, states: list[SortedState], actions: list[int], rewards: list[float]) -> None:
         rows = states[0].rows

@@ -1,7 +1,7 @@
 """Features that mean the same in every domain: of the dialogue, and of each constraint slot.
 
 They come from the belief, the database and the system's own past acts, and from nothing else.
-Saved weights depend on their order and scale: a change here needs a new policy format version.
+`layout.py` names them, in this order. Saved weights depend on what each name means.
 """
 
 from functools import lru_cache
@@ -9,11 +9,13 @@ from math import log, prod
 
 import numpy as np
 
+from gpdial.dialogue.actions.base import SummaryAction
 from gpdial.dialogue.acts import Item
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
 from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Domain, Entity
 
-DIALOGUE_FEATURES, SLOT_FEATURES = 86, 30
+from .layout import DIALOGUE_FEATURES, DIALOGUE_NAMES, SLOT_FEATURES, SLOT_NAMES
+
 _LAST_ACTS = (
     "request", "confirm", "select", "inform", "inform_byname", "inform_alternatives", "reqmore",
 )  # fmt: skip
@@ -39,7 +41,7 @@ def one_hot(index: int, count: int) -> list[float]:
 
 
 class _Past:
-    """What the system's own acts add up to."""
+    """Counts over the system's own past acts."""
 
     __slots__ = ("asked", "checked", "last", "last_item", "offers", "repeats", "run", "told")
 
@@ -80,6 +82,7 @@ class StructuredFeatures:
         self._spreads = lru_cache(domain.cache_size // 4)(self._find_spreads)
         everything = self._spreads((1 << len(domain.entities)) - 1)
         self._slots = [(s, log(size) / 4, x[0]) for s, size, x in zip(slots, sizes, everything)]
+        self._last: tuple[Belief | None, list[float]] = None, []
 
     def __call__(self, belief: Belief) -> list[float]:
         """The dialogue's features, then each slot's."""
@@ -94,6 +97,17 @@ class StructuredFeatures:
             *self._of_the_past(belief, past),
             *by_slot,
         ]
+
+    def named(self, belief: Belief, action: SummaryAction) -> dict[str, float]:
+        """The dialogue's features, and those of the action's slot, which are 0 if it has none."""
+        last, values = self._last
+        if belief is not last:  # it is asked about each action in turn
+            self._last = belief, (values := self(belief))
+        own = [0.0] * SLOT_FEATURES
+        if action.slots:
+            place = self._domain.constraint_slots.index(action.slots[0])
+            own = values[DIALOGUE_FEATURES + place * SLOT_FEATURES :][:SLOT_FEATURES]
+        return dict(zip(DIALOGUE_NAMES + SLOT_NAMES, values[:DIALOGUE_FEATURES] + own))
 
     def _of_the_user(self, belief: Belief) -> list[float]:
         """What the user seems to be doing."""
@@ -203,7 +217,7 @@ class StructuredFeatures:
     def _of_slots(
         self, belief: Belief, past: _Past, venue: Entity | None
     ) -> tuple[list[float], list[float]]:
-        """Each slot's features in a row, and each one's chance that the venue is wrong there."""
+        """Every slot's features, and for each slot the probability that the offer is wrong."""
         domain, matches = self._domain, belief.matches
         (last_slot, last_value), last_type = past.last_item, past.last.type
         features: list[float] = []

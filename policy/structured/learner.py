@@ -9,23 +9,25 @@ import numpy as np
 
 from gpdial.dialogue.belief import Belief
 from gpdial.policy.gp.regression import Floats
-from gpdial.policy.gp_settings import GPSettings
-from gpdial.policy.learner import Encoder, View
+from gpdial.policy.learner import Encoder, LearnerSettings, View
 from gpdial.support.archive import Arrays, nested, under
+from gpdial.support.errors import InputError
 
-from .features import DIALOGUE_FEATURES, SLOT_FEATURES, StructuredFeatures
-from .posterior import KINDS, StructuredPosterior, StructuredState, flat_prior, kind_kernel
+from .features import StructuredFeatures
+from .layout import DIALOGUE_FEATURES, KINDS, LAYOUT, SLOT_FEATURES, FeatureLayout
+from .posterior import StructuredPosterior, StructuredState, flat_prior, kind_kernel
 from .turns import Turns
 
 SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
 SWEEPS = 3
-REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest of these that is a tenth of the dialogues
+NO_CELL = -1
+REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest that is at most a tenth of the dialogues
 FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
 PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 
 
 class StructuredLearner:
-    def __init__(self, settings: GPSettings) -> None:
+    def __init__(self, settings: LearnerSettings) -> None:
         self.settings = settings
         self.dialogues = self.fitted_at = 0
         self.prior_weights = flat_prior(settings)
@@ -46,9 +48,11 @@ class StructuredLearner:
     def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
         lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
         options, kinds = np.divmod(state.cells, len(KINDS))
-        return flat_prior(self.settings)[kinds, 0], kind_kernel(self.settings)[
-            kinds, kinds
-        ] * lengths[options]
+        variances = kind_kernel(self.settings)[kinds, kinds] * lengths[options]
+        return flat_prior(self.settings)[kinds, 0], variances
+
+    def spread(self, explore: bool) -> float:
+        return self.settings.exploration if explore else 0.0
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
         return self.posterior.scores(state, rng, explore)
@@ -69,16 +73,30 @@ class StructuredLearner:
         self.refit(sweeps)
 
     def refit(self, sweeps: int = SWEEPS) -> None:
+        """Fitted Q(lambda): alternate between targets from the weights and weights from those.
+
+        For the turns t in memory, with features x_t (d,) and an action of kind k:
+
+            V_t = max over allowed a of w[kind(a)] . x(b_t, a)
+            y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1)      (Peng and Williams 1996)
+            G_k = f G_k,old + sum_t x_t x_t' / sigma^2                 (kinds, d, d)
+            m_k = f m_k,old + sum_t x_t y_t / sigma^2                  (kinds, d)
+            w   = w0 + (K^-1 + G)^-1 (m - G w0)        (Rasmussen and Williams 2006, eq. 2.8)
+
+        K is the prior covariance of the weights and w0 their prior mean. G does not depend on the
+        targets, so one factorisation serves every sweep. Turns that no longer fit in memory join
+        the old sums with their last targets, and those sums fade by f = FADE^(turns lost / memory).
+        """
         settings, noise = self.settings, self.settings.sigma**2
         new = Turns.joined(self._unfitted)
         turns = Turns.joined([*self._memory, new])
         self._unfitted, self.fitted_at = [], self.dialogues
         surplus = max(0, len(turns.rewards) - settings.memory)
-        kept = FADE ** (surplus / settings.memory)
-        gram = self.posterior.gram - (1 - kept) * self._old_gram + new.gram(len(KINDS)) / noise
-        self._old_gram, self._old_moment = kept * self._old_gram, kept * self._old_moment
+        fade = FADE ** (surplus / settings.memory)
+        gram = self.posterior.gram - (1 - fade) * self._old_gram + new.gram(len(KINDS)) / noise
+        self._old_gram, self._old_moment = fade * self._old_gram, fade * self._old_moment
         self._set_posterior(gram, self.posterior.weights)
-        # No estimate may promise more, or threaten worse, than a dialogue can give.
+        # V is clipped to the range of real returns, so that a wild estimate cannot feed on itself.
         returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
         bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
         for _ in range(sweeps):
@@ -99,7 +117,7 @@ class StructuredLearner:
         self.start_from(teacher.posterior.weights, teacher.posterior.gram)
 
     def start_from(self, weights: Floats, gram: Floats, worth: int = PRIOR_TURNS) -> None:
-        """Take a prior mean, as sure as `worth` turns of old data, which fade as new ones come."""
+        """Start from these weights, counted as at most `worth` old turns, which fade in time."""
         turns = gram[:, 0, 0].sum() * self.settings.sigma**2  # feature 0 is the constant 1
         self._old_gram = gram * (worth / max(turns, worth))
         self.moment = self._old_moment = (self._old_gram @ weights[..., None])[..., 0]
@@ -107,7 +125,7 @@ class StructuredLearner:
         self._set_posterior(self._old_gram, weights)
 
     def arrays(self) -> Arrays:
-        arrays = {
+        arrays = LAYOUT.arrays() | {
             "dialogues": np.array([self.dialogues, self.fitted_at]),
             "weights": self.posterior.weights,
             "prior_weights": self.prior_weights,
@@ -123,11 +141,14 @@ class StructuredLearner:
 
     def restore(self, arrays: Arrays) -> None:
         self.dialogues, self.fitted_at = arrays["dialogues"].tolist()
-        self._set_posterior(arrays["gram"], arrays["weights"].reshape(SHAPE))
-        self.prior_weights, self.moment = arrays["prior_weights"], arrays["moment"]
-        self._old_gram, self._old_moment = arrays["old_gram"], arrays["old_moment"]
+        layout = FeatureLayout.of(arrays)
+        weights, self.prior_weights, self.moment, self._old_moment, gram, self._old_gram = (
+            layout.weights(arrays[name])
+            for name in ("weights", "prior_weights", "moment", "old_moment", "gram", "old_gram")
+        )
+        self._set_posterior(gram, weights)
         self._memory, self._unfitted = (
-            [Turns(**saved)] if (saved := under(name, arrays)) else []
+            [layout.turns(Turns(**saved))] if (saved := under(name, arrays)) else []
             for name in ("memory", "unfitted")
         )
 
@@ -138,17 +159,21 @@ def _make_encoder(view: View) -> Encoder:
     pairs = [action.slots for action in view.actions.all if len(action.slots) == 2]
     options = {key: row for row, key in enumerate([*((slot,) for slot in slots), (), *pairs])}
     checked, asked = ([slots.index(pair[side]) for pair in pairs] for side in (0, 1))
+    # PyDial numbers two actions that no mask allows. They have no weights, and so no cell.
+    actions = view.actions.all
     cells = np.array(
         [
-            options[action.slots] * len(KINDS)
-            + KINDS.index(action.kind if action.kind in KINDS else "bye")
-            for action in view.actions.all
+            options[slots] * len(KINDS) + KINDS.index(kind) if kind in KINDS else NO_CELL
+            for kind, slots in actions
         ]
     )
+    unweighted = frozenset(np.flatnonzero(cells == NO_CELL).tolist())
     # The quickest way from a list of numbers to an array. The padding is the row for no slot.
     pack = Struct(f"{DIALOGUE_FEATURES + len(slots) * SLOT_FEATURES}d{8 * SLOT_FEATURES}x").pack
 
     def encode(belief: Belief, allowed: list[int]) -> StructuredState:
+        if not unweighted.isdisjoint(allowed):
+            raise _no_weights(actions[min(unweighted.intersection(allowed))].name)
         flat = np.frombuffer(pack(*features(belief)))
         rows = flat[DIALOGUE_FEATURES:].reshape(-1, SLOT_FEATURES)
         if pairs:
@@ -164,6 +189,8 @@ def as_turns(states: list[StructuredState], actions: list[int], rewards: list[fl
     allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)
     for row, state in zip(allowed, states):
         row[cells.take(state.allowed)] = True
+    if NO_CELL in cells.take(actions):
+        raise _no_weights("an action of this dialogue")
     taken, kinds = np.divmod(cells.take(actions), len(KINDS))
     return Turns(
         shared=np.array([state.dialogue for state in states], np.float32),
@@ -174,4 +201,10 @@ def as_turns(states: list[StructuredState], actions: list[int], rewards: list[fl
         option_counts=np.full(count, options.shape[1], np.int32),
         options=options.reshape(-1, SLOT_FEATURES),
         allowed=allowed.reshape(-1, len(KINDS)),
+    )
+
+
+def _no_weights(action: str) -> InputError:
+    return InputError(
+        f"The structured kernel has no weights for {action}. Its kinds are {', '.join(KINDS)}."
     )

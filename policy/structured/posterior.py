@@ -8,14 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdial.policy.gp.regression import Floats, JointPosterior, kernel_features
-from gpdial.policy.gp_settings import GPSettings
+from gpdial.policy.learner import LearnerSettings
 
-from .features import DIALOGUE_FEATURES, SLOT_FEATURES
+from .layout import DIALOGUE_FEATURES, KINDS, SLOT_FEATURES
 
-KINDS = (
-    "request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives",
-    "bye", "reqmore",
-)  # fmt: skip
 DRAWS = 64  # joint draws of the weights are made in one block after each refit
 
 
@@ -26,13 +22,16 @@ class StructuredState(NamedTuple):
     allowed: list[int]
 
 
-def kind_kernel(settings: GPSettings) -> Floats:
+def kind_kernel(settings: LearnerSettings) -> Floats:
     """The prior covariance between kinds of action, for any one weight."""
     return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(len(KINDS))
 
 
-def flat_prior(settings: GPSettings) -> Floats:
-    """The prior's mean weights. Hope in hanging up would lead a young learner to settle on it."""
+def flat_prior(settings: LearnerSettings) -> Floats:
+    """The prior's mean weights.
+
+    `bye` gets a prior mean of 0: an optimistic one teaches an untrained policy to hang up.
+    """
     weights = np.zeros((len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES))
     weights[:, 0] = settings.prior_mean
     weights[KINDS.index("bye"), 0] = 0.0
@@ -42,13 +41,15 @@ def flat_prior(settings: GPSettings) -> Floats:
 class StructuredPosterior:
     """Acting on the mean needs only `weights`; all else is worked out when first asked for."""
 
-    def __init__(self, gram: Floats, weights: Floats, settings: GPSettings, dialogues: int) -> None:
+    def __init__(
+        self, gram: Floats, weights: Floats, settings: LearnerSettings, dialogues: int
+    ) -> None:
         self.gram, self.weights = gram, weights
         self._settings, self._dialogues = settings, dialogues
         self._discounted: dict[float, Floats] = {}
 
     def fit(self, moment: Floats, prior: Floats) -> None:
-        """Set the mean, given each kind's sum of target times features and the prior's mean."""
+        """w = w0 + (K^-1 + G)^-1 (m - G w0), for the moment m and the prior mean w0."""
         self.weights = prior + self.joint.means(moment - (self.gram @ prior[..., None])[..., 0])
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
@@ -62,12 +63,12 @@ class StructuredPosterior:
         return values(self.weights, state), np.vecdot(spread, spread)
 
     def discounted(self, moment: Floats, deviation: float) -> Floats:
-        """(I + deviation^2 G)^-1 [G, moment], which every other member of a pool asks for."""
+        """(I + deviation^2 G)^-1 [G, moment], which a committee's other members ask for."""
         if deviation not in self._discounted:
             discount = np.eye(self.gram.shape[1]) + deviation**2 * self.gram
             sums = np.concatenate([self.gram, moment[..., None]], axis=2)
             self._discounted[deviation] = np.linalg.solve(discount, sums)
-            vars(self).pop("joint", None)  # the pool decides, with a factor of its own
+            vars(self).pop("joint", None)  # frees memory: the committee factorises its own sum
         return self._discounted[deviation]
 
     @cached_property
@@ -77,7 +78,7 @@ class StructuredPosterior:
     @cached_property
     def _roots(self) -> Floats:
         roots = self.joint.roots()
-        del self.joint  # ten times their size
+        del self.joint  # frees memory: the factor is ten times the size of the roots
         return roots
 
     @cached_property

@@ -4,6 +4,7 @@ import secrets
 from collections.abc import Callable
 from typing import Self
 
+from cachetools import LRUCache
 from fastapi import FastAPI
 from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -14,7 +15,7 @@ from gpdial.server.site import make_site
 from gpdial.tasks.visual.index import Index
 from gpdial.tasks.visual.photos import UNREADABLE, thumbnail
 
-from .views import Table, View
+from .views import Game, View
 
 MAX_GAMES = 100  # past this, the one that has waited longest is dropped
 
@@ -34,26 +35,24 @@ class Move(BaseModel):
         return self
 
 
-def make_photo_app(index: Index, new_table: Callable[[], Table]) -> FastAPI:
+def make_photo_app(index: Index, new_game: Callable[[], Game]) -> FastAPI:
     app = make_site("photos.html")
-    tables: dict[str, Table] = {}
+    games: LRUCache[str, Game] = LRUCache(MAX_GAMES)
 
     @app.post("/dialogues", status_code=201)
     async def start_game() -> View:
-        if len(tables) >= MAX_GAMES:
-            del tables[next(iter(tables))]
-        table = tables[name := secrets.token_urlsafe(12)] = new_table()
-        return table.view(name)
+        game = games[name := secrets.token_urlsafe(12)] = new_game()
+        return game.view(name)
 
     @app.post("/dialogues/{id}/turns")
     async def take_turn(id: str, move: Move) -> View:
-        if id not in tables:
+        if id not in games:
             raise Refusal(404, "That game is no longer open. Start a new one.")
-        table = tables[id] = tables.pop(id)
-        if table.view(id).ended:
+        game = games[id]
+        if game.view(id).ended:
             raise Refusal(409, "That game is over. Start a new one.")
-        table.play(move.text, move.option, move.photo)
-        return table.view(id)
+        game.play(move.text, move.option, move.photo)
+        return game.view(id)
 
     @app.get("/photos/{photo}", response_class=Response)
     def show_photo(photo: int) -> Response:

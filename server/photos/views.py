@@ -31,7 +31,7 @@ class View(BaseModel):
     ended: bool = False
 
 
-class Table(Protocol):
+class Game(Protocol):
     """One game, as the page sees it."""
 
     def view(self, name: str) -> View: ...
@@ -39,7 +39,7 @@ class Table(Protocol):
     def play(self, text: str | None, option: int | None, photo: int | None) -> None: ...
 
 
-class FindTable:
+class FindGame:
     def __init__(self, index: Index, finding: Finding) -> None:
         self._index, self._finding = index, finding
 
@@ -80,7 +80,7 @@ class FindTable:
         return self._index.name_of(self._index.paths[photo]).encode(errors="replace").decode()
 
 
-class GuessWhichTable:
+class GuessWhichGame:
     def __init__(self, game: GuessWhich) -> None:
         self._game = game
 

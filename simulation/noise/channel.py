@@ -4,13 +4,14 @@ from array import array
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
 
 from gpdial.dialogue.acts import NULL, Act
 from gpdial.ontology.domain import Domain
 from gpdial.support.sampling import Weighted, normal_quantiles
+from gpdial.support.settings import Settings, one_of, real, whole
 
 from .confusions import ATTEMPTS, CONFUSIONS
 
@@ -34,14 +35,26 @@ class ErrorTables(NamedTuple):
 
 
 @dataclass(frozen=True)
-class ChannelSettings:
-    nbest_size: int = 1
-    confusions: str = "RandomConfusions"
-    generator: str = "UniformNBestGenerator"
-    scorer: str = "additive"
+class ChannelSettings(Settings):
+    nbest_size: Annotated[int, whole(1, 100)] = 1
+    confusions: Annotated[str, one_of(CONFUSIONS)] = "RandomConfusions"
+    generator: Annotated[str, one_of(GENERATORS)] = "UniformNBestGenerator"
+    scorer: Annotated[str, one_of(SCORERS)] = "additive"
     tables: ErrorTables = field(default_factory=ErrorTables)
-    error_percent: float | None = None  # beats the rate of the run
+    error_percent: Annotated[float, real(0, 100)] | None = None  # beats the rate of the run
     force_null_positive: bool = False
+
+    def conflict(self) -> str | None:
+        tables, longest = self.tables, self.nbest_size
+        if self.generator == "DSTC2NBestGenerator":
+            lengths = tables.correct_nb_len_dist, tables.incorrect_nb_len_dist
+            longest = min(longest, max(map(len, lengths)))
+        if self.scorer == "DSTC2" and longest > (ranks := len(tables.correct_mean)):
+            return (
+                f"The DSTC2 scorer has confidences for {ranks} ranks. "
+                f"Lower `nbest_size` to {ranks}."
+            )
+        return None
 
 
 class ErrorChannel:

@@ -9,18 +9,13 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
-from gpdial.dialogue.acts import TYPE, Act, Item
+from gpdial.dialogue.acts import ACT_TYPES, TYPE, Act, Item
 from gpdial.ontology.domain import NAME, Domain
 from gpdial.support.sampling import Weighted, pick
 
-USER_ACT_TYPES = (
-    "hello", "thankyou", "ack", "bye", "inform", "request", "reqalts",
-    "reqmore", "confirm", "affirm", "negate", "deny", "repeat", "null",
-)  # fmt: skip
+_TYPES = tuple(name for name, kind in ACT_TYPES.items() if kind.simulated)
 _WITH_A_VALUE = ("inform", "affirm", "negate", "confirm", "reqalts")
-_WITHOUT_ITEMS = {
-    kind: Act(kind) for kind in USER_ACT_TYPES if kind not in (*_WITH_A_VALUE, "request")
-}
+_WITHOUT_ITEMS = {kind: Act(kind) for kind in _TYPES if kind not in (*_WITH_A_VALUE, "request")}
 TYPE_ERRORS, SLOT_ERRORS = 0.2, 0.3  # the rest are errors of value
 ATTEMPTS = 25
 NEIGHBOURS = 6
@@ -86,7 +81,7 @@ class RandomConfusions(Confusions):
     """Any other word is as likely as the next."""
 
     def _other_type(self, kind: str, rng: Random, dialogue: int) -> str:
-        return _pick_other(USER_ACT_TYPES, kind, rng)
+        return _pick_other(_TYPES, kind, rng)
 
     def _other_slot(self, slot: str, rng: Random, dialogue: int) -> str | None:
         return _pick_other(self.domain.requestable, slot, rng)
@@ -120,7 +115,7 @@ class LevenshteinConfusions(Confusions):
 
     def _find_neighbourhoods(self, vocabulary: str, word: str) -> list[Weighted[str]]:
         """The word's neighbours under each way of breaking the tie."""
-        closed = {"<type>": USER_ACT_TYPES, "<slot>": self.domain.requestable}
+        closed = {"<type>": _TYPES, "<slot>": self.domain.requestable}
         words = closed.get(vocabulary) or self.domain.choices[vocabulary]
         distances = cdist([word], words, scorer=Levenshtein.distance)[0]
         nearest = np.sort(distances[distances > 0])[:NEIGHBOURS]

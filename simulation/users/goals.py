@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from gpdial.ontology.domain import DONTCARE, NAME, Constraints, Domain
 from gpdial.support.errors import InputError
 from gpdial.support.sampling import Weighted, pick
+from gpdial.support.settings import Count, Settings, Whole
 
 MAX_GOAL_SHAPES = 1_000_000
 INHERITED_WEIGHT = 0.9
@@ -22,13 +23,18 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class GoalSettings:
-    max_constraints: int = 3
-    min_requests: int = 1
-    max_requests: int = 3
+class GoalSettings(Settings):
+    max_constraints: Count = 3
+    min_requests: Count = 1
+    max_requests: Count = 3
     # Both bounds on a goal's matches are exclusive (quirk Q19). None is PyDial's 1 and 4.
-    min_venues: int | None = None
-    max_venues: int | None = None
+    min_venues: Whole | None = None
+    max_venues: Count | None = None
+
+    def conflict(self) -> str | None:
+        if self.min_requests > self.max_requests:
+            return "`min_requests` is above `max_requests`."
+        return None
 
 
 @dataclass(slots=True)
@@ -43,6 +49,15 @@ class Goal:
         return venue != self.rejected and any(
             all(entity[slot] == value for slot, value in wanted)
             for entity in domain.named.get(venue, ())
+        )
+
+    def is_met(self, domain: Domain) -> bool:
+        """Every request is answered, and the venue held meets the final constraints."""
+        venue = self.requests[NAME]
+        return (
+            None not in self.requests.values()
+            and self.constraints.get(NAME, DONTCARE) in (venue, DONTCARE)
+            and self.allows(domain, venue)
         )
 
     def forget_answers(self) -> None:

@@ -1,12 +1,14 @@
-"""The chances that make up a simulated user's character."""
+"""The probabilities that make up the agenda user's behaviour."""
 
 from dataclasses import dataclass, field
 from random import Random
-from typing import NamedTuple
+from typing import Annotated, Any, NamedTuple
+
+from gpdial.support.settings import PROBABILITY, Rule, Settings, instance, several, whole
 
 
 class Habits(NamedTuple):
-    """Each is the chance that the user... (a name ending in 1 or 2 is one outcome of a draw).
+    """Each is the probability that the user... (a name ending in 1 or 2 is one outcome of a draw).
 
     The names are those of PyDial's user files, in lower case with underscores.
     """
@@ -39,12 +41,28 @@ class Habits(NamedTuple):
     null_resp: float = 0.0  # says nothing intelligible
 
 
+def _check_habits(habits: Any) -> Habits:
+    return Habits._make(map(PROBABILITY.check, instance(Habits).check(habits)))
+
+
+def _check_patience(ends: Any) -> tuple[int, int]:
+    """`n`, or `low,high` with high excluded."""
+    low, *rest = _ENDS.check(ends if isinstance(ends, tuple | list) and ends else [ends])
+    if len(rest) > 1 or (rest and rest[0] <= low):
+        raise ValueError("It must be one number, or low,high with high above low and excluded.")
+    return low, rest[0] if rest else low + 1
+
+
+_ENDS = several(whole(1, 1001))
+_PATIENCE = Rule(_check_patience, lambda text: _ENDS.parse(text.strip("[]()")))
+
+
 @dataclass(frozen=True)
-class UserSettings:
+class UserSettings(Settings):
     # Each dialogue draws every habit uniformly between its two values.
-    lowest: Habits = field(default_factory=Habits)
-    highest: Habits = field(default_factory=Habits)
-    patience: tuple[int, int] = (5, 6)  # the upper bound is excluded (quirk Q19)
+    lowest: Annotated[Habits, Rule(_check_habits)] = field(default_factory=Habits)
+    highest: Annotated[Habits, Rule(_check_habits)] = field(default_factory=Habits)
+    patience: Annotated[tuple[int, int], _PATIENCE] = (5, 6)  # without its end (quirk Q19)
     new_goal_scenarios: bool = False
     old_style_patience: bool = False
     answer_requests_always: bool = True

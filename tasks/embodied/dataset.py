@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_json, read_text, write_text
+from gpdial.support.formats import HOUSES
 
 from .building import build_house
 from .furniture import Kind, load_kinds
@@ -17,7 +18,6 @@ from .grid import Grid, shortest_path
 from .house import WALL_HEIGHT, Box, House, house_from
 from .questions import Question, is_hard_to_guess, reachable_questions, spreads
 
-VERSION = 1
 SHARES = {"train": 0.8, "val": 0.05, "test": 0.15}
 
 
@@ -66,7 +66,9 @@ def generate(
         "paths.json": {"paths": paths},
         "eqa.json": {"questions": records, "splits": splits},
     }
-    texts = {folder / name: json.dumps({"version": VERSION, **x}) for name, x in files.items()}
+    texts = {
+        folder / name: json.dumps({"version": HOUSES.version, **x}) for name, x in files.items()
+    }
     if any(path.exists() and read_text(path) != text for path, text in texts.items()):
         raise InputError(f"{folder} holds other houses. Choose another --out, or remove it.")
     for file, text in texts.items():
@@ -127,8 +129,8 @@ def read_dataset(folder: Path) -> Dataset:
         read_json(folder / f"{x}.json") for x in ("houses", "paths", "eqa")
     ]
     try:
-        if any(content["version"] > VERSION for content in files):
-            raise InputError(f"{folder} is from a later gpdial. Upgrade gpdial.")
+        for content in files:
+            HOUSES.check(content["version"], folder)
         kinds = load_kinds(plans["meshes"] and Path(plans["meshes"]))
         houses = {k: house_from(x, kinds, f"{k} in {folder}") for k, x in plans["houses"].items()}
         splits = {

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from gpdial.support.errors import InputError, nearest
+from gpdial.support.formats import FLAT
 
 from .furniture import COLOURS, FLOORS, Kind
 
-VERSION = 1
 CELL = 0.5  # a step, and the grid that walls and doors lie on
 DOOR, WALL_HEIGHT = 1.0, 2.4
 MAX_METRES, MAX_THINGS = 30, 200
@@ -77,7 +77,7 @@ class House:
         rooms = [{"name": room.name, "box": list(room.box)} for room in self.rooms]
         doors = list(map(list, self.doors))
         return {
-            "version": VERSION,
+            "version": FLAT.version,
             "rooms": rooms,
             "doors": doors,
             "things": things,
@@ -87,6 +87,7 @@ class House:
 
 def house_from(given: Any, kinds: Mapping[str, Kind], source: str) -> House:
     try:
+        FLAT.check(given.get("version", 1), source)
         return _house(given, kinds)
     except KeyError as error:
         raise InputError(f"{source} lacks a key {error}.") from None
@@ -97,8 +98,6 @@ def house_from(given: Any, kinds: Mapping[str, Kind], source: str) -> House:
 def _house(given: Any, kinds: Mapping[str, Kind]) -> House:
     for key in given:
         _one_of(key, ("version", "rooms", "doors", "things", "shade"))
-    if given.get("version", VERSION) != VERSION:
-        raise ValueError(f"this gpdial reads version {VERSION}.")
     if not 0 < len(given["rooms"]) + len(given["things"]) <= MAX_THINGS or not given["rooms"]:
         raise ValueError(f"it needs a room, and at most {MAX_THINGS} rooms and things.")
     rooms = [Room(_one_of(x["name"], FLOORS), Box(*_on_grid(x["box"]))) for x in given["rooms"]]

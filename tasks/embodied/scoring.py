@@ -15,7 +15,7 @@ STARTS = {"near": 3, "middle": 6, "far": 12}  # acts from a good view
 @torch.no_grad()
 def score(run: Run, split: str) -> Iterator[tuple[str, dict[str, float]]]:
     world, answerer, blind = run.world(split), run.answerer(), run.answerer(blind=True)
-    torch.manual_seed(run.shelf.settings["seed"])
+    torch.manual_seed(run.run_folder.settings["seed"])
     for start, away in STARTS.items():
         episodes = world.starts(away)
         if not len(episodes.cases):

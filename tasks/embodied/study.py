@@ -12,8 +12,9 @@ from torch.nn.functional import cross_entropy
 
 from gpdial.support.archive import read_about, read_arrays, write_archive
 from gpdial.support.errors import InputError
+from gpdial.support.formats import VISION_FEATURES
 from gpdial.tasks.neural.fitting import Progress, trainer
-from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.run_folder import RunFolder
 from gpdial.tasks.neural.vocabulary import Vocabulary
 
 from .answerers import Answerer, Blind
@@ -38,10 +39,17 @@ NAVIGATORS: dict[str, type[Navigator]] = {
 
 
 class Run:
-    def __init__(self, dataset: Dataset, shelf: Shelf, progress: Progress, workers: int) -> None:
-        if shelf.settings["houses"] != dataset.fingerprint:
-            raise InputError(f"{shelf.folder} was trained on other houses. Train again.")
-        self.dataset, self.shelf, self._progress, self._workers = dataset, shelf, progress, workers
+    def __init__(
+        self, dataset: Dataset, run_folder: RunFolder, progress: Progress, workers: int
+    ) -> None:
+        if run_folder.settings["houses"] != dataset.fingerprint:
+            raise InputError(f"{run_folder.folder} was trained on other houses. Train again.")
+        self.dataset, self.run_folder, self._progress, self._workers = (
+            dataset,
+            run_folder,
+            progress,
+            workers,
+        )
         self.kinds = list(dataset.kinds)
         self.vocabulary = Vocabulary.of(case.question.text for case in dataset.splits["train"])
         self.answers = possible_answers(self.kinds)
@@ -49,15 +57,17 @@ class Run:
 
     @classmethod
     def every_seed(cls, folder: Path, progress: Progress, workers: int = 1) -> list["Run"]:
-        dataset, shelves = read_dataset(folder), Shelf.every_seed(folder)
-        if not shelves:
+        dataset, run_folders = read_dataset(folder), RunFolder.every_seed(folder)
+        if not run_folders:
             raise InputError(f"Nothing is trained in {folder}. Run `pydial embodied train` first.")
-        return [cls(dataset, shelf, progress, workers) for shelf in shelves]
+        return [cls(dataset, run_folder, progress, workers) for run_folder in run_folders]
 
     def train(self) -> None:
-        shelf = self.shelf
-        steps = {name: max(1, round(x * shelf.settings["effort"])) for name, x in STEPS.items()}
-        shelf.stage(
+        run_folder = self.run_folder
+        steps = {
+            name: max(1, round(x * run_folder.settings["effort"])) for name, x in STEPS.items()
+        }
+        run_folder.stage(
             "vision",
             self._new_vision,
             lambda vision, *rest: vision.pretrain(self._labelled_views(), *rest),
@@ -65,31 +75,31 @@ class Run:
         )
         world = self.world("train")
         answering = trainer(partial(_answering_loss, world), 5e-3, decay=0.05)
-        shelf.stage("blind", partial(Blind, *self._sizes), answering, steps["blind"])
-        answerer = shelf.stage(
+        run_folder.stage("blind", partial(Blind, *self._sizes), answering, steps["blind"])
+        answerer = run_folder.stage(
             "answerer", partial(Answerer, *self._sizes), answering, steps["answerer"]
         )
         imitating = trainer(partial(imitation_loss, world), 3e-3, decay=0.05)
         for name in ("reactive", "lstm", "planner"):
             build = partial(NAVIGATORS[name], len(self.vocabulary))
-            planner = shelf.stage(name, build, imitating, steps["imitation"])
+            planner = run_folder.stage(name, build, imitating, steps["imitation"])
         reinforcing = trainer(partial(reinforce_loss, world, answerer), 5e-4)
-        shelf.stage("reinforced", partial(deepcopy, planner), reinforcing, steps["reinforced"])
+        run_folder.stage("reinforced", partial(deepcopy, planner), reinforcing, steps["reinforced"])
 
     def _new_vision(self) -> Vision:
         return Vision(len(labels_of(self.kinds)))
 
     @cached_property
     def vision(self) -> Vision:
-        return self.shelf.load("vision", self._new_vision())
+        return self.run_folder.load("vision", self._new_vision())
 
     def answerer(self, blind: bool = False) -> Answerer | Blind:
         if blind:
-            return self.shelf.load("blind", Blind(*self._sizes))
-        return self.shelf.load("answerer", Answerer(*self._sizes))
+            return self.run_folder.load("blind", Blind(*self._sizes))
+        return self.run_folder.load("answerer", Answerer(*self._sizes))
 
     def navigator(self, name: str) -> Navigator:
-        return self.shelf.load(name, NAVIGATORS[name](len(self.vocabulary)))
+        return self.run_folder.load(name, NAVIGATORS[name](len(self.vocabulary)))
 
     def _houses(self, split: str) -> dict[str, House]:
         return {case.house: self.dataset.houses[case.house] for case in self.dataset.splits[split]}
@@ -101,12 +111,12 @@ class Run:
 
     def world(self, split: str) -> World:
         """Its features are saved, since drawing every view takes minutes."""
-        houses, path = self._houses(split), self.shelf.folder / f"{split}-features.npz"
+        houses, path = self._houses(split), self.run_folder.folder / f"{split}-features.npz"
         if not houses:
             raise InputError(f"The split {split} has no questions. Generate more houses.")
         if not path.exists():
-            write_archive(path, "features", {}, {"features": self._features(houses).numpy()})
-        read_about(path, "features")
+            write_archive(path, VISION_FEATURES, {}, {"features": self._features(houses).numpy()})
+        read_about(path, VISION_FEATURES)
         features = torch.from_numpy(read_arrays(path)["features"])
         return self.world_of(houses, self.dataset.splits[split], features)
 
@@ -127,7 +137,9 @@ class Run:
 def train(folder: Path, seed: int, effort: float, progress: Progress, workers: int) -> None:
     dataset = read_dataset(folder)
     settings = {"seed": seed, "effort": effort, "houses": dataset.fingerprint}
-    Run(dataset, Shelf.begin(folder / f"seed{seed}", settings, progress), progress, workers).train()
+    Run(
+        dataset, RunFolder.begin(folder / f"seed{seed}", settings, progress), progress, workers
+    ).train()
 
 
 def _answering_loss(world: World, answerer: Answerer | Blind, progress: float) -> Tensor:

@@ -13,10 +13,10 @@ from scipy.spatial import KDTree
 from gpdial.ontology.pydial_format.reader import as_text
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_json_lines
+from gpdial.support.formats import NEGOTIATION_GAMES
 
 from .game import ACCEPTS, ASKS_REPEAT, HANGS_UP, SLOTS, User
 
-VERSION = 1
 NEIGHBOURS = 5
 SITUATION_SIZE = 2 + 3 * SLOTS
 # A choice is a rank among the person's own costs, or else one of these.
@@ -66,7 +66,10 @@ class Person(Chooser):
     def take_record(self, name: str) -> str:
         """One line for the log, with the choices since the last."""
         examples, self.examples = self.examples, []
-        return json.dumps({"version": VERSION, "user": name, "choices": examples}) + "\n"
+        return (
+            json.dumps({"version": NEGOTIATION_GAMES.version, "user": name, "choices": examples})
+            + "\n"
+        )
 
 
 class Imitation(Chooser):
@@ -96,7 +99,8 @@ def read_people(path: Path) -> dict[str, list[Example]]:
                 len(x) == SITUATION_SIZE and np.isfinite(x).all() and c in CHOICES
                 for x, c in examples
             )
-            if record["version"] > VERSION or not sound or not examples:
+            NEGOTIATION_GAMES.check(record["version"], path)
+            if not sound or not examples:
                 raise ValueError
             people.setdefault(as_text(record["user"]) or "", []).extend(examples)
         except (KeyError, TypeError, ValueError):

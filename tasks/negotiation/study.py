@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from random import Random
 from statistics import fmean
 
-from gpdial.adaptation.fitting import Fitter, Played, Source
-from gpdial.adaptation.online import AdaptationSettings, Behaviour, Player, train_source
+from gpdial.adaptation.fitting import Fitter, Played, UserPolicy
+from gpdial.adaptation.online import AdaptationSettings, Behaviour, Player, learn_user_policy
 
 from .game import FITTER, User, negotiate
 from .people import Example, Imitation
 from .users import draw_user, published_users
 
-SOURCE_BATCHES, SOURCE_BATCH_SIZE = 6, 200
+BATCHES, BATCH_SIZE = 6, 200
 CROSS_TESTS = 1000
 
 
@@ -28,8 +28,8 @@ def player(user: User, rng: Random) -> Player:
     return play
 
 
-def learn_user(user: User, rng: Random) -> Source:
-    return train_source(FITTER, player(user, rng), SOURCE_BATCHES, SOURCE_BATCH_SIZE)
+def learn_user(user: User, rng: Random) -> UserPolicy:
+    return learn_user_policy(FITTER, player(user, rng), BATCHES, BATCH_SIZE)
 
 
 class Negotiation:
@@ -43,11 +43,11 @@ class Negotiation:
     def __init__(self, people: Mapping[str, list[Example]] | None = None) -> None:
         self._people = people or {}
 
-    def source(self, user: str) -> Source:
+    def known_user(self, user: str) -> UserPolicy:
         return learn_user(self._user(user), Random(f"{user} luck"))
 
-    def player(self, user: str, luck: str) -> Player:
-        return player(self._user(user), Random(luck))
+    def player(self, user: str, stream: str) -> Player:
+        return player(self._user(user), Random(stream))
 
     def cross_test(self, runs: int, seed: int) -> dict[str, list[float]]:
         """Each user's mean score with the policy learnt on each user, in order."""

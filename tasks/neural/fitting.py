@@ -53,7 +53,7 @@ def fit(
 def trainer(
     loss: Callable[..., Tensor], rate: float, decay: float = 0.0
 ) -> Callable[[nn.Module, int, Callable[[], None]], None]:
-    """`fit`, as a shelf's stage calls it. `loss` is given the network first."""
+    """`fit`, as a run_folder's stage calls it. `loss` is given the network first."""
     return lambda net, steps, advance: fit(net, partial(loss, net), steps, rate, advance, decay)
 
 

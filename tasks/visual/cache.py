@@ -5,16 +5,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from gpdial.support.errors import InputError
+from gpdial.support.formats import PHOTO_CACHE
 from gpdial.support.sqlite import open_database
 
-_APPLICATION, _VERSION = 0x67707669, 1
+_APPLICATION = 0x67707669
 _SCHEMA = "CREATE TABLE entries (kind TEXT, key BLOB, value BLOB, PRIMARY KEY (kind, key));"
 
 
 class Cache:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._database = open_database(path, _APPLICATION, _VERSION, _SCHEMA)
+        self._database = open_database(path, _APPLICATION, PHOTO_CACHE, _SCHEMA)
 
     def get(self, kind: str, key: str) -> bytes | None:
         found = self._run("SELECT value FROM entries WHERE kind = ? AND key = ?", kind, _bytes(key))

@@ -8,6 +8,7 @@ from random import Random
 import torch
 
 from gpdial.support.errors import InputError
+from gpdial.support.formats import GUESSWHICH_GAMES
 
 from .bots.corpus import CAPTION
 from .bots.study import Bots
@@ -18,7 +19,6 @@ from .pools import similar_pools
 from .runs import trained_runs
 
 ROUNDS = 9
-VERSION = 1
 
 # Given the secret photo, the rounds so far and a question, gives the answer.
 Partner = Callable[[int, Sequence[tuple[str, str]], str], str]
@@ -27,8 +27,8 @@ Partner = Callable[[int, Sequence[tuple[str, str]], str], str]
 def load_partner(index: Index, name: str) -> Partner:
     """`blip`, or the A-BOT of a kind of pair."""
     if name == "blip":
-        index.witness.answers(open_photo(index.paths[0]), ["what is it?"])  # load it now
-        return lambda photo, _, asked: index.witness.answers(
+        index.vqa_model.answers(open_photo(index.paths[0]), ["what is it?"])  # load it now
+        return lambda photo, _, asked: index.vqa_model.answers(
             open_photo(index.paths[photo]), [asked]
         )[0]
     bots = Bots(index, trained_runs(index, "bots")[0])
@@ -81,7 +81,7 @@ class GuessWhich:
     def _record(self, rank: int) -> None:
         names = {photo: self._index.name_of(self._index.paths[photo]) for photo in self.pool}
         game = {
-            "version": VERSION,
+            "version": GUESSWHICH_GAMES.version,
             "partner": self._name,
             "rank": rank,
             "secret": names[self._secret],

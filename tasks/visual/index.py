@@ -18,7 +18,7 @@ from gpdial.tasks.neural.fitting import Progress, unseen
 
 from .cache import Cache
 from .photos import UNREADABLE, digest, list_photos, open_photo
-from .pretrained import Encoder, Witness
+from .pretrained import Encoder, VQAModel
 from .products import table_questions
 from .questions import NO_ANSWER, SHIPPED, Question, read_bank
 
@@ -32,7 +32,7 @@ class Sources:
     out: Path = Path("_visual")
     table: Path | None = None
     encoder: str = "google/siglip-base-patch16-224"
-    witness: str = "Salesforce/blip-vqa-base"
+    vqa_model: str = "Salesforce/blip-vqa-base"
 
 
 class Index:
@@ -42,7 +42,7 @@ class Index:
         self.sources, self.progress = sources, progress
         paths = list_photos(sources.folder)
         self.home = sources.out / sources.folder.resolve().name
-        self.encoder, self.witness = Encoder(sources.encoder), Witness(sources.witness)
+        self.encoder, self.vqa_model = Encoder(sources.encoder), VQAModel(sources.vqa_model)
         self._cache = Cache(sources.out / "cache.sqlite")
         self.skipped: dict[Path, str] = {}
         self._digest_of = self._encode(paths)
@@ -126,12 +126,12 @@ class Index:
             raise InputError(f"{self.sources.folder} has too few photos to train and test on.")
         return (~held).nonzero()[:, 0], held.nonzero()[:, 0]
 
-    def witness_answers(self, photos: Tensor) -> Tensor:
+    def vqa_answers(self, photos: Tensor) -> Tensor:
         """(photos, questions): the option that BLIP's own words name, or that the table gives."""
         rows = []
-        with self.progress("Asking the witness", len(photos)) as advance:
+        with self.progress("Asking BLIP", len(photos)) as advance:
             for photo in photos.tolist():
-                said, known = self._witness_words(photo), self.digests[photo]
+                said, known = self._vqa_words(photo), self.digests[photo]
                 rows.append([
                     x.exact.get(known, NO_ANSWER) if x.exact else x.option_in(said[x.text])
                     for x in self.questions
@@ -139,10 +139,10 @@ class Index:
                 advance()
         return torch.tensor(rows)
 
-    def _witness_words(self, photo: int) -> dict[str, str]:
+    def _vqa_words(self, photo: int) -> dict[str, str]:
         known = self.digests[photo]
-        said: dict[str, str] = json.loads(self._cache.get(self.witness.name, known) or "{}")
+        said: dict[str, str] = json.loads(self._cache.get(self.vqa_model.name, known) or "{}")
         if new := [x.text for x in self.questions if not x.exact and x.text not in said]:
-            said.update(zip(new, self.witness.answers(open_photo(self.paths[photo]), new)))
-            self._cache.put(self.witness.name, {known: json.dumps(said).encode()})
+            said.update(zip(new, self.vqa_model.answers(open_photo(self.paths[photo]), new)))
+            self._cache.put(self.vqa_model.name, {known: json.dumps(said).encode()})
         return said

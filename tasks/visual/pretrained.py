@@ -59,7 +59,7 @@ class Encoder(_Pretrained):
         return _unit(model.get_text_features(**given.to(DEVICE)).pooler_output)
 
 
-class Witness(_Pretrained):
+class VQAModel(_Pretrained):
     """BLIP: it looks at a photo and answers any question in its own words."""
 
     architecture = "BlipForQuestionAnswering"

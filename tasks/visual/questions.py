@@ -8,9 +8,9 @@ from typing import Any
 
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import read_text
+from gpdial.support.formats import QUESTION_BANK
 from gpdial.tasks.neural.words import words_of
 
-VERSION = 1
 MAX_QUESTIONS, MAX_OPTIONS = 200, 50
 SHIPPED = sorted(Path(__file__).with_name("banks").glob("*.toml"))
 NO_ANSWER = -1
@@ -54,8 +54,7 @@ def read_bank(path: Path) -> Bank:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{path} is not valid TOML: {error}.") from None
     _check_keys(content, ("version", "about", "question"), str(path))
-    if content.get("version", VERSION) != VERSION:
-        raise InputError(f"{path} is not of version {VERSION}, which this gpdial reads.")
+    QUESTION_BANK.check(content.get("version", 1), path)
     about, entries = str(content.get("about", "a photo")), content.get("question", [])
     if not isinstance(entries, list) or len(entries) > MAX_QUESTIONS:
         raise InputError(f"{path} must have [[question]] tables, and at most {MAX_QUESTIONS}.")

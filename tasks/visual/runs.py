@@ -6,31 +6,31 @@ from typing import Any
 from torch import Tensor
 
 from gpdial.support.errors import InputError
-from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.run_folder import RunFolder
 
 from .index import Index
 
 
-def begin_run(index: Index, system: str, seed: int, photos: Tensor, **settings: Any) -> Shelf:
+def begin_run(index: Index, system: str, seed: int, photos: Tensor, **settings: Any) -> RunFolder:
     seen = "".join(index.digests[photo] for photo in photos.tolist())
     about = {
         "seed": seed,
         "questions": index.fingerprint,
         "photos": hashlib.sha256(seen.encode()).hexdigest()[:16],
     }
-    return Shelf.begin(index.home / system / f"seed{seed}", about | settings, index.progress)
+    return RunFolder.begin(index.home / system / f"seed{seed}", about | settings, index.progress)
 
 
-def trained_runs(index: Index, system: str, needed: bool = True) -> list[Shelf]:
+def trained_runs(index: Index, system: str, needed: bool = True) -> list[RunFolder]:
     """One for each seed."""
-    shelves = Shelf.every_seed(index.home / system)
+    run_folders = RunFolder.every_seed(index.home / system)
     command = f"`pydial visual train --system {system}`"
-    if needed and not shelves:
+    if needed and not run_folders:
         raise InputError(f"Nothing is trained in {index.home / system}. Run {command} first.")
-    for shelf in shelves:
-        if shelf.settings["questions"] != index.fingerprint:
+    for run_folder in run_folders:
+        if run_folder.settings["questions"] != index.fingerprint:
             raise InputError(
-                f"{shelf.folder} was trained with other questions, another --table or another "
+                f"{run_folder.folder} was trained with other questions, another --table or another "
                 f"encoder. Run {command} again with its seed, or remove that folder."
             )
-    return shelves
+    return run_folders

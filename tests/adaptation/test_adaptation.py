@@ -119,7 +119,7 @@ def test_a_new_user_finds_their_kind_and_joins_the_sources(sources):
     known, settings = list(sources), AdaptationSettings(ucb_constant=0.1)
     adaptation = Adaptation([sources[0], sources[3]], FITTER, settings)
     scores = adapt(adaptation, player(Hasty(5, 0.1), Random(1)), 75, 25, known)
-    assert adaptation._source is sources[3]
+    assert adaptation._chosen is sources[3]
     assert 0 < (adaptation._acts < 0).sum() < len(adaptation._acts)
     assert (len(scores), len(known), (known[-1].turns.remaining == 0).sum()) == (100, 7, 75)
 

@@ -8,13 +8,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from wordy_user import success_in_words
+from wordy_user import talk_in_words
 
 import gpdial
 from gpdial.dialogue.acts import HELLO, Move, parse_act
 from gpdial.dialogue.tracking.trackers import CorrectiveTracker
-from gpdial.experiment.conformance import NonconformingPolicy
-from gpdial.language.generation.english import Replies
+from gpdial.language.generation.english import English
 from gpdial.language.generation.templates import Templates
 
 DEMOS = ["DemoRestaurants", "DemoHotels", "DemoBistros", "DemoLaptops"]
@@ -32,10 +31,15 @@ def chat(pydial, *arguments, lines):
 
 
 @pytest.mark.parametrize("name", DEMOS)
-def test_a_user_who_speaks_in_words_succeeds(name):
-    assert (
-        success_in_words(gpdial.Bot(gpdial.generic_policy(gpdial.load_domain(name))), 300) >= 0.95
+def test_a_user_who_speaks_in_words_needs_a_good_policy(name):
+    """Manners are off, as their mask leaves so little choice that any policy would pass."""
+    domain, free = gpdial.load_domain(name), gpdial.BotSettings(manners=False)
+    (success, reward), (random_success, random_reward) = (
+        talk_in_words(gpdial.Bot(make(domain), free), domain, 300)
+        for make in (gpdial.generic_policy, gpdial.RandomPolicy)
     )
+    assert success >= 0.95 > random_success
+    assert reward > random_reward + 5
 
 
 def test_exclusions_hold_for_every_offer(bot, restaurants):
@@ -113,7 +117,7 @@ def test_a_dialogue_goes_to_json_and_back_at_every_turn():
         stored = bots[1].resume(stored.to_json())
         assert stored.say(text).as_dict(details=True) == live.say(text).as_dict(details=True)
     assert bots[1].resume(stored.to_json()).end(True) == live.end(True)
-    ours, theirs = (bot.desks["DemoHotels"].policy for bot in bots)
+    ours, theirs = (bot.pipelines["DemoHotels"].policy for bot in bots)
     assert ours.trained_dialogues == 1
     assert (ours.arrays()["weights"] == theirs.arrays()["weights"]).all()
 
@@ -126,7 +130,12 @@ def test_a_dialogue_goes_to_json_and_back_at_every_turn():
         (lambda d: d.hear([("thai", 1)]), "not a user act"),
         (lambda d: d.hear("inform()"), "pairs"),
         (lambda d: d.say("x" * 5000), "at most 2000"),
-        (lambda d: d.bot.resume('{"version": 1}'), "not a stored dialogue"),
+        (
+            lambda d: gpdial.Bot(gpdial.HDCPolicy(gpdial.load_domain(DEMOS[0]))).resume(
+                '{"version": 1}'
+            ),
+            "not a stored dialogue",
+        ),
     ],
 )
 def test_bad_input_leaves_the_dialogue_as_it_was(call, message, bot):
@@ -193,7 +202,7 @@ def test_the_conformance_check():
         (Fickle, "other randomness"),
         (Wordy, "return a Decision"),
     ):
-        with pytest.raises(NonconformingPolicy, match=reason):
+        with pytest.raises(AssertionError, match=reason):
             gpdial.check_policy(faulty)
 
 
@@ -223,7 +232,7 @@ def test_the_conformance_check():
     ],
 )
 def test_replies(act, text):
-    assert Replies(gpdial.load_domain("DemoHotels")).words(parse_act(act)) == text
+    assert English(gpdial.load_domain("DemoHotels")).words(parse_act(act)) == text
 
 
 def test_templates():

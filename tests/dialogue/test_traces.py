@@ -7,14 +7,15 @@ from random import Random
 import numpy as np
 import pytest
 
-from gpdial.dialogue.actions.summary import SummaryActions, SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
+from gpdial.dialogue.actions.summary import SummaryActions
 from gpdial.dialogue.acts import HELLO, Move, parse_act
 from gpdial.dialogue.belief import METHODS
 from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.ontology.pydial_format.reader import load_domain
 from gpdial.policy.hdc import HDCPolicy
 from gpdial.policy.sorted.features import SortedFeatures, layout_of, search_flags
-from gpdial.simulation.judge import Judge, RewardSettings
+from gpdial.simulation.judge import ObjectiveJudge, Score
 from gpdial.simulation.users.goals import Goal
 
 TRACES = [
@@ -35,7 +36,7 @@ def trace(request, reference, pydial_root):
 
 
 def replay(domain, dialogue):
-    tracker = TRACKERS[dialogue["tracker"]](domain)
+    tracker = TRACKERS.make(dialogue["tracker"], domain)
     belief, move = tracker.start(), Move(HELLO)
     for turn in dialogue["turns"]:
         if "belief" in turn:
@@ -70,7 +71,7 @@ def test_beliefs(trace):
     domain, dialogues = trace
     for dialogue in dialogues:
         assert_same_belief(
-            TRACKERS[dialogue["tracker"]](domain).start(), dialogue["initial_belief"]
+            TRACKERS.make(dialogue["tracker"], domain).start(), dialogue["initial_belief"]
         )
         for turn, belief in replay(domain, dialogue):
             assert_same_belief(belief, turn["belief"])
@@ -119,12 +120,14 @@ def test_verdicts_and_rewards(trace):
         constraints, requests = (dialogue["final_goal"][key] for key in ("constraints", "requests"))
         wanted = {slot: value for slot, op, value in constraints if op == "="}
         rejected = next((value for _, op, value in constraints if op == "!="), None)
-        judge = Judge(domain, RewardSettings(), Goal(wanted, requests, rejected), None)
+        goal = Goal(wanted, requests, rejected)
+        score = Score(ObjectiveJudge(domain), goal)
         for turn in dialogue["turns"]:
             if turn["reward"] is not None:
-                judge.score_turn(parse_act(turn["user_act"]), parse_act(turn["final_act"]))
-        assert judge.close() == dialogue["success"]
-        assert (sum(judge.rewards), len(judge.rewards)) == (
+                score.add_turn(parse_act(turn["user_act"]), parse_act(turn["final_act"]))
+        assert goal.is_met(domain) == dialogue["success"]
+        score.close(dialogue["success"])
+        assert (sum(score.rewards), len(score.rewards)) == (
             dialogue["reward"],
             dialogue["num_turns"],
         )

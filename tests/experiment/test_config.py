@@ -9,7 +9,7 @@ from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.configuration.parameter_files import read_error_tables, read_habits
 from gpdial.experiment.runs.evaluation import simulated_evaluation
 from gpdial.experiment.runs.training import Training
-from gpdial.policy.gp_settings import GPSettings
+from gpdial.policy.gp_policy import GPSettings
 from gpdial.support.errors import InputError
 
 CLEAN = "[GENERAL]\ndomains = DemoHotels,DemoRestaurants\nseed = 7\n[gpsarsa]\nscale = 2.5\n"

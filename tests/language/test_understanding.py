@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from gpdial import load_domain, parse_act
 from gpdial.dialogue.acts import HELLO
-from gpdial.language.understanding.parser import Parser
+from gpdial.language.understanding.rules import RuleParser
 from gpdial.language.understanding.topics import likeliest_domain
 
 OFFER = "inform(name=x)"
@@ -92,7 +92,7 @@ CASES = {
 
 @cache
 def parser(name, root=None):
-    return Parser(load_domain(name, root))
+    return RuleParser(load_domain(name, root))
 
 
 @pytest.mark.parametrize(

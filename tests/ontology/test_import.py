@@ -8,7 +8,7 @@ from random import Random
 
 import openpyxl
 import pytest
-from wordy_user import success_in_words
+from wordy_user import talk_in_words
 
 import gpdial
 from gpdial.ontology.importing.importer import Choices, import_table
@@ -185,7 +185,7 @@ def test_refusals(content, choices, message):
 
 def test_talking_to_an_imported_domain(wines):
     bot = gpdial.Bot(gpdial.generic_policy(wines))
-    assert success_in_words(bot, 300) >= 0.95
+    assert talk_in_words(bot, wines, 300)[0] >= 0.95
     dialogue = bot.open(0)
     reply = dialogue.say("an organic rose from the rhone, under 12 euros")
     assert set(reply.belief.accepted) == {

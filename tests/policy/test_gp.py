@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from gpdial.policy.gp.linear import LinearGP
 from gpdial.policy.gp.residual import ResidualGP
 from gpdial.policy.gp.sparse import SparseGP, gaussian_kernel
-from gpdial.policy.gp_settings import ACTION_KERNELS, GPSettings
+from gpdial.policy.gp_policy import GPSettings
+from gpdial.policy.learner import ACTION_KERNELS
 from gpdial.policy.sorted.action_kernels import action_kernel
 
 NAMES = ["request_a", "confirm_a", "request_b", "confirm_b", "inform", "inform_byname"]

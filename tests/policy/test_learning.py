@@ -9,13 +9,16 @@ import pytest
 import gpdial
 from gpdial.experiment.benchmark.tasks import learning_curve, task_config
 from gpdial.experiment.configuration.experiment import Experiment
-from gpdial.experiment.generic import train_generic
-from gpdial.policy.committee.weight_space import Pool
+from gpdial.experiment.generic import RECIPE, train_generic
+from gpdial.policy.committee.weight_space import WeightSpaceCommittee
 from gpdial.policy.generic import SHIPPED
+from gpdial.policy.structured.layout import KINDS
 from gpdial.policy.structured.learner import StructuredLearner
-from gpdial.policy.structured.posterior import KINDS, flat_prior, kind_kernel
+from gpdial.policy.structured.posterior import flat_prior, kind_kernel
 from gpdial.policy.structured.turns import Turns
 from gpdial.simulation.simulator import Phase
+from gpdial.support.archive import read_about
+from gpdial.support.formats import GENERIC_PRIOR
 
 
 def curve(policy, checkpoints, *overrides, task="env3-DemoRestaurants", tests=200):
@@ -55,15 +58,25 @@ def test_the_structured_kernel_beats_the_rules(task, overrides):
     )
 
 
-def test_generic_beats_the_rules_untrained():
-    assert SHIPPED.stat().st_size < 2e6
-    assert curve("generic", [0], task="env3-DemoBistros", tests=500) > curve(
-        "hdc", [], task="env3-DemoBistros", tests=500
+@pytest.mark.parametrize("name", ["CamHotels", "SFRestaurants"])
+def test_generic_beats_the_rules_in_a_domain_that_it_never_saw(name, pydial_root):
+    assert name not in read_about(SHIPPED, GENERIC_PRIOR)["recipe"]["domains"]
+    domain = gpdial.load_domain(name, pydial_root)
+    generic, rules, random = (
+        gpdial.evaluate(make(domain))
+        for make in (gpdial.generic_policy, gpdial.HDCPolicy, gpdial.RandomPolicy)
     )
+    assert generic.reward - generic.reward_margin > rules.reward + rules.reward_margin
+    assert rules.reward > random.reward + 5
+
+
+def test_the_generic_file_was_made_by_the_recipe():
+    assert SHIPPED.stat().st_size < 2e6
+    assert read_about(SHIPPED, GENERIC_PRIOR)["recipe"].items() >= RECIPE.items()
 
 
 def test_the_generic_recipe_runs():
-    learner = train_generic(dialogues=10, generated=2)
+    learner = train_generic({**RECIPE, "dialogues": 10, "generated_domains": 2})
     assert learner.dialogues == 10
     assert np.abs(learner.posterior.weights - learner.prior_weights).max() > 0.1
 
@@ -96,7 +109,7 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
     probe, ties, prior = data[1][0][0][-1], kind_kernel(settings), flat_prior(settings)[:, 0]
     for posterior, seen in (
         (learners[0].posterior, data[0]),
-        (Pool(learners, 0.0).posterior(), data[0] + data[1]),
+        (WeightSpaceCommittee(learners, 0.0).posterior(), data[0] + data[1]),
     ):
         points = [vector(s, a) for states, actions, _ in seen for s, a in zip(states, actions)]
         returns = np.array([sum(rewards[t:]) for *_, rewards in seen for t in range(len(rewards))])
@@ -120,7 +133,10 @@ def test_a_pool_trusts_very_different_domains_no_more_than_its_prior():
     for learner, task in zip(learners, ["env3-DemoRestaurants", "env4-DemoHotels"]):
         learner.learn(*episodes(task, 1)[0])
     gaps = [
-        np.abs(Pool(learners, deviation).posterior().weights - learners[0].posterior.weights).max()
+        np.abs(
+            WeightSpaceCommittee(learners, deviation).posterior().weights
+            - learners[0].posterior.weights
+        ).max()
         for deviation in (0, 1, 1000)
     ]
     assert gaps[0] > gaps[1] > 1e-3 > gaps[2]

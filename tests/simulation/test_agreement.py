@@ -11,8 +11,8 @@ from gpdial.dialogue.acts import HELLO, NULL
 from gpdial.experiment.benchmark.tasks import task_config
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.configuration.experiment import Experiment
-from gpdial.simulation import simulator as loop
 from gpdial.simulation.simulator import Phase
+from gpdial.simulation.users.agenda_user import AgendaUser
 
 DOMAINS = {"CR": "CamRestaurants", "SFR": "SFRestaurants", "LAP": "Laptops11"}
 TOLERANCE = 4
@@ -60,17 +60,18 @@ def test_our_tasks_are_pydials(env, short, pydial_root):
     ours = Experiment(task_config(f"{env}-{short}", "hdc", pydial_root), seed=0)
     assert ours.config.run.train_error == theirs.config.run.train_error
     assert ours.settings == theirs.settings
-    a, b = (x.simulator().stages[DOMAINS[short]] for x in (ours, theirs))
-    assert (a.user, a.rewards, a.goals.settings) == (b.user, b.rewards, b.goals.settings)
+    a, b = (x.simulator().domains[DOMAINS[short]] for x in (ours, theirs))
+    assert (a.user.settings, a.user.sampler.settings) == (b.user.settings, b.user.sampler.settings)
+    assert (type(a.judge), a.judge.settings) == (type(b.judge), b.judge.settings)
     assert a.channel.settings == b.channel.settings
     assert a.policy.actions.settings == b.policy.actions.settings
 
 
-class WatchedUser(loop.SimulatedUser):
+class WatchedUser(AgendaUser):
     last = None
 
-    def __init__(self, *arguments):
-        super().__init__(*arguments)
+    def pursue(self, *arguments):
+        super().pursue(*arguments)
         self.first = dict(self.goal.constraints), len(self.goal.requests), self.patience
         WatchedUser.last = self
 
@@ -126,7 +127,7 @@ def test_simulator_statistics(env, short, reference, pydial_root, monkeypatch):
     experiment = pydials_own(pydial_root, env, short)
     policy, chosen = experiment.policies[DOMAINS[short]], []
     decide = policy.decide
-    monkeypatch.setattr(loop, "SimulatedUser", WatchedUser)
+    experiment.simulations[DOMAINS[short]].user.__class__ = WatchedUser
     monkeypatch.setattr(policy, "decide", lambda *x: chosen.append((d := decide(*x)).act) or d)
     simulator, phase = experiment.simulator(), Phase(False, experiment.config.run.test_error)
     sums, counts = (defaultdict(lambda: np.zeros(DIALOGUES)) for _ in range(2))

@@ -6,7 +6,7 @@ from random import Random
 
 import pytest
 
-from gpdial.dialogue.actions.summary import SummarySettings
+from gpdial.dialogue.actions.base import SummarySettings
 from gpdial.dialogue.acts import HELLO, NULL, Move, parse_act
 from gpdial.dialogue.tracking.trackers import TRACKERS, FocusTracker
 from gpdial.experiment.benchmark.tasks import learning_curve, task_config
@@ -14,13 +14,13 @@ from gpdial.experiment.configuration.config import make_config
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.policy.hdc import HDCPolicy
 from gpdial.simulation.itinerary import ItinerarySettings, draw_itinerary
-from gpdial.simulation.judge import Judge, RewardSettings
+from gpdial.simulation.judge import JUDGES, ObjectiveJudge, RewardSettings, Score
 from gpdial.simulation.noise.channel import GENERATORS, SCORERS, ChannelSettings, ErrorChannel
 from gpdial.simulation.noise.confusions import CONFUSIONS
 from gpdial.simulation.simulator import Phase
+from gpdial.simulation.users.agenda_user import AgendaUser
 from gpdial.simulation.users.goals import Goal
 from gpdial.simulation.users.habits import Habits, UserSettings
-from gpdial.simulation.users.reactions import SimulatedUser
 
 
 @pytest.mark.parametrize(
@@ -58,9 +58,9 @@ def test_focus_update_by_hand(restaurants):
     assert belief.slots["food"].values == pytest.approx({"greek": 0.5, "thai": 0.3})
 
 
-@pytest.mark.parametrize("tracker", TRACKERS)
+@pytest.mark.parametrize("tracker", TRACKERS.built_in)
 def test_exclusions_are_honoured_until_lifted(tracker, restaurants):
-    tracker = TRACKERS[tracker](restaurants)
+    tracker = TRACKERS.make(tracker, restaurants)
     belief = tracker.start()
     for said, size in [("food=thai", None), ("food!=thai", 110), ("food=thai", 0)]:
         belief = tracker.update(belief, Move(HELLO), [(parse_act(f"inform({said})"), 1.0)])
@@ -78,11 +78,11 @@ def test_hdc_confirms_in_passing(restaurants):
 @pytest.mark.parametrize(("old_style", "leaves_at"), [(False, 4), (True, None)])
 def test_patience(old_style, leaves_at, restaurants):
     settings = UserSettings(patience=(2, 3), old_style_patience=old_style)
-    user = SimulatedUser(
-        restaurants, settings, Goal({"food": "thai", "area": "west"}, {"name": None}), Random(0)
-    )
+    user = AgendaUser(restaurants, behaviour=settings)
+    user.pursue(Goal({"food": "thai", "area": "west"}, {"name": None}), rng := Random(0))
     replies = [
-        user.reply(parse_act(f"request({slot})")).type for slot in ["food", "food", "area", "area"]
+        user.reply(parse_act(f"request({slot})"), rng).type
+        for slot in ["food", "food", "area", "area"]
     ]
     assert (replies.index("bye") + 1 if "bye" in replies else None) == leaves_at
 
@@ -90,10 +90,9 @@ def test_patience(old_style, leaves_at, restaurants):
 @pytest.mark.parametrize(("habit", "reply"), [("repeat", "repeat"), ("null_resp", "null")])
 def test_unhelpful_habits(habit, reply, restaurants):
     habits = Habits(**{habit: 1.0})
-    user = SimulatedUser(
-        restaurants, UserSettings(habits, habits), Goal({"food": "thai"}, {"name": None}), Random(0)
-    )
-    assert user.reply(HELLO).type == reply
+    user = AgendaUser(restaurants, behaviour=UserSettings(habits, habits))
+    user.pursue(Goal({"food": "thai"}, {"name": None}), rng := Random(0))
+    assert user.reply(HELLO, rng).type == reply
 
 
 def test_reward_options_by_hand(restaurants):
@@ -103,7 +102,7 @@ def test_reward_options_by_hand(restaurants):
     settings = RewardSettings(
         wrong_venue_penalty=4, not_mentioned_penalty=2, venue_reward=10, free_turns=1
     )
-    judge = Judge(restaurants, settings, goal, None)
+    score = Score(ObjectiveJudge(restaurants, settings), goal)
     for user, system in [
         ("inform(area=west)", "confirm(area=west)"),  # free, but not mentioned in an earlier turn
         ("affirm()", "confirm(area=west)"),
@@ -113,23 +112,27 @@ def test_reward_options_by_hand(restaurants):
         ("affirm()", f"inform(name={right['name']})"),
         ("bye()", "bye()"),
     ]:
-        judge.score_turn(parse_act(user), parse_act(system))
-    assert judge.close()
-    assert judge.rewards == [-2, -1, -5, -5, -1, 9, 29]
+        score.add_turn(parse_act(user), parse_act(system))
+    score.close(goal.is_met(restaurants))
+    assert score.rewards == [-2, -1, -5, -5, -1, 9, 29]
 
 
 @pytest.mark.parametrize(
-    ("settings", "batch", "success", "total"),
+    ("judge", "settings", "batch", "success", "total"),
     [
-        (RewardSettings(fail_penalty=7), None, False, -8),
-        (RewardSettings(penalise_all_turns=False), None, False, 0),
-        (RewardSettings(free_batches=2), 2, False, 0),
-        (RewardSettings(free_batches=2), 3, False, -1),
-        (RewardSettings("subjective", success_reward=5), None, True, 4),
+        ("objective", RewardSettings(fail_penalty=7), None, False, -8),
+        ("objective", RewardSettings(penalise_all_turns=False), None, False, 0),
+        ("objective", RewardSettings(free_batches=2), 2, False, 0),
+        ("objective", RewardSettings(free_batches=2), 3, False, -1),
+        ("subjective", RewardSettings(success_reward=5), None, True, 4),
+        ("subjective", RewardSettings(fail_penalty=7), None, False, -1),
     ],
 )
-def test_closing_rewards(settings, batch, success, total):
-    assert settings.turn_reward(0, batch) + settings.closing_reward(success) == total
+def test_closing_rewards(judge, settings, batch, success, total, restaurants):
+    score = Score(JUDGES.make(judge, restaurants, rewards=settings), batch=batch)
+    score.add_turn(HELLO, HELLO)
+    score.close(success)
+    assert score.rewards == [total]
 
 
 def test_no_simulated_dialogue_is_a_subjective_success():
@@ -185,7 +188,9 @@ def test_each_domain_has_its_own_error_rate():
 
 def test_conditional_goals_inherit_and_conditional_beliefs_save_turns():
     def shared_values(simulator):
-        pairs = (simulator._draw_users(list(simulator.stages), Random(seed)) for seed in range(300))
+        pairs = (
+            simulator._draw_users(list(simulator.domains), Random(seed)) for seed in range(300)
+        )
         common = (a.goal.constraints.items() & b.goal.constraints.items() for a, b in pairs)
         return sum(value != "dontcare" for items in common for _, value in items)
 

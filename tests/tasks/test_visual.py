@@ -75,11 +75,11 @@ def test_odd_pixels(mode, colour, seen):
     assert open_photo(Path("photo.tif")).getpixel((5, 5)) == (seen,) * 3
 
 
-def test_the_witness_answers_as_the_library_does(index):
+def test_the_vqa_model_answers_as_the_library_does(index):
     image = open_photo(index.sources.folder / "one-red-star-on-black.png")
     questions = ["What colour is the shape?", "Is it a star?", "What colour is the background?"]
-    said = index.witness.answers(image, questions)
-    model, processor = index.witness._parts
+    said = index.vqa_model.answers(image, questions)
+    model, processor = index.vqa_model._parts
     pixels = processor.image_processor(
         image, size={"height": 224, "width": 224}, return_tensors="pt"
     ).pixel_values
@@ -304,10 +304,10 @@ def test_dialogues_of_your_own(index, here):
     talks = [Dialogue(x, "a shape", [("is it nice", "very")]) for x in [*image_ids(own), 7]]
     write_dialogues(Path("own.json"), talks, "train")
     train_bots(own, 0, 2, Penalties(0.1, 1), Path("own.json"))
-    (shelf,) = trained_runs(own, "bots")
-    assert shelf.settings["words"] == ["a", "is", "it", "nice", "shape", "very"]
-    assert len(read_dialogues(shelf.folder / "test.json")) == len(own.split()[1])
-    assert len(dict(Bots(own, shelf).score())) == 4
+    (run_folder,) = trained_runs(own, "bots")
+    assert run_folder.settings["words"] == ["a", "is", "it", "nice", "shape", "very"]
+    assert len(read_dialogues(run_folder.folder / "test.json")) == len(own.split()[1])
+    assert len(dict(Bots(own, run_folder).score())) == 4
     write_dialogues(Path("own.json"), talks[-1:], "train")
     with pytest.raises(InputError, match="must be about photos"):
         train_bots(own, 0, 2, Penalties(), Path("own.json"))

@@ -12,7 +12,7 @@ from torch import nn
 
 from gpdial.support.errors import InputError
 from gpdial.tasks.neural.fitting import trainer
-from gpdial.tasks.neural.shelf import Shelf
+from gpdial.tasks.neural.run_folder import RunFolder
 from gpdial.tasks.neural.vocabulary import Vocabulary
 from gpdial.tasks.neural.words import words_of
 from gpdial.tasks.visual.index import Index
@@ -41,7 +41,7 @@ def train_bots(
         training, testing = made_dialogues(index, photos, EACH), made_dialogues(index, held, 1)
     sentences = sentences_of(training)
     vocabulary = Vocabulary.of(sentences, least=5 if source else 1)
-    shelf = begin_run(
+    run_folder = begin_run(
         index,
         "bots",
         seed,
@@ -52,14 +52,14 @@ def train_bots(
         words=vocabulary.words,
         centre=index.vectors[photos].mean(0).tolist(),
     )
-    write_dialogues(shelf.folder / "train.json", training, "train")
-    write_dialogues(shelf.folder / "test.json", testing, "test")
-    bots = Bots(index, shelf)
+    write_dialogues(run_folder.folder / "train.json", training, "train")
+    write_dialogues(run_folder.folder / "test.json", testing, "test")
+    bots = Bots(index, run_folder)
     talk = bots.talk(training)
-    pair = pretrain(shelf, talk, len(vocabulary), steps, penalties)["diverse"]
+    pair = pretrain(run_folder, talk, len(vocabulary), steps, penalties)["diverse"]
     kept = Penalties(repeat=penalties.repeat)
     reinforce = trainer(lambda x, done: reinforced_loss(x, talk.batch(BATCH), done, kept), 5e-4)
-    shelf.stage("reinforced", partial(deepcopy, pair), reinforce, max(1, steps // 2))
+    run_folder.stage("reinforced", partial(deepcopy, pair), reinforce, max(1, steps // 2))
 
 
 def _split_by_photo(source: Path, index: Index) -> tuple[list[Dialogue], list[Dialogue]]:
@@ -77,27 +77,30 @@ def _split_by_photo(source: Path, index: Index) -> tuple[list[Dialogue], list[Di
 
 
 def pretrain(
-    shelf: Shelf, talk: Talk, words: int, steps: int, penalties: Penalties
+    run_folder: RunFolder, talk: Talk, words: int, steps: int, penalties: Penalties
 ) -> dict[str, Pair]:
     """Pairs with one A-BOT, and a Q-BOT that was trained with no penalty or with one of them."""
     sizes = words, talk.images.shape[1]
     train = trainer(lambda bot, _: answerer_loss(bot, talk.batch(BATCH)), RATE)
-    answerer = shelf.stage("answerer", partial(ABot, *sizes), train, steps)
+    answerer = run_folder.stage("answerer", partial(ABot, *sizes), train, steps)
     variants = Penalties(), Penalties(smooth=penalties.smooth), Penalties(repeat=penalties.repeat)
     pairs = {name: Pair(*sizes) for name in KINDS[:3]}
     for (name, pair), variant in zip(pairs.items(), variants):
         loss = partial(asker_loss, penalties=variant)
         train = trainer(lambda bot, _, loss=loss: loss(bot, talk.batch(BATCH)), RATE)
-        pair.asker, pair.answerer = shelf.stage(name, partial(QBot, *sizes), train, steps), answerer
+        pair.asker, pair.answerer = (
+            run_folder.stage(name, partial(QBot, *sizes), train, steps),
+            answerer,
+        )
     return pairs
 
 
 class Bots:
     """One run's bots. They see SigLIP's vectors less the training photos' mean, at unit length."""
 
-    def __init__(self, index: Index, shelf: Shelf) -> None:
-        self._shelf, self.vocabulary = shelf, Vocabulary(shelf.settings["words"])
-        centred = index.vectors - torch.tensor(shelf.settings["centre"])
+    def __init__(self, index: Index, run_folder: RunFolder) -> None:
+        self._shelf, self.vocabulary = run_folder, Vocabulary(run_folder.settings["words"])
+        centred = index.vectors - torch.tensor(run_folder.settings["centre"])
         self.images = nn.functional.normalize(centred, dim=1)
         self.ids = image_ids(index)
         self._photo_of = {image: photo for photo, image in enumerate(self.ids)}

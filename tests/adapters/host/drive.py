@@ -98,7 +98,7 @@ def own_batch(config, dialogues):
     ]
     simulator, rewards = Experiment(make_config("host", shared), 1).simulator(), {}
     heard = []
-    for stage in simulator.stages.values():
+    for stage in simulator.domains.values():
         stage.channel.transmit = lambda act, *rest: heard.append([(act, 1.0)]) or heard[-1]
     for index in range(dialogues):
         manager.restart()
@@ -114,7 +114,7 @@ def own_batch(config, dialogues):
             visit.agent.commit(gpdial.Decision(act))
             manager.record(domainString=domain, reward=-1)
         manager.finalizeRecord(domainRewards={domain: visit.judge.rewards[-1] + 1})
-        manager.train(dict.fromkeys(simulator.stages, True))
+        manager.train(dict.fromkeys(simulator.domains, True))
         rewards.setdefault(domain, []).append(sum(visit.judge.rewards))
     manager.savePolicy(True)
     return rewards

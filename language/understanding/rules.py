@@ -1,41 +1,23 @@
-"""From what a person types to a scored list of acts."""
+"""The built-in parser: rules over the phrases that the lexicon finds."""
 
-from gpdial.dialogue.acts import NULL, TYPE, Act, Item, NBest, parse_act
+from gpdial.dialogue.acts import NULL, TYPE, Act, Item, NBest
 from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraint, Domain
-from gpdial.support.errors import InputError
+from gpdial.support.parts import Seam
 
+from .base import Parser, check_length, typed_act
 from .clauses import ClauseReader, Content
 from .lexicon import THING, Lexicon
 
-MAX_CHARACTERS = 2000
-MISSPELT = 0.58  # the confidence of a reading that rests on a mended word: low enough to confirm
-TYPED_ACTS = (
-    "hello", "thankyou", "ack", "bye", "inform", "request", "reqalts", "reqmore", "confirm",
-    "affirm", "negate", "deny", "repeat", "restart", "silence", "help", "null",
-)  # fmt: skip
+MISSPELT = 0.58  # the confidence of a reading with a corrected typo: low enough to confirm
 
 
-def typed_act(text: str) -> Act | None:
-    """The act, if `text` is one written out, such as `inform(food=thai)`."""
-    act = parse_act(text)
-    return (
-        act if act.type in TYPED_ACTS and text.lstrip().lower().startswith(f"{act.type}(") else None
-    )
-
-
-def check_length(text: str) -> None:
-    if len(text) > MAX_CHARACTERS:
-        raise InputError(f"An utterance may have at most {MAX_CHARACTERS} characters.")
-
-
-class Parser:
+class RuleParser(Parser):
     def __init__(self, domain: Domain) -> None:
-        self.domain = domain
+        super().__init__(domain)
         self.lexicon = Lexicon(domain)
 
     def parse(self, text: str, question: Act) -> NBest:
-        """`question` is the system act that `text` answers."""
         check_length(text)
         if act := typed_act(text):
             return [(act, 1.0)]
@@ -114,3 +96,6 @@ class Parser:
 
 def _is_offer(act: Act) -> bool:
     return act.named() not in (None, NOTHING)
+
+
+PARSERS: Seam[Parser] = Seam(Parser, {"rules": RuleParser})

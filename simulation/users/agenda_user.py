@@ -1,15 +1,19 @@
 """The agenda-based simulated user (Schatzmann et al. 2007), behaving as PyDial's does."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from random import Random
 
 from gpdial.dialogue.acts import NULL, TYPE, Act, Item
 from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraint, Domain
+from gpdial.support.parts import Seam
 from gpdial.support.sampling import pick
 
 from .agenda import Agenda
-from .goals import Goal
+from .base import User
+from .goals import Goal, GoalSampler, GoalSettings
 from .habits import UserSettings
+
+P_UNSPOKEN = 0.6  # that a constraint inherited from an earlier goal goes without saying
 
 _REQALTS, _AFFIRM, _NEGATE = Act("reqalts"), Act("affirm"), Act("negate")
 _THANKYOU, _ACK, _REPEAT = Act("thankyou"), Act("ack"), Act("repeat")
@@ -19,32 +23,49 @@ def _say(kind: str, slot: str, value: str | None) -> Act:
     return Act(kind, ((slot, value),))
 
 
-class SimulatedUser:
-    """One user for one dialogue. The `unspoken` constraints are given only when asked for."""
+class AgendaUser(User):
+    goal: Goal
 
     def __init__(
         self,
         domain: Domain,
-        settings: UserSettings,
-        goal: Goal,
-        rng: Random,
-        unspoken: Container[str] = (),
+        goals: GoalSettings | None = None,
+        behaviour: UserSettings | None = None,
     ) -> None:
-        self.domain = domain
-        self.settings = settings
-        self.goal = goal
-        self.rng = rng
-        self.habits = settings.draw_habits(rng)
-        self.patience = self._full_patience = pick(range(*settings.patience), rng)
+        super().__init__(domain)
+        self.sampler = GoalSampler(domain, goals or GoalSettings())
+        self.settings = behaviour or UserSettings()
         self._opening = _say("inform", TYPE, domain.entity_type)
+
+    def draw_goal(self, rng: Random) -> None:
+        self.pursue(self.sampler.draw(rng), rng)
+
+    def draw_goal_after(self, earlier: Sequence[User], rng: Random) -> None:
+        goals = (user.goal for user in earlier if isinstance(user.goal, Goal))
+        inheritable = self.domain.searchable(x for goal in goals for x in goal.constraints.items())
+        goal = self.sampler.draw(rng, inheritable)
+        unspoken = [
+            slot
+            for slot, value in inheritable
+            if goal.constraints.get(slot) == value and rng.random() < P_UNSPOKEN
+        ]
+        self.pursue(goal, rng, unspoken)
+
+    def pursue(self, goal: Goal, rng: Random, unspoken: Container[str] = ()) -> None:
+        """Begin a dialogue with this goal. The `unspoken` constraints wait to be asked for."""
+        self.goal, self.rng = goal, rng
+        self.habits = self.settings.draw_habits(rng)
+        self.patience = self._full_patience = pick(range(*self.settings.patience), rng)
         informs = [Act("inform", (x,)) for x in goal.constraints.items() if x[0] not in unspoken]
         self.agenda = Agenda([self._opening, *informs])
         self._tried = list(goal.constraints.items())
         self._first_offer = True
         self._heard = self._said = NULL
 
-    def reply(self, act: Act) -> Act:
-        """Hear a system act, without noise, and answer it."""
+    def is_satisfied(self) -> bool:
+        return self.goal.is_met(self.domain)
+
+    def reply(self, act: Act, rng: Random) -> Act:
         self._spend_patience(act)
         habits, draw = self.habits, self.rng.random
         if self.patience < 1:
@@ -59,7 +80,7 @@ class SimulatedUser:
         elif habits.null_resp and draw() < habits.null_resp:
             self.agenda.push(NULL)
         else:
-            _REACTIONS.get(act.type, SimulatedUser._say_it_again)(self, act)
+            _REACTIONS.get(act.type, AgendaUser._say_it_again)(self, act)
         self._heard = act
         self._said = self.agenda.speak(act, self.goal, habits, self.rng)
         return self._said
@@ -337,12 +358,15 @@ class SimulatedUser:
 
 
 _REACTIONS = {
-    "hello": SimulatedUser._on_hello,
-    "bye": SimulatedUser._on_bye,
-    "request": SimulatedUser._on_request,
-    "select": SimulatedUser._on_select,
-    "confirm": SimulatedUser._on_confirm,
-    "confreq": SimulatedUser._on_confreq,
-    "reqmore": SimulatedUser._on_reqmore,
-    "inform": SimulatedUser._on_inform,
+    "hello": AgendaUser._on_hello,
+    "bye": AgendaUser._on_bye,
+    "request": AgendaUser._on_request,
+    "select": AgendaUser._on_select,
+    "confirm": AgendaUser._on_confirm,
+    "confreq": AgendaUser._on_confreq,
+    "reqmore": AgendaUser._on_reqmore,
+    "inform": AgendaUser._on_inform,
 }
+
+
+USERS: Seam[User] = Seam(User, {"agenda": AgendaUser})

@@ -13,6 +13,7 @@ from torch import nn
 
 from gpdial.support.archive import read_about, read_arrays, reporting_damage, write_archive
 from gpdial.support.errors import InputError
+from gpdial.support.formats import NETWORK, NETWORK_RUN
 
 from .fitting import Progress, unseen
 
@@ -20,7 +21,7 @@ N = TypeVar("N", bound=nn.Module)
 log = logging.getLogger(__name__)
 
 
-class Shelf:
+class RunFolder:
     """Each network is an archive like a policy's, with no pickle. `run.npz` has the settings."""
 
     def __init__(self, folder: Path, progress: Progress = unseen) -> None:
@@ -28,19 +29,19 @@ class Shelf:
         self.settings = _settings(folder)
 
     @classmethod
-    def begin(cls, folder: Path, settings: Mapping[str, Any], progress: Progress) -> "Shelf":
-        """The shelf of this run. A different run's is moved aside."""
+    def begin(cls, folder: Path, settings: Mapping[str, Any], progress: Progress) -> "RunFolder":
+        """The folder of this run. A different run's is moved aside."""
         note = folder / "run.npz"
         if note.exists() and _settings(folder) != json.loads(json.dumps(settings)):
             places = (folder.with_name(f"earlier-{number}-{folder.name}") for number in count(1))
             with reporting_damage(folder):
                 kept = folder.rename(next(place for place in places if not place.exists()))
             log.warning("A different run was in %s. It is kept in %s.", folder, kept)
-        write_archive(note, "run", {"settings": settings}, {})
+        write_archive(note, NETWORK_RUN, {"settings": settings}, {})
         return cls(folder, progress)
 
     @classmethod
-    def every_seed(cls, folder: Path) -> list["Shelf"]:
+    def every_seed(cls, folder: Path) -> list["RunFolder"]:
         return [cls(note.parent) for note in sorted(folder.glob("seed*/run.npz"))]
 
     def stage(
@@ -60,7 +61,7 @@ class Shelf:
         with self._progress(name.capitalize(), steps) as advance:
             train(network, steps, advance)
         weights = {key: values.numpy() for key, values in network.state_dict().items()}
-        write_archive(path, "network", {}, weights)
+        write_archive(path, NETWORK, {}, weights)
         log.info("Saved %s.", path)
         return network.eval()
 
@@ -68,7 +69,7 @@ class Shelf:
         path = self.folder / f"{name}.npz"
         if not path.exists():
             raise InputError(f"There is no {path}. Run `train` again to finish that run.")
-        read_about(path, "network")
+        read_about(path, NETWORK)
         with reporting_damage(path):
             network.load_state_dict({k: torch.tensor(x) for k, x in read_arrays(path).items()})
         return network.eval()
@@ -79,4 +80,4 @@ def _settings(folder: Path) -> dict[str, Any]:
     if not note.exists():
         raise InputError(f"Nothing is trained in {folder}. Run `train` first.")
     with reporting_damage(note):
-        return dict(read_about(note, "run")["settings"])
+        return dict(read_about(note, NETWORK_RUN)["settings"])

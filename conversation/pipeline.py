@@ -1,0 +1,44 @@
+"""The parts that a bot has for one domain."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+from gpdial.dialogue.acts import Act, NBest
+from gpdial.dialogue.tracking.base import Tracker
+from gpdial.language.generation.base import Wording
+from gpdial.language.understanding.base import Parser
+from gpdial.language.understanding.lexicon import Lexicon
+from gpdial.language.understanding.rules import RuleParser
+from gpdial.ontology.domain import Domain
+from gpdial.policy.base import Policy
+from gpdial.simulation.judge import Judge
+
+from .hypotheses import check_slots, read_nbest
+
+
+@dataclass
+class Pipeline:
+    """Text goes through the parser, the tracker, the policy and the wording."""
+
+    domain: Domain
+    make_parser: Callable[[], Parser]  # slow for a large table, and needless for `hear`
+    tracker: Tracker
+    policy: Policy
+    wording: Wording
+    judge: Judge
+
+    @cached_property
+    def parser(self) -> Parser:
+        return self.make_parser()
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        """By which the domain is told from others, whatever its parser."""
+        return self.parser.lexicon if isinstance(self.parser, RuleParser) else Lexicon(self.domain)
+
+    def understand(self, text: str, question: Act) -> NBest:
+        nbest = self.parser.parse(text, question)
+        if type(self.parser) is not RuleParser:
+            check_slots(nbest := read_nbest(nbest), self.domain)
+        return nbest

@@ -1,0 +1,60 @@
+"""The digest by which a stopped run, or a benchmark's finished one, is known again.
+
+Stored files carry it, so the text that is digested stays the same for the same settings.
+"""
+
+import hashlib
+import inspect
+from dataclasses import replace
+from pathlib import Path
+
+from gpdial.experiment.configuration.config import Config
+from gpdial.experiment.configuration.experiment import Experiment, user_settings
+from gpdial.experiment.configuration.settings import Parts, PolicyChoice
+from gpdial.policy.committee.policy import CommitteeSettings
+from gpdial.policy.gp_policy import GPSettings
+from gpdial.simulation.judge import RewardSettings
+from gpdial.simulation.users.goals import GoalSettings
+from gpdial.support.parts import import_class, is_class_path
+
+RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
+
+
+def identity(experiment: Experiment, *more: object) -> str:
+    """A digest of all but the seed that the results depend on."""
+    config, run = experiment.config, experiment.config.run
+    settings = RESULTS_SINCE, experiment.settings, config.settings(CommitteeSettings), *more
+    texts = [*map(repr, (*settings, run.train_domains, run.test_domains))]
+    for name, policy in experiment.policies.items():
+        choice = replace(experiment.choice(name), directory="", in_file="", out_file="")
+        tracker = f", tracker={experiment.parts(name).tracker!r}, "
+        texts += [
+            repr(name),
+            repr(policy.domain.fingerprint),
+            repr(choice).replace(", ", tracker, 1),
+        ]
+        texts += [repr(policy.actions.settings), repr(getattr(policy, "settings", None))]
+        texts += _own_parts(config, name)
+    for name, simulation in experiment.simulations.items():
+        measure = f"(measure={experiment.parts(name).judge!r}, "
+        texts += [repr(config.settings(GoalSettings, name)), repr(user_settings(config, name))]
+        texts.append(repr(simulation.channel.settings))
+        texts.append(repr(config.settings(RewardSettings, name)).replace("(", measure, 1))
+    return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:16]
+
+
+def _own_parts(config: Config, domain: str) -> list[str]:
+    """The source of each part that is not built in, and its options."""
+    parts, options = config.settings(Parts, domain), config.part_options(domain)
+    policy, kernel = (
+        config.settings(PolicyChoice, domain).type,
+        config.settings(GPSettings, domain).kernel,
+    )
+    texts = [repr(parts.user)] if is_class_path(parts.user) else []
+    for path in map(
+        str, filter(is_class_path, (policy, kernel, parts.tracker, parts.user, parts.judge))
+    ):
+        texts.append(repr(Path(inspect.getfile(import_class(path))).read_bytes()))
+        if options.get(path):
+            texts.append(repr(options[path]))
+    return texts

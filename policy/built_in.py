@@ -1,0 +1,12 @@
+"""The built-in policies, by their names in a config."""
+
+from gpdial.support.parts import Seam
+
+from .base import Policy
+from .generic import generic_policy
+from .gp_policy import GPPolicy
+from .hdc import HDCPolicy
+
+POLICY_TYPES: Seam[Policy] = Seam(
+    Policy, {"hdc": HDCPolicy, "gp": GPPolicy, "generic": generic_policy}
+)

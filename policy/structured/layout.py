@@ -1,0 +1,120 @@
+"""The names of the structured kernel's weights, and moving stored numbers to today's places.
+
+A name keeps its meaning for good. New ones go at the end of their list, and a file from before
+them loads with no weight on them.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from gpdial.support.errors import InputError
+
+from .turns import Turns
+
+KINDS = (
+    "request", "confirm", "select", "confreq", "inform", "inform_byname", "inform_alternatives",
+    "bye", "reqmore",
+)  # fmt: skip
+
+# In the order of `StructuredFeatures`. `x~v` is the triangular basis function that peaks at v.
+DIALOGUE_NAMES = (
+    "constant",
+    # The user
+    "p_by_constraints", "p_by_name", "p_finished", "p_by_alternatives",
+    "by_name", "finished", "by_alternatives", "alternatives_wanted",
+    "p_courtesy", "p_hello", "p_bye", "courtesy",
+    "p_request", "requests", "slots_requested", "name_requested", "constraint_requested",
+    "p_names_offer", "p_names_another", "names_another", "asks_about_another", "names_a_mismatch",
+    # The search
+    "matches=0", "matches=1", "matches=2..3", "matches=4..8", "matches>8", "discriminable",
+    "log_matches",
+    "accepted=0", "accepted=1", "accepted=2", "accepted=3", "accepted=4", "accepted>4",
+    "all_accepted",
+    "concrete=0", "concrete=1", "concrete=2", "concrete=3", "concrete>3", "concrete_mass",
+    "p_least_accepted~0.4", "p_least_accepted~0.6", "p_least_accepted~0.8", "p_least_accepted~1",
+    "p_all_accepted", "p_least_concrete", "p_best_runner_up", "p_best_unaccepted",
+    # The offer
+    "just_offered", "just_said_none", "just_said_no_more", "has_offer", "offered_since_none",
+    "offer_fits", "offer_misfits", "just_offered_a_fit", "offer_fits_three", "p_courtesy_on_a_fit",
+    "p_offer_is_right", "offer_not_fully_told", "times_offered", "all_matches_offered",
+    "inform_would_repeat", "answer_would_repeat", "inform_would_repeat_again",
+    "answer_would_repeat_again",
+    # The past
+    "turn~1", "turn~9", "turn~17", "turn~25", "turn=1", "turn=2",
+    "last=request", "last=confirm", "last=select", "last=inform", "last=inform_byname",
+    "last=inform_alternatives", "last=reqmore",
+    "same_action_in_a_row", "repeats>0", "repeats>1", "repeats>2",
+)  # fmt: skip
+SLOT_NAMES = (
+    "p_top~0", "p_top~0.2", "p_top~0.4", "p_top~0.6", "p_top~0.8", "p_top~1",
+    "p_second", "p_dontcare", "slot_accepted", "slot_concrete", "p_offer_clashes",
+    "blocks_every_match", "top_in_no_row", "times_checked",
+    "entropy", "varies", "entropy_if_unheard", "unknown_cells", "log_values",
+    "log_values_if_unheard", "table_entropy_if_unheard", "times_asked", "asked", "told",
+    "p_slot_requested",
+    "just_about_it", "just_requested", "just_confirmed_top", "just_selected", "about_it_in_a_row",
+)  # fmt: skip
+DIALOGUE_FEATURES, SLOT_FEATURES = len(DIALOGUE_NAMES), len(SLOT_NAMES)
+
+
+class FeatureLayout(NamedTuple):
+    """What the axes of some stored weights or turns mean."""
+
+    kind_names: Sequence[str] = KINDS
+    dialogue_names: Sequence[str] = DIALOGUE_NAMES
+    slot_names: Sequence[str] = SLOT_NAMES
+
+    @staticmethod
+    def of(stored: Mapping[str, Any]) -> "FeatureLayout":
+        """The layout that a file's arrays, or a record, list."""
+        if "kind_names" not in stored:
+            return FIRST_LAYOUT
+        layout = FeatureLayout(*(tuple(map(str, stored[axis])) for axis in FeatureLayout._fields))
+        for names, known in zip(layout, LAYOUT):
+            if unknown := [name for name in names if name not in known]:
+                raise InputError(
+                    f"This was stored with the feature {unknown[0]}, which is from a later gpdial."
+                )
+        return layout
+
+    def arrays(self) -> dict[str, NDArray[Any]]:
+        return {axis: np.array(names) for axis, names in self._asdict().items()}
+
+    def weights(self, stored: NDArray[Any]) -> NDArray[Any]:
+        """(kinds, features) weights or moments, or (kinds, features, features) Gram matrices."""
+        if self == LAYOUT:
+            return stored
+        kinds, dialogue, slot = self._places()
+        features = dialogue + [DIALOGUE_FEATURES + place for place in slot]
+        axes = stored.ndim - 1
+        moved = np.zeros((len(KINDS), *[DIALOGUE_FEATURES + SLOT_FEATURES] * axes))
+        moved[np.ix_(kinds, *[features] * axes)] = stored
+        return moved
+
+    def turns(self, stored: Turns) -> Turns:
+        if self == LAYOUT:
+            return stored
+        kinds, dialogue, slot = self._places()
+        return stored._replace(
+            shared=_in_columns(stored.shared, dialogue, DIALOGUE_FEATURES),
+            taken=_in_columns(stored.taken, slot, SLOT_FEATURES),
+            groups=np.array([*kinds, -1], np.int32)[stored.groups],
+            options=_in_columns(stored.options, slot, SLOT_FEATURES),
+            allowed=_in_columns(stored.allowed, kinds, len(KINDS)),
+        )
+
+    def _places(self) -> list[list[int]]:
+        return [[known.index(name) for name in names] for names, known in zip(self, LAYOUT)]
+
+
+LAYOUT = FeatureLayout()
+FIRST_LAYOUT = FeatureLayout(KINDS[:9], DIALOGUE_NAMES[:86], SLOT_NAMES[:30])  # of version 1
+
+
+def _in_columns(stored: NDArray[Any], places: list[int], width: int) -> NDArray[Any]:
+    moved = np.zeros((len(stored), width), stored.dtype)
+    moved[:, places] = stored
+    return moved

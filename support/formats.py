@@ -1,0 +1,47 @@
+"""Every kind of stored file, with the version that is written today."""
+
+from typing import Any, NamedTuple
+
+from .errors import InputError
+
+
+class Format(NamedTuple):
+    name: str
+    version: int
+
+    def check(self, found: Any, source: object) -> int:
+        """The version that `source` states, if it is one that can be read."""
+        if not str(found).removesuffix(".0").isdecimal() or int(float(found)) < 1:
+            raise InputError(f"{source} has {found!r:.40} for a version, which is no such number.")
+        if int(float(found)) > self.version:
+            raise InputError(
+                f"{source} has version {found} of the {self.name} format, and this gpdial reads "
+                f"up to {self.version}. Upgrade gpdial."
+            )
+        return int(float(found))
+
+
+# Version 2 of these five lists the names of its features. Version 1 had those that
+# `policy/structured/layout.py` calls FIRST_LAYOUT, which is where every earlier layout is migrated.
+POLICY = Format("policy", 2)
+CHECKPOINT = Format("checkpoint", 2)
+GENERIC_PRIOR = Format("generic prior", 2)
+STARTERS = Format("starters", 2)
+USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts
+
+DIALOGUE = Format("dialogue", 1)
+SERVER_STORE = Format("server's store", 1)
+USERS_STORE = Format("users' store", 1)
+DOMAIN_WORDS = Format("words", 1)
+BENCHMARK_RUN = Format("benchmark run", 1)
+LOG = Format("log", 1)
+
+NEGOTIATION_GAMES = Format("negotiation games", 1)
+NETWORK = Format("network", 1)
+NETWORK_RUN = Format("run", 1)
+PHOTO_CACHE = Format("photo cache", 1)
+QUESTION_BANK = Format("question bank", 1)
+GUESSWHICH_GAMES = Format("GuessWhich games", 1)
+VISION_FEATURES = Format("features", 1)
+HOUSES = Format("houses", 1)
+FLAT = Format("flat", 1)
