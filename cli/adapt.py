@@ -25,7 +25,7 @@ def adapt() -> None:
 @click.option(
     "--repeats",
     type=click.IntRange(1, 100),
-    help="Rebuilds of the representatives: 10, or 1 with --domain.",
+    help="Rebuilds of the starters: 10, or 1 with --domain.",
 )
 @click.option(
     "--sources", type=click.IntRange(1, 2000), help="Known users: 100, or 20 with --domain."

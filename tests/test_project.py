@@ -7,6 +7,8 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -18,9 +20,11 @@ from gpdial.language.generation.templates import Templates
 
 ROOT = Path(__file__).resolve().parents[1]
 FLOORS = {
-    "ontology": 1, "dialogue": 2, "policy": 3, "simulation": 3, "language": 3, "conversation": 4,
-    "experiment": 5, "tasks": 6, "adapters": 7, "cli": 8,
-}  # fmt: skip
+    folder: int(floor)
+    for floor, folder in re.findall(
+        r"^\| (\d) \| `(\w+)/`", (ROOT / "docs/architecture.md").read_text(), re.M
+    )
+}
 SOURCES = [path for folder in FLOORS for path in (ROOT / folder).rglob("*.py")]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")), *TUTORIALS.glob("*.md")]
 
@@ -29,16 +33,44 @@ def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / page).read_text(), re.M | re.S)
 
 
-def test_imports_point_down():
-    upward = set()
+def imports():
+    """(importer, imported) as tuples of names below `gpdial`, those inside functions too."""
     for path in SOURCES:
-        home, *rest = path.relative_to(ROOT).parts
+        home = path.relative_to(ROOT).with_suffix("").parts
         for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.level == len(rest) + 1 and node.module:
-                target = node.module.partition(".")[0]
-                if target != home and FLOORS.get(target, 0) >= FLOORS[home]:
-                    upward.add((home, target))
-    assert upward == {("simulation", "policy")}  # the loop calls a policy, on the same floor
+            if isinstance(node, ast.Import):
+                assert not any(x.name.startswith("gpdial") for x in node.names), path
+            if isinstance(node, ast.ImportFrom):
+                names = (node.module or "").split(".")
+                if node.level or names[0] == "gpdial":
+                    module = (*home[: -node.level], *names) if node.level else names[1:]
+                    for target in ((*filter(None, module), x.name) for x in node.names):
+                        if target != ("__version__",):
+                            yield home, target
+
+
+def test_the_manual_gives_every_folder_a_floor():
+    assert set(FLOORS) == {path.parent.name for path in ROOT.glob("*/__init__.py")}
+
+
+def test_imports_point_down():
+    assert [(a, b) for a, b in imports() if a[0] != b[0] and FLOORS[b[0]] >= FLOORS[a[0]]] == []
+
+
+def test_no_modules_or_folders_import_each_other_in_a_circle():
+    needs = defaultdict(set)
+    for home, target in imports():
+        if parting := [at for at, (a, b) in enumerate(zip(home, target), 1) if a != b]:
+            needs[home[: parting[0]]].add(target[: parting[0]])
+    assert len(list(TopologicalSorter(needs).static_order())) > len(FLOORS)
+
+
+def test_the_gp_algebra_knows_no_dialogue():
+    for home, target in imports():
+        if home[:2] == ("policy", "gp"):
+            assert target[:2] in (("policy", "gp"), ("support", "errors"))
+    texts = [path.read_text() for path in (ROOT / "policy/gp").glob("[a-z]*.py")]
+    assert not re.findall(r"\b(?:dialogue|belief|slot|turn)s?\b", "".join(texts), re.I)
 
 
 def test_the_core_needs_no_pytorch():
@@ -65,7 +97,7 @@ def test_a_wheel_trains_from_any_folder():
         names = wheel.namelist()
         wheel.extractall("site")
     assert not [name for name in names if re.search("tests/|benchmarks/|setup.py", name)]
-    assert {"gpdial/py.typed", "gpdial/server/page/chat.js"} <= set(names)
+    assert {"gpdial/py.typed", "gpdial/__init__.pyi", "gpdial/server/page/chat.js"} <= set(names)
     script = "import gpdial.cli.main as m; print(m.__file__); m.main()"
     for command in (
         "train config/Tut-gp-Restaurants.cfg --numtrainbatches=1 --traindialogsperbatch=5",
@@ -97,7 +129,8 @@ def test_links_lead_somewhere():
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/integration.md", "docs/adaptation.md", "docs/embodied.md"]
+    "page",
+    ["README.md", "docs/integration.md", "docs/parts.md", "docs/adaptation.md", "docs/embodied.md"],
 )
 def test_python_examples_run(page):
     examples = blocks(page, "python")

@@ -2,19 +2,30 @@
 
 import json
 import tarfile
+import zlib
 from pathlib import Path
 
 import pytest
 
 import gpdial
+from gpdial.policy.structured.layout import FIRST_LAYOUT
 from gpdial.server.store import Store
+
+
+def unpack(name):
+    with tarfile.open(Path(__file__).with_name("released") / f"{name}.tar.xz") as stored:
+        stored.extractall(filter="data")
+    return json.loads(Path("expected.json").read_text())
 
 
 @pytest.fixture
 def expected():
-    with tarfile.open(Path(__file__).with_name("released") / "version1.tar.xz") as stored:
-        stored.extractall(filter="data")
-    return json.loads(Path("expected.json").read_text())
+    return unpack("version1")
+
+
+@pytest.fixture
+def runs():
+    return unpack("version1-runs")
 
 
 @pytest.mark.parametrize("kernel", ["structured", "polysort", "gausssort"])
@@ -31,3 +42,31 @@ def test_dialogues_and_users(expected, restaurants):
     state = Store(Path("dialogues.sqlite")).state(expected["dialogue"])
     dialogue = gpdial.Bot(gpdial.generic_policy(restaurants), users=users).resume(state)
     assert "Italian" in dialogue.say("anywhere").text
+
+
+def test_a_stopped_run_goes_on_to_its_result(runs, pydial):
+    done = pydial("train", "run.cfg", "--json")
+    assert "Going on from" in done.stderr
+    assert json.loads(done.stdout)["results"] == runs["training"]
+
+
+def test_benchmark_runs_are_not_run_again(runs, pydial):
+    sweep = "--policy=hdc,structured", "--tasks=env5-DemoHotels", "--checkpoints=3", "--test=5"
+    assert "2 of 2 runs are already" in pydial("benchmark", *sweep).stderr
+
+
+def test_an_imported_domain_with_its_words_dialogue_and_starters(runs):
+    teas = gpdial.load_domain("Teas")
+    assert teas.fingerprint == runs["fingerprint"]
+    users = gpdial.Users("users.sqlite", "starters.npz")
+    bot = gpdial.Bot(gpdial.generic_policy(teas), users=users)
+    assert "Jade Road" in bot.resume(runs["dialogue"]).say("from china").text
+    assert "Morning Fog" in bot.open().say("a cheap builders tea from india").text
+    free = gpdial.Bot(gpdial.generic_policy(teas), gpdial.BotSettings(manners=False), users)
+    estimates = free.open(user="u").hear([("inform(colour=green)", 0.7)]).estimates
+    assert estimates == {k: pytest.approx(x, abs=1e-6) for k, x in runs["starter"].items()}
+
+
+def test_version_1_features_keep_their_names_and_places():
+    """Files of version 1 list no names, so the first names in each list must never change."""
+    assert zlib.crc32(json.dumps(FIRST_LAYOUT).encode()) == 1141035732

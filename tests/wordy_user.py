@@ -8,13 +8,7 @@ from gpdial.simulation.users.agenda_user import AgendaUser
 from gpdial.simulation.users.habits import UserSettings
 
 # What the speaker calls a slot whose name is not plain English.
-CALLED = {
-    "pricerange": "price range",
-    "goodformeal": "meal",
-    "kidsallowed": "kids allowed",
-    "openhours": "opening hours",
-    "tastingnotes": "tasting notes",
-}
+CALLED = {"pricerange": "price range", "checkin": "check-in time", "tastingnotes": "tasting notes"}
 FRAMES = {
     "hello": ["Hi there. {}", "Hello! {}"],
     "inform": ["{}", "Well, {}"],

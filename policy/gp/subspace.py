@@ -8,7 +8,7 @@ _NEGLIGIBLE = 1e-9  # as a squared length
 
 
 class Subspace:
-    """An orthonormal basis that grows. Few of a sorted belief's hundreds of features vary freely,
+    """An orthonormal basis that grows. Of a state's hundreds of features few may vary freely,
     and dot products between the states in the span are the same in its coordinates."""
 
     def __init__(self, width: int) -> None:

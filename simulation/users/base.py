@@ -16,7 +16,7 @@ class User(ABC):
     changes. All randomness in a dialogue must come from `rng`.
     """
 
-    goal: Any = None  # what a judge is shown, and a policy never
+    goal: Any = ()  # what a judge is shown, and a policy never
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain

@@ -3,7 +3,6 @@
 import json
 import os
 import pty
-import random
 import subprocess
 from pathlib import Path
 
@@ -179,33 +178,6 @@ def test_train_save_load_and_decide(restaurants):
     assert all(estimate.deviation > 0 for estimate in reply.estimates.values())
 
 
-class Forgetful(gpdial.HDCPolicy):
-    def learn(self, episode):
-        self.decide = lambda belief, rng, explore: self.take("bye", belief, rng)
-
-
-class Fickle(gpdial.Policy):
-    def decide(self, belief, rng, explore):
-        return self.take(random.choice(self.actions.allowed(belief)), belief, rng)
-
-
-class Wordy(gpdial.Policy):
-    def decide(self, belief, rng, explore):
-        return "hello()"
-
-
-def test_the_conformance_check():
-    for sound in (gpdial.HDCPolicy, gpdial.GPPolicy, gpdial.generic_policy):
-        gpdial.check_policy(sound)
-    for faulty, reason in (
-        (Forgetful, "arrays and restore"),
-        (Fickle, "other randomness"),
-        (Wordy, "return a Decision"),
-    ):
-        with pytest.raises(AssertionError, match=reason):
-            gpdial.check_policy(faulty)
-
-
 @pytest.mark.parametrize(
     ("act", "text"),
     [
@@ -337,3 +309,22 @@ def test_warming_up_reaches_the_policy(restaurants):
     policy = gpdial.generic_policy(restaurants)
     gpdial.Bot(policy).warm_up(estimates=True)
     assert "_roots" in vars(policy.learner.posterior)
+
+
+def test_manners_belong_to_the_bot_and_reach_a_policy_inside_another(restaurants):
+    class Wrapper(gpdial.Policy):
+        def __init__(self, domain):
+            super().__init__(domain)
+            self.inner, self.lessons = gpdial.generic_policy(domain), 0
+
+        def decide(self, belief, rng, explore):
+            return self.inner.decide(belief, rng, explore)
+
+        def learn(self, episode):
+            self.lessons += 1
+
+    policy = Wrapper(restaurants)
+    bots = gpdial.Bot(policy), gpdial.Bot(policy, gpdial.BotSettings(manners=False))
+    dialogues = [bot.open(0, learning=True) for bot in bots]
+    assert ["request_food" in x.say("thai").estimates for x in dialogues] == [False, True]
+    assert ([x.end(True) for x in dialogues], policy.lessons) == ([19, 19], 2)

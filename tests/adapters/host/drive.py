@@ -103,7 +103,7 @@ def own_batch(config, dialogues):
     for index in range(dialogues):
         manager.restart()
         for visit in simulator.turns(Phase(False, 0), index):
-            belief, domain = visit.agent.belief, visit.judge.domain.name
+            belief, domain = visit.agent.belief, visit.user.domain.name
             if domain not in manager.domainPolicies:
                 manager.bootup(domain)
             if simulator.settings.single_domain and len(belief.moves) == 1:
@@ -113,9 +113,9 @@ def own_batch(config, dialogues):
             assert gpdial.parse_act(manager.getLastSystemAction(domain)) == act
             visit.agent.commit(gpdial.Decision(act))
             manager.record(domainString=domain, reward=-1)
-        manager.finalizeRecord(domainRewards={domain: visit.judge.rewards[-1] + 1})
+        manager.finalizeRecord(domainRewards={domain: visit.score.rewards[-1] + 1})
         manager.train(dict.fromkeys(simulator.domains, True))
-        rewards.setdefault(domain, []).append(sum(visit.judge.rewards))
+        rewards.setdefault(domain, []).append(sum(visit.score.rewards))
     manager.savePolicy(True)
     return rewards
 
