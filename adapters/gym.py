@@ -78,7 +78,7 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         """A masked action is carried out like any other."""
         if self._turns is None:
             raise gymnasium.error.ResetNeeded("The dialogue is over, or has not begun. Call reset.")
-        if not self.action_space.contains(action):
+        if not 0 <= action < len(self.action_names) or action != int(action):
             raise gymnasium.error.InvalidAction(f"There is no action {action}.")
         agent, ending = self._visit.agent, {}
         agent.commit(self._policy.take(int(action), agent.belief, agent.rng))

@@ -23,7 +23,7 @@ from gpdial.policy.base import Decision, Episode
 from gpdial.simulation.judge import Score
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.formats import DIALOGUE
-from gpdial.support.settings import BOOLEAN, instance, whole
+from gpdial.support.settings import BOOLEAN, whole
 
 from .hypotheses import check_slots, read_nbest
 from .pipeline import Pipeline
@@ -91,7 +91,7 @@ class Dialogue:
     def say(self, text: str) -> Reply:
         """Reply to words, or to a typed act such as `inform(food=thai)`."""
         self._check_open()
-        check_length(instance(str).require("text", text))
+        check_length(text)
         pipelines = self._pipelines
         domain, text = commanded_domain(text, pipelines)
         if domain and not text:

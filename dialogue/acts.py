@@ -92,7 +92,7 @@ _ITEM = re.compile(
 
 
 def likeliest(nbest: NBest) -> Act:
-    return max(nbest, key=lambda scored: scored[1])[0]
+    return nbest[0][0] if len(nbest) == 1 else max(nbest, key=lambda scored: scored[1])[0]
 
 
 def parse_act(text: str) -> Act:

@@ -18,6 +18,7 @@ from .errors import InputError, nearest
 
 T = TypeVar("T")
 MAX_COUNT = 10**9
+_WHOLE = (int, Integral)  # `int` alone is quick to test
 
 
 @dataclass(frozen=True)
@@ -51,9 +52,7 @@ BOOLEAN = Rule(_check_boolean, lambda text: ConfigParser.BOOLEAN_STATES.get(text
 
 def whole(low: int = 0, high: int = MAX_COUNT) -> Rule:
     def check(value: Any) -> int:
-        if isinstance(value, bool) or not (
-            isinstance(value, Integral) and low <= int(value) <= high
-        ):
+        if isinstance(value, bool) or not (isinstance(value, _WHOLE) and low <= int(value) <= high):
             raise ValueError(f"It must be a whole number from {low:,} to {high:,}.")
         return int(value)
 

@@ -18,6 +18,7 @@ from .masks import PyDialMask
 GLOBAL_ACTIONS = (
     "inform", "inform_byname", "inform_alternatives", "bye", "repeat", "reqmore", "restart",
 )  # fmt: skip
+_WHOLE = (int, np.integer)
 
 
 class SummaryActions:
@@ -46,7 +47,7 @@ class SummaryActions:
 
     def number(self, action: int | str | None) -> int:
         """That of an action given by its name or its number."""
-        if isinstance(action, int | np.integer) and 0 <= action < len(self.all):
+        if isinstance(action, _WHOLE) and 0 <= action < len(self.all):
             return int(action)
         if isinstance(action, str) and action in self.names:
             return self.names.index(action)

@@ -34,5 +34,7 @@ def typed_act(text: str) -> Act | None:
 
 
 def check_length(text: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"An utterance must be text, not {text!r:.80}.")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"An utterance may have at most {MAX_CHARACTERS} characters.")

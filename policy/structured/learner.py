@@ -189,9 +189,10 @@ def as_turns(states: list[StructuredState], actions: list[int], rewards: list[fl
     allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)
     for row, state in zip(allowed, states):
         row[cells.take(state.allowed)] = True
-    if NO_CELL in cells.take(actions):
+    chosen = cells.take(actions)
+    if NO_CELL in chosen.tolist():
         raise _no_weights("an action of this dialogue")
-    taken, kinds = np.divmod(cells.take(actions), len(KINDS))
+    taken, kinds = np.divmod(chosen, len(KINDS))
     return Turns(
         shared=np.array([state.dialogue for state in states], np.float32),
         taken=options[np.arange(count), taken],
