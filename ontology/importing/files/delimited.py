@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import TextIO
 
 from gpdial.support.errors import InputError
-from gpdial.support.files import MAX_TEXT_BYTES
 
 from .header import Row, sheet_from_grid
 from .sheet import Sheet
@@ -17,6 +16,7 @@ from .text import open_text
 
 _DELIMITERS = "\t;,|"  # a tie goes to the first, which is the less likely to be part of a cell
 _SAMPLE = 200  # lines in which the delimiter is looked for
+_LONGEST_CELL = 10**7  # so that a quote that is never closed does not fill the memory
 _QUOTED = r'"[^"]*+(?:""[^"]*+)*+"'
 _QUOTED_CELL = re.compile(rf"(?<![^{_DELIMITERS}\n]) *+{_QUOTED} *(?![^{_DELIMITERS}\n])")
 
@@ -28,7 +28,7 @@ def read_delimited(path: Path) -> Sheet:
     delimiter = _find_delimiter("".join(sample), "\t" if path.suffix.lower() == ".tsv" else ",")
     if declared := re.match(r'"?sep=(.)"?\W*\n', "".join(sample[:1])):  # Excel's own first line
         delimiter = declared[1]
-    limit = csv.field_size_limit(MAX_TEXT_BYTES)
+    limit = csv.field_size_limit(_LONGEST_CELL)
     try:
         if delimiter != "\t" or _is_quoted(file, sample, notes):
             file.seek(0)

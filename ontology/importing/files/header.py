@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import chain, islice
+from itertools import chain, dropwhile, islice
+from operator import not_
 from typing import NamedTuple
 
 from gpdial.support.errors import InputError
@@ -70,7 +71,7 @@ def _body(source: str, header: Sequence[Cell], rows: Iterator[Row]) -> Iterator[
 def _is_title(row: Row, below: list[Row]) -> bool:
     """A header heads the columns that the rows below it use. A title does not."""
     if len(below) < 2:  # no room for both a header and a row
-        return False
+        return bool(below) and len(row.filled()) == 1 < len(below[0].filled() - below[0].figures())
     own, following, used = row.filled(), below[0], _used_columns(below)
     if row.spanned & following.filled():
         # It groups the headings below it, unless what is below it is plainly data.
@@ -85,7 +86,8 @@ def _is_title(row: Row, below: list[Row]) -> bool:
         unheaded.remove(min(unheaded))  # row labels often have no heading
     if not unheaded:
         sentence = len(own) == 1 and len(text_of(row.cells[min(own)]).split()) > 2
-        return (set_apart and sentence) or (bool(row.figures()) and _is_header(below, used))
+        dated = any(not text_of(row.cells[place]).isdigit() for place in row.figures())
+        return (set_apart and sentence) or (dated and len(own) == 2 and _is_header(below, used))
     if len(own) == 1:
         return _has_columns(below)
     if following.figures() and not row.figures() and not set_apart:
@@ -106,8 +108,7 @@ def _used_columns(rows: list[Row]) -> set[int]:
 
 def _has_columns(rows: list[Row]) -> bool:
     """False for a list of single cells, a few of which hold the separator."""
-    split = [len(row.cells) > 1 for row in rows]
-    split = split[split.index(True) :]
+    split = list(dropwhile(not_, (len(row.cells) > 1 for row in rows)))
     return 2 * sum(split) > len(split) or max(len(row.filled()) for row in rows[:4]) > 3
 
 

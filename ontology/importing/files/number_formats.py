@@ -9,6 +9,8 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
 
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+
 from .date_formats import DATE_CODE, formatted_date
 from .sheet import Cell, TypedCell
 
@@ -24,8 +26,12 @@ _COMPARISONS = {
 }
 _PADDING = {"0": "0", "#": "", "?": ""}  # what each digit's placeholder shows when it has none
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
-# openpyxl has lost the semicolons of this built-in format.
-_MENDED = {'_("$"* #,##0.00_)_("$"* \\(#,##0.00\\)_("$"* "-"??_)_(@_)': "$#,##0.00;$(#,##0.00);$-"}
+_BUILT_IN = {
+    # These two follow the reader's region, which the file does not give.
+    BUILTIN_FORMATS[14]: "yyyy-mm-dd",
+    BUILTIN_FORMATS[22]: "yyyy-mm-dd h:mm",
+    BUILTIN_FORMATS[44]: "$#,##0.00;$(#,##0.00);$-",  # openpyxl's copy has lost its semicolons
+}
 
 Token = tuple[str, str]  # a code and "", or "" and literal text
 
@@ -64,7 +70,7 @@ def _general(number: float) -> str:
 @lru_cache(2**10)
 def _sections(pattern: str) -> list[Section]:
     parts: list[list[str]] = [[]]
-    for token in _TOKEN.findall(_MENDED.get(pattern, pattern)):
+    for token in _TOKEN.findall(_BUILT_IN.get(pattern, pattern)):
         if token == ";":
             parts.append([])
         else:
@@ -72,18 +78,20 @@ def _sections(pattern: str) -> list[Section]:
     sections = []
     for part in [part for part in parts[:3] if "@" not in part] or [["General"]]:
         conditions = ((c[1], float(c[2])) for c in map(_CONDITION.fullmatch, part) if c)
-        tokens = list(map(_token, part))
-        is_date = any(re.fullmatch(DATE_CODE, code) for code, _ in tokens)
+        # Beside a digit's placeholder, letters are a unit: `0 USD` has no seconds or days.
+        fields = (t for t in part if t in _PADDING or re.fullmatch(DATE_CODE, t, re.I))
+        is_date = next(fields, "0") not in _PADDING and "#" not in part
+        tokens = [_token(written, is_date) for written in part]
         sections.append(Section(tokens, next(conditions, None), is_date))
     return sections
 
 
-def _token(written: str) -> Token:
-    if re.fullmatch(rf"{DATE_CODE}|general|e[+-]|[0#?.,%/]", written, re.I):
+def _token(written: str, is_date: bool) -> Token:
+    if re.fullmatch(f"{DATE_CODE}|0" if is_date else "general|e[+-]|[0#?.,%/]", written, re.I):
         return written.lower(), ""
     if written.startswith("[$"):  # a currency and its locale
         return "", written[2:-1].partition("-")[0]
-    if len(written) == 1:
+    if written[0] not in '"\\_*[':
         return "", written
     # The others are colours, conditions and spacing.
     return "", {'"': written[1:-1], "\\": written[1:]}.get(written[0], "")
@@ -137,7 +145,8 @@ def _whole(digits: str, tokens: list[Token], grouped: bool) -> str:
     holders = [at for at, (code, _) in enumerate(tokens) if code in _PADDING]
     if not holders:
         return "".join(texts) + digits
-    digits = digits.zfill(sum(texts[at] == "0" for at in holders))
+    unused = holders[: max(len(holders) - len(digits), 0)]
+    digits = "".join(_PADDING[texts[at]] for at in unused) + digits
     shown = [
         f"{digit}," if grouped and left and left % 3 == 0 else digit
         for left, digit in zip(range(len(digits) - 1, -1, -1), digits)

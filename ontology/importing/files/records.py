@@ -130,8 +130,8 @@ def _is_keyed(content: Record) -> bool:
 
 def _keyed_records(content: dict[str, Record]) -> list[Record]:
     first = next(iter(content.values()))
-    if first and all(key == str(number) for number, key in enumerate(first)):
-        # pandas writes an object of columns, each keyed by row number.
+    if first and all(map(str.isdecimal, first)) and min(map(len, first)) < 4:
+        # pandas writes an object of columns, each keyed by row number. Longer keys may be years.
         numbers = dict.fromkeys(number for column in content.values() for number in column)
         return [{heading: column.get(n) for heading, column in content.items()} for n in numbers]
     for field in first:
@@ -163,6 +163,8 @@ def _row(record: Record, places: dict[Keys, int]) -> list[Cell]:
 def _cell(value: Any) -> Cell:
     if isinstance(value, str):
         return _text(value)
+    if isinstance(value, TypedCell):
+        return value
     if not isinstance(value, list):
         return as_cell(value)
     if any(isinstance(member, list | dict) for member in value):

@@ -47,12 +47,10 @@ def make_sheet(source: str, headings: Sequence[str], rows: Iterable[Sequence[Any
     return encode_sheet(source, headings, (list(map(as_cell, row)) for row in rows), [])
 
 
-def as_cell(value: str | Typed | TypedCell | None) -> Cell:
+def as_cell(value: str | Typed | None) -> Cell:
     """A value with the text that it shows when no format is given."""
     if isinstance(value, str):
         return value.strip()
-    if isinstance(value, TypedCell):
-        return value
     if value is None or (isinstance(value, float) and math.isnan(value)):
         return ""
     if isinstance(value, bool):

@@ -135,7 +135,8 @@ class Worksheet:
             number = int(value) if value.lstrip("-").isdigit() else float(value)
             return formatted(number, self._format(int(style)), epoch)
         if kind == "d":
-            return formatted(to_excel(from_ISO8601(value), epoch), self._format(int(style)), epoch)
+            days = to_excel(from_ISO8601(value), epoch)  # type: ignore[no-untyped-call]
+            return formatted(days, self._format(int(style)), epoch)
         text: str = self._page._shared_strings[int(value)] if kind == "s" else value
         return _ESCAPE.sub(lambda code: chr(int(code[1], 16)), text).replace("\r\n", "\n").strip()
 

@@ -1,0 +1,468 @@
+import csv
+import io
+import json
+import re
+import sqlite3
+import zipfile
+from contextlib import closing
+from datetime import date, datetime, time, timedelta
+from pathlib import Path
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.utils.datetime import MAC_EPOCH
+
+from gpdial.ontology.importing.files.reading import read_sheet
+from gpdial.ontology.importing.files.sheet import make_sheet
+from gpdial.support.errors import InputError
+
+WINES = [
+    ["Name", "Region", "Price", "Notes"],
+    ["Château Bel", "Rhône", "12,50 €", 'Plums; "oak"'],
+    ["None", "NA", "007", ""],
+    ["Mont|Ver", "Jura", "1.200", "Two\nlines"],
+]
+
+
+def grid(sheet):
+    columns = [[column.heading, *(column.texts[code] for code in column.codes)] for column in sheet.columns]  # fmt: skip
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
+def values(sheet, place):
+    column = sheet.columns[place]
+    return [column.typed.get(code) for code in column.codes]
+
+
+def read(content, name="t.csv", table=None):
+    Path(name).write_bytes(content if isinstance(content, bytes) else content.encode())
+    return read_sheet(Path(name), table)
+
+
+def as_csv(rows, **options):
+    text = io.StringIO()
+    csv.writer(text, **options).writerows(rows)
+    return text.getvalue()
+
+
+def workbook(rows, *merged):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cells in merged:
+        book.active.merge_cells(cells)
+    return book
+
+
+def read_book(book, table=None, edit=None):
+    """`edit` changes the first sheet's XML to what other programs write."""
+    saved = io.BytesIO()
+    book.save(saved)
+    with zipfile.ZipFile(saved) as source, zipfile.ZipFile("t.xlsx", "w") as target:
+        for name in source.namelist():
+            part = source.read(name).decode()
+            target.writestr(name, edit(part) if edit and name.endswith("sheet1.xml") else part)
+    return read_sheet(Path("t.xlsx"), table)
+
+
+def database(script, rows=()):
+    Path("t.db").unlink(missing_ok=True)
+    with closing(sqlite3.connect("t.db")) as connection, connection:
+        connection.executescript(script)
+        for row in rows:
+            connection.execute(f"INSERT INTO t VALUES ({', '.join('?' * len(row))})", row)
+    return Path("t.db")
+
+
+def test_cells_that_are_alike_are_kept_once():
+    rows = [[1, "x"], ["1"], [True, None], [None, " "], [1, " x "], [("a", "b"), date(2024, 5, 1)]]
+    sheet = make_sheet("rows", ["a", "a", ""], rows)
+    assert grid(sheet) == [["a", "a"], ["1", "x"], ["1", ""], ["yes", ""], ["1", "x"], ["a, b", "2024-05-01"]]  # fmt: skip
+    assert sheet.columns[0].texts == ["1", "1", "yes", "a, b"]
+    assert values(sheet, 0) == [1, None, True, 1, ("a", "b")]
+
+
+@pytest.mark.parametrize(
+    ("content", "expected"),
+    [
+        ("name\nBel\nMont\n", ["name", "Bel", "Mont"]),
+        ("name\nBel;Air\nMont\nVer\n", ["name", "Bel;Air", "Mont", "Ver"]),
+        ("My list of wines\n\nname\nBel\nMont\n", ["name", "Bel", "Mont"]),
+        ("name\n\nBel\nMont\n", ["name", "Bel", "Mont"]),
+        ("name,price\nBel,3\n", ["name/price", "Bel/3"]),
+        ("Wines\nname,price\nBel,3\n", ["name/price", "Bel/3"]),
+        (",name\n0,Bel\n1,Mont\n", ["/name", "0/Bel", "1/Mont"]),
+        ("Wines,,\n,a,b\nBel,x,y\nMont,x,z\n", ["/a/b", "Bel/x/y", "Mont/x/z"]),
+        (",Wines,\na,b,c\nBel,x,y\nMont,x,z\n", ["a/b/c", "Bel/x/y", "Mont/x/z"]),
+        ("Wines,,,\na,b,c,d\nBel,,,\nMont,,,\nVer,,,x\n", ["a/b/c/d", "Bel///", "Mont///", "Ver///x"]),
+        ("Wines\na,b,c,d\nBel\nMont\nVer,x\n", ["a/b/c/d", "Bel///", "Mont///", "Ver/x//"]),
+        ("a,,c\nBel,x,3\nMont,y,4\n", ["a//c", "Bel/x/3", "Mont/y/4"]),
+        ("a,,c\nBel,x,p\nMont,y,q\n", ["a//c", "Bel/x/p", "Mont/y/q"]),
+        ("a,,c\nBel,,3\n", ["a/c", "Bel/3"]),
+        ("a,b,a\nBel,,3\n", ["a/b/a", "Bel//3"]),
+        ("Printed:,May\na,b\nBel,x\n", ["a/b", "Bel/x"]),
+        ("Printed,2024-05-01\na,b\nBel,3\n", ["a/b", "Bel/3"]),
+        ("Shop,Wines\na,b,c\nBel,x,3\nMont,y,4\n", ["a/b/c", "Bel/x/3", "Mont/y/4"]),
+        ("Sales\nname,2023,2024\nBel,1,2\nMont,3,4\n", ["name/2023/2024", "Bel/1/2", "Mont/3/4"]),
+        ("name,2023\nBel,n/a\nMont,3\n", ["name/2023", "Bel/n/a", "Mont/3"]),
+        ("Wines, May, 2024\na;b\nBel;1,5\nMont;2,5\n", ["a/b", "Bel/1,5", "Mont/2,5"]),
+        ("sep=;\na;b,c\nx;y,z\n", ["a/b,c", "x/y,z"]),
+        ("a,b\nx,1\na,b\nx,1\nTotal,2\nChecked in May\n", ["a/b", "x/1", "x/1", "Total/2", "Checked in May/"]),
+        ('a,b\n"Big" Joe, "x, y" \n12",z\n', ["a/b", '"Big" Joe/x, y', '12"/z']),
+    ],
+)  # fmt: skip
+def test_finding_the_table(content, expected):
+    assert ["/".join(row) for row in grid(read(content))] == expected
+
+
+def test_titles_are_not_dropped_in_silence():
+    assert "row 3" in read("Wines\n\na,b\nx,y\n").notes[0]
+    assert read("a,b\nx,y\n").notes == []
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("t.csv", "", "is empty"),
+        ("t.csv", " ,\n\n", "is empty"),
+        ("t.csv", "name,colour\n", "no rows"),
+        ("t.csv", "Wines\nname,colour\n", "no rows"),
+        ("t.csv", "name,colour\na,red\nb,blue,extra\n", "row 3 has more cells"),
+        ("t.csv", "name,colour\na,red,1,2,3\nb,blue\nc,red\n", "row 2 has more cells"),
+        ("t.csv", "a,b\n1,5,2,5\n3,5,4,5\n5,5,6,5\n", "row 2 has more cells"),
+        ("t.csv", "name\nLee, J\nAl\nBo\nDoe, J\nCy\n", "row 2 has more cells"),
+        ("t.csv", 'name,colour\na,red\nb,"blue\nc,red\n', "line 3 is never closed"),
+        ("t.csv", 'name,colour\na,"red\nb,blue\nc,"red"\n', "line 2 is never closed"),
+        ("t.csv", 'name,colour\na,"red', "line 2 is never closed"),
+        ("t.csv", b"name\n\x81\xe9\n", "Save it as UTF-8"),
+        ("t.csv", "name\nBel\n".encode("utf-16-le"), "Save it as UTF-8"),
+        ("t.csv", "c," * 501 + "\nx\n", "500 columns"),
+        ("t.json", "", "is empty"),
+        ("t.json", "[]", "no rows"),
+        ("t.json", "[1, 2]", "list of records"),
+        ("t.json", '{"name": "Bel"}', "list of records"),
+        ("t.json", '[{"a": 1}', "not valid JSON"),
+        ("t.json", "[" * 10**5, "not valid JSON"),
+        ("t.json", json.dumps([{f"c{k}": 1} for k in range(501)]), "500 columns"),
+        ("t.json", '{"red": [{"a": 1}], "white": [{"a": 2}]}', "red, white. Choose one with --table"),
+        ("t.jsonl", '{"a": 1}\n\n{"a":\n', "line 3 is not valid JSON"),
+        ("t.jsonl", '{"a": 1}\n[1]\n', "line 2 must be a record"),
+        ("t.xlsx", "name\nBel\n", "not a workbook"),
+        ("t.db", "name\nBel\n" * 20, "not a database"),
+        ("t.db", "", "is empty"),
+        ("t.xls", "", "save it as .xlsx"),
+        ("t.ods", "", "save it as .xlsx"),
+        ("t.pdf", "", "Save it as .csv"),
+    ],
+    ids=lambda value: repr(value)[:30],
+)  # fmt: skip
+def test_refusals(name, content, message):
+    with pytest.raises(InputError, match=message):
+        read(content, name)
+
+
+def test_a_million_rows_with_blank_lines_between_them():
+    content = "name\r\r\n" + "x\r\r\n" * 999_999 + "last\r\r\n"
+    (column,) = read(content).columns
+    assert (len(column.codes), column.texts[column.codes[-1]]) == (1_000_000, "last")
+    with pytest.raises(InputError, match="limit of 1,000,000 rows"):
+        read("name\n" + "x\n" * 1_000_001)
+
+
+def test_a_long_cell():
+    limit = csv.field_size_limit()
+    assert grid(read(f'a,b\nx,"{"y" * (limit + 1)}"\n'))[1] == ["x", "y" * (limit + 1)]
+    assert csv.field_size_limit() == limit
+
+
+@pytest.mark.parametrize("cell", ["CafÃ©", "±°™§¶ $$$ %%%", "# coding: cp1252 é", "東京 🍷"])
+def test_utf8_is_never_read_as_windows_1252(cell):
+    assert grid(read(f"name\n{cell}\n")) == [["name"], [cell]]
+
+
+def test_windows_1252_with_one_late_accent():
+    sheet = read(("name\n" + "x\n" * 9000 + "£5 é\n" + "x\n" * 500).encode("cp1252"))
+    assert sheet.columns[0].texts == ["x", "£5 é"]
+    assert "Windows-1252" in sheet.notes[0]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ['"Big" Joe', "x", "y"],
+        ['"12 inch', "x", "y"],
+        ['"12 inch', "x", 'pipe 6"'],
+        ['"Heroes"', "x", "y"],
+        ['"Yes, sir"', '"Big" Joe', '"'],
+    ],
+)
+@pytest.mark.parametrize("order", [1, -1])
+def test_quotes_in_a_tsv_are_text(cells, order):
+    rows = [row[::order] for row in [["name", "size"], *([cell, "big"] for cell in cells)]]
+    assert grid(read("\n".join(map("\t".join, rows)), "t.tsv")) == rows
+
+
+def test_quotes_that_join_the_rows_of_a_csv_are_reported():
+    assert "Lines 2 to 3" in read('a,b,c\nx,"12 inch,1\ny,6",2\nz,3,3\n').notes[0]
+
+
+def test_json_values():
+    sheet = read(
+        """[{"price": 12.50, "open": true, "tags": ["a", 1.0, null], "zip": "007"},
+            {"price": {"double": 70, "single": "40"}, "open": false, "tags": [], "zip": NaN},
+            {"price": "12.50", "open": null, "tags": [{"k": 1, "v": "x"}, ["y"]], "zip": "\\ud83d"}]""",
+        "t.json",
+    )
+    assert grid(sheet) == [
+        ["price", "open", "tags", "zip", "price double", "price single"],
+        ["12.50", "yes", "a, 1.0", "007", "", ""],
+        ["", "no", "", "", "70", "40"],
+        ["12.50", "", "k 1, v x; y", "?", "", ""],
+    ]
+    assert [values(sheet, place) for place in range(4)] == [
+        [12.5, None, None],
+        [True, False, None],
+        [("a", "1.0"), None, None],
+        [None, None, None],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("t.jsonl", '{"id": "p", "n": 1}\n\n{"id": "q", "n": 2}\n'),
+        ("t.json", '{"id": "p", "n": 1}\n{"id": "q", "n": 2}\n'),
+        ("t.json", '{"p": {"n": 1}, "q": {"n": 2}}'),
+        ("t.json", '{"p": {"id": "p", "n": 1}, "q": {"id": "q", "n": 2}}'),
+        ("t.json", '{"count": 2, "wines": {"p": {"n": 1}, "q": {"n": 2}}}'),
+        ("t.json", '{"fields": ["id"], "wines": [{"id": "p", "n": 1}, null, {}, {"id": "q", "n": 2}]}'),
+        ("t.json", '{"meta": {"page": 1}, "data": {"wines": [{"id": "p", "n": 1}, {"id": "q", "n": 2}]}}'),
+        ("t.json", '{"id": {"0": "p", "1": "q"}, "n": {"0": 1, "1": 2}}'),
+        ("t.json", '{"id": {"3": "p", "7": "q"}, "n": {"3": 1, "7": 2}}'),
+    ],
+)  # fmt: skip
+def test_json_layouts(name, content):
+    assert grid(read(content, name)) == [["id", "n"], ["p", "1"], ["q", "2"]]
+
+
+def test_json_keys():
+    assert grid(read('{"p": {"id": 1}, "q": {"id": 2}}', "t.json"))[:2] == [["key", "id"], ["p", "1"]]  # fmt: skip
+    assert grid(read('[{"a": null, "b": 1}, {"a": {"x": 2}}]', "t.json"))[0] == ["b", "a x"]
+    assert grid(read('{"a": [{"n": 1}], "b": [{"n": 2}]}', "t.json", "b")) == [["n"], ["2"]]
+    assert '"a" twice' in read('[{"a": 1, "a": 2}]', "t.json").notes[0]
+
+
+def test_sqlite():
+    path = database(
+        "CREATE TABLE t (id INTEGER PRIMARY KEY AUTOINCREMENT, price, photo);"
+        "CREATE VIEW sqliteitems AS SELECT price FROM t WHERE id > 1",
+        [(1, 0.1 + 0.2, b"\x89PNG"), (2, "1.200", None), (3, 4.0, "none")],
+    )
+    sheet = read_sheet(path, "t")
+    assert grid(sheet)[1:] == [["1", "0.3", ""], ["2", "1.200", ""], ["3", "4", "none"]]
+    assert values(sheet, 1) == [0.1 + 0.2, None, 4]
+    assert sheet.notes == ["Binary data (BLOBs) in photo was left out."]
+    assert grid(read_sheet(path, "sqliteitems")) == [["price"], ["1.200"], ["4"]]
+    with pytest.raises(InputError, match=r"several tables: t, sqliteitems\. "):
+        read_sheet(path)
+    with pytest.raises(InputError, match="Did you mean sqliteitems"):
+        read_sheet(path, "sqliteitem")
+
+
+FORMATS = [
+    (2134, "00000", "02134"),
+    (21341234, "00000-0000", "02134-1234"),
+    (0.15, "0%", "15%"),
+    (0.285, "0%", "29%"),
+    (0.0725, "0.00%", "7.25%"),
+    (15, '0"%"', "15%"),
+    (1234.5, '"$"#,##0.00', "$1,234.50"),
+    (-1234.5, '"$"#,##0.00', "-$1,234.50"),
+    (-1234.5, "#,##0.00_);[Red](#,##0.00)", "(1,234.50)"),
+    (1234.5, "#,##0.00\\ [$€-407]", "1,234.50 €"),
+    (9.5, "[$£-809]#,##0.00", "£9.50"),
+    (9.5, "#,##0.00 zł", "9.50 zł"),
+    (1200, "#,##0 USD", "1,200 USD"),
+    (9.5, BUILTIN_FORMATS[44], "$9.50"),
+    (0, '_-"£"* #,##0.00_-;-"£"* #,##0.00_-;_-"£"* "-"??_-;_-@_-', "£-"),
+    (0, '0.00;-0.00;"Free"', "Free"),
+    (2.675, "0.00", "2.68"),
+    (-0.001, "0.00", "0.00"),
+    (0.5, "#.##", ".5"),
+    (1234567, "#,##0", "1,234,567"),
+    (1234567, '0.0,,"M"', "1.2M"),
+    (2.5, '0.0 "kg"', "2.5 kg"),
+    (90, '0 "days"', "90 days"),
+    (7, "0\\ \\m", "7 m"),
+    (2.5, 'General" m"', "2.5 m"),
+    (6175551234, "[<=9999999]###-####;(###) ###-####", "(617) 555-1234"),
+    (5551234, "[<=9999999]###-####;(###) ###-####", "555-1234"),
+    (123456789, '0#" "##" "##" "##" "##', "01 23 45 67 89"),
+    (12345, "0.00E+00", "1.23E+04"),
+    (0.00099999, "0.0E+00", "1.0E-03"),
+    (1.5, "# ?/?", "1 1/2"),
+    (0.375, "# ?/8", "3/8"),
+    (0.1 + 0.2, "General", "0.3"),
+    (0.00001, "General", "0.00001"),
+    (5012345678900, "General", "5012345678900"),
+    (12, "@", "12"),
+    (12, ";;;", "12"),
+    (-1, "yyyy-mm-dd", "-1"),
+    (True, "General", "TRUE"),
+    (date(2024, 3, 5), "dd/mm/yyyy", "05/03/2024"),
+    (date(2024, 3, 5), "d.m.yy", "5.3.24"),
+    (date(2024, 3, 5), "DD MMM YYYY", "05 Mar 2024"),
+    (date(2024, 3, 5), "[$-F800]dddd, mmmm d, yyyy", "Tuesday, March 5, 2024"),
+    (date(2024, 3, 5), BUILTIN_FORMATS[14], "2024-03-05"),
+    (date(1900, 1, 5), "yyyy-mm-dd;@", "1900-01-05"),
+    (datetime(2024, 3, 5, 14, 7), "yyyy-mm-dd hh:mm", "2024-03-05 14:07"),
+    (time(0, 5), "h:mm AM/PM", "12:05 AM"),
+    (time(19, 30, 9), "hh:mm:ss", "19:30:09"),
+    (timedelta(hours=26, minutes=5), "[h]:mm", "26:05"),
+    (timedelta(minutes=3, seconds=7.5), "mm:ss.0", "03:07.5"),
+]
+
+
+@pytest.mark.parametrize(("value", "pattern", "shown"), FORMATS)
+def test_number_formats(value, pattern, shown):
+    book = workbook([["value"], [value]])
+    book.active["A2"].number_format = pattern
+    sheet = read_book(book)
+    assert grid(sheet)[1] == [shown]
+    assert values(sheet, 0) == [pytest.approx(value) if isinstance(value, float) else value]
+
+
+def test_other_ways_to_store_dates():
+    book = workbook([["day"], [date(2024, 3, 5)]])
+    book.epoch = MAC_EPOCH
+    assert values(read_book(book), 0) == [date(2024, 3, 5)]
+    book.iso_dates = True
+    assert values(read_book(book), 0) == [date(2024, 3, 5)]
+
+
+def test_text_in_a_workbook():
+    sheet = read_book(workbook([["a"], ["1.200"], ["#DIV/0!"], ["x_x000D_\ny"]]))
+    assert (grid(sheet), sheet.columns[0].typed) == ([["a"], ["1.200"], ["#DIV/0!"], ["x\ny"]], {})
+
+
+@pytest.mark.parametrize(
+    ("rows", "merged", "expected"),
+    [
+        ([["a", "b", "c"], ["Red", "x", 1], [None, "y", 2], ["Rosé", "POA"]], ["A2:A3", "B4:C4"], ["a/b/c", "Red/x/1", "Red/y/2", "Rosé/POA/POA"]),
+        ([["Wines"], ["May"], ["a", "b"], ["x", "y"]], ["A1:D1", "A2:B2"], ["a/b", "x/y"]),
+        ([["Wines"], [], ["a", "b"], ["x", "y"]], ["A1:B2"], ["a/b", "x/y"]),
+        ([["Wine", None, "Price"], ["a", "b", "c", "d"], ["x", "y", 1, 2]], ["A1:B1", "C1:D1"], ["a/b/c/d", "x/y/1/2"]),
+        ([["a", "Sales"], [None, 2023, 2024], ["x", 1, 2]], ["A1:A2", "B1:C1"], ["a/2023/2024", "x/1/2"]),
+        ([["a", "Size"], ["x", 1, 2], ["y", 3, 4]], ["B1:C1"], ["a/Size/Size", "x/1/2", "y/3/4"]),
+        ([["a", "b"], [], ["x", "y"], ["Checked"]], ["A1:A2", "B1:B2", "A4:D4"], ["a/b", "x/y", "Checked/Checked"]),
+    ],
+)  # fmt: skip
+def test_merged_cells(rows, merged, expected):
+    assert ["/".join(row) for row in grid(read_book(workbook(rows, *merged)))] == expected
+
+
+def test_what_is_hidden():
+    book = workbook([["a", "b"], ["x", "y"]])
+    book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
+    book.create_sheet("Empty")
+    lists = book.create_sheet("Lists")
+    lists["A1"], lists["A2"], lists.sheet_state = "colour", "red", "hidden"
+    sheet = read_book(book)
+    assert grid(sheet) == [["a", "b"], ["x", "y"]]
+    assert "Lists" in sheet.notes[0]
+    assert grid(read_book(book, "Lists")) == [["colour"], ["red"]]
+    lists.sheet_state = "visible"
+    with pytest.raises(InputError, match="several tables: Sheet, Lists"):
+        read_book(book)
+
+
+def test_formulas():
+    book = workbook([["net", "gross"], [10, "=A2*2"], [20, "=A3*2"]])
+    with pytest.raises(InputError, match=r"sheet Sheet: the formula in B2 has no stored .* save"):
+        read_book(book)
+
+    def stored(value, kind="n"):
+        cell = rf'<c \1 t="{kind}">\2<v>{value}</v>'
+        return read_book(book, edit=lambda xml: re.sub(r'<c (r="B\d")>(<f>.*?</f>)<v ?(/>|></v>)', cell, xml))  # fmt: skip
+
+    assert (values(stored(5), 1), stored(5).notes) == ([5, 5], [])
+    assert (stored("", "str").columns[1].texts, stored("", "str").notes) == ([""], [])
+    assert "every formula gives 0" in stored(0).notes[0]
+    total = read_book(workbook([["name", "net"], ["x", 1], ["y", 2], ["Total", "=SUM(B2:B3)"]]))
+    assert grid(total)[-1] == ["Total", ""]
+    assert "B4 has no stored value" in total.notes[0]
+
+
+def test_a_workbook_that_unpacks_to_too_much():
+    with zipfile.ZipFile("t.xlsx", "w") as archive:
+        archive.writestr("about.json", "{}")
+        archive.infolist()[0].file_size = 3 * 10**9
+    with pytest.raises(InputError, match="limit of 1 GB"):
+        read_sheet(Path("t.xlsx"))
+
+
+CELLS = st.one_of(
+    st.sampled_from(["", "NA", "None", "null", "007", "1.200", "1e5", "TRUE", "=1", "Total:"]),
+    st.text(' ",;|\t\n\\\'ab1é', max_size=6),
+    st.text(st.characters(exclude_categories=["Cs", "Cc", "Cn"]), max_size=6),
+)  # fmt: skip
+TABLES = st.integers(1, 4).flatmap(
+    lambda width: st.lists(st.lists(CELLS, min_size=width, max_size=width), max_size=5).map(
+        lambda rows: [[f"heading{n}" for n in range(width)], *rows, ["last"] * width]
+    )
+)
+
+
+def as_written(rows):
+    stripped = [[cell.strip() for cell in row] for row in rows]
+    return [row for row in stripped if any(row)]
+
+
+@given(TABLES, st.sampled_from(",;|\t"), st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]))
+def test_any_cell_comes_back_from_delimited_text(rows, delimiter, quoting):
+    if len(rows[0]) == 1:  # nothing else could tell its delimiter from its text
+        quoting = csv.QUOTE_ALL
+    assert grid(read(as_csv(rows, delimiter=delimiter, quoting=quoting))) == as_written(rows)
+
+
+@given(TABLES)
+def test_any_cell_comes_back_from_json(rows):
+    records = [dict(zip(rows[0], row)) for row in rows[1:]]
+    assert grid(read(json.dumps(records), "t.json")) == as_written(rows)
+    lines = "\n".join(json.dumps(record, ensure_ascii=False) for record in records)
+    assert grid(read(lines, "t.jsonl")) == as_written(rows)
+
+
+@given(TABLES)
+def test_any_cell_comes_back_from_sqlite(rows):
+    path = database(f"CREATE TABLE t ({', '.join(rows[0])})", rows[1:])
+    assert grid(read_sheet(path)) == as_written(rows)
+
+
+@given(TABLES)
+def test_any_cell_comes_back_from_a_workbook(rows):
+    book = workbook(rows)
+    for row in book.active:
+        for cell in row:
+            cell.data_type = "s"  # not a formula
+    assert grid(read_book(book)) == as_written(rows)
+
+
+@given(
+    delimiter=st.sampled_from(",;|\t"),
+    encoding=st.sampled_from(["utf-8", "utf-8-sig", "utf-16", "cp1252"]),
+    ending=st.sampled_from(["\n", "\r\n", "\r", "\r\r\n"]),
+    quoting=st.sampled_from([csv.QUOTE_MINIMAL, csv.QUOTE_ALL]),
+    titles=st.lists(st.sampled_from([[], ["Wines"], ["Cellar, 2024"], ["Printed:", "May"]]), max_size=3),
+    between=st.sampled_from([[], [[]], [[""] * 4], [WINES[0]]]),
+    margin=st.sampled_from([[], [""]]),
+    padded=st.booleans(),
+)  # fmt: skip
+def test_as_people_save_it(delimiter, encoding, ending, quoting, titles, between, margin, padded):
+    rows = [*titles, *WINES[:2], *between, *WINES[2:]]
+    rows = [margin + row + [""] * (4 - len(row) if padded else 0) + margin for row in rows]
+    content = as_csv(rows, delimiter=delimiter, quoting=quoting).replace("\r\n", ending)
+    assert grid(read(content.encode(encoding))) == WINES
