@@ -85,6 +85,12 @@ def test_cells_that_are_alike_are_kept_once():
     assert values(sheet, 0) == [1, None, True, 1, ("a", "b")]
 
 
+def test_cells_that_recur_far_apart_are_kept_once():
+    (column,) = make_sheet("rows", ["a"], ([str(n % 110_000)] for n in range(230_000))).columns
+    assert column.texts == [str(n) for n in range(110_000)]
+    assert column.codes.tolist() == [n % 110_000 for n in range(230_000)]
+
+
 @pytest.mark.parametrize(
     ("content", "expected"),
     [
@@ -138,7 +144,7 @@ def test_titles_are_not_dropped_in_silence():
         ("t.csv", 'name,colour\na,"red\nb,blue\nc,"red"\n', "line 2 is never closed"),
         ("t.csv", 'name,colour\na,"red', "line 2 is never closed"),
         ("t.csv", b"name\n\x81\xe9\n", "Save it as UTF-8"),
-        ("t.csv", "name\nBel\n".encode("utf-16-le"), "Save it as UTF-8"),
+        ("t.csv", "name\nBel\n".encode("utf-16-le"), "NUL characters"),
         ("t.csv", "c," * 501 + "\nx\n", "500 columns"),
         ("t.json", "", "is empty"),
         ("t.json", "[]", "no rows"),
@@ -203,6 +209,11 @@ def test_windows_1252_with_one_late_accent():
 def test_quotes_in_a_tsv_are_text(cells, order):
     rows = [row[::order] for row in [["name", "size"], *([cell, "big"] for cell in cells)]]
     assert grid(read("\n".join(map("\t".join, rows)), "t.tsv")) == rows
+
+
+def test_a_tsv_in_which_every_row_has_a_line_break():
+    rows = [["name", "address", "size"], *([name, "1 Road\nTown", '6"'] for name in "abc")]
+    assert grid(read(as_csv(rows, delimiter="\t"), "t.tsv")) == rows
 
 
 def test_quotes_that_join_the_rows_of_a_csv_are_reported():
@@ -270,6 +281,12 @@ def test_sqlite():
         read_sheet(path)
     with pytest.raises(InputError, match="Did you mean sqliteitems"):
         read_sheet(path, "sqliteitem")
+
+
+def test_a_view_with_no_end():
+    rows = "WITH RECURSIVE r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r) SELECT n FROM r"
+    with pytest.raises(InputError, match="limit of 1,000,000 rows"):
+        read_sheet(database(f"CREATE VIEW v AS {rows}"))
 
 
 FORMATS = [
@@ -369,14 +386,22 @@ def test_what_is_hidden():
     book.active.row_dimensions[2].hidden = book.active.column_dimensions["B"].hidden = True
     book.create_sheet("Empty")
     lists = book.create_sheet("Lists")
-    lists["A1"], lists["A2"], lists.sheet_state = "colour", "red", "hidden"
+    lists["A1"], lists["A2"], lists["B1"], lists.sheet_state = "colour", "red", "code", "hidden"
     sheet = read_book(book)
     assert grid(sheet) == [["a", "b"], ["x", "y"]]
     assert "Lists" in sheet.notes[0]
-    assert grid(read_book(book, "Lists")) == [["colour"], ["red"]]
+    assert grid(read_book(book, "Lists")) == [["colour", "code"], ["red", ""]]
     lists.sheet_state = "visible"
     with pytest.raises(InputError, match="several tables: Sheet, Lists"):
         read_book(book)
+
+
+def test_a_page_of_notes_is_not_the_table():
+    book = workbook([["a", "b"], ["x", "y"]])
+    book.create_sheet("Read me", 0).append(["Prices include tax."])
+    sheet = read_book(book)
+    assert grid(sheet) == [["a", "b"], ["x", "y"]]
+    assert "Read me" in sheet.notes[0]
 
 
 def test_formulas():

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from gpdial.support.errors import InputError
 
-from .sheet import Cell, Sheet, as_cell, choose_table, encode_sheet
+from .sheet import MAX_ROWS, Cell, Sheet, as_cell, check_size, choose_table, encode_sheet
 
 # GLOB, because LIKE would take the underscore for any letter.
 _TABLES = (
@@ -19,7 +19,12 @@ def read_database(path: Path, table: str | None) -> Sheet:
     try:
         with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
             name = choose_table(str(path), [name for (name,) in database.execute(_TABLES)], table)
-            cursor = database.execute('SELECT * FROM "{}"'.format(name.replace('"', '""')))
+            query = 'SELECT * FROM "{}"'.format(name.replace('"', '""'))
+            (length,) = database.execute(
+                f"SELECT count(*) FROM ({query} LIMIT {MAX_ROWS + 1})"
+            ).fetchone()
+            check_size(str(path), length, 0)
+            cursor = database.execute(query)
             headings = [column[0] for column in cursor.description]
             notes: list[str] = []
             return encode_sheet(str(path), headings, _rows(cursor, headings, notes), notes)

@@ -122,8 +122,9 @@ def _are_rows(lines: Iterable[str], delimiter: str, delimiters: int) -> bool:
 
 def _is_quoted(file: TextIO, sample: list[str], notes: list[str]) -> bool:
     """Whether a TSV's quotes wrap cells, as Excel's do. Most programs write them as plain text."""
-    tabs = Counter(line.count("\t") for line in sample if "\t" in line)
-    usual = max(tabs, key=tabs.__getitem__, default=0)
+    # A line with an open quote may be only a part of a row.
+    whole = (_QUOTED_CELL.sub("x", line) for line in sample if line.count('"') % 2 == 0)
+    usual = max((line.count("\t") for line in whole), default=0)
     file.seek(0)
     wrapped, header = False, True
     for number, lines, cells in _records(file, "\t"):

@@ -14,6 +14,7 @@ from gpdial.support.errors import InputError, nearest
 
 MAX_ROWS, MAX_COLUMNS = 1_000_000, 500
 _BATCH = 500  # rows that are turned into columns at a time; more would fall out of the CPU's cache
+_MOST_INDEXED = 100_000  # a full index of every column at once would double the memory needed
 
 # A value whose type the file itself states. A list is a tuple of its members' texts.
 Typed = bool | int | float | datetime.date | datetime.time | datetime.timedelta | tuple[str, ...]
@@ -77,24 +78,43 @@ def encode_sheet(
     `rows` may add to `notes` as it is read.
     """
     check_size(source, 0, len(headings))
-    places: list[dict[Cell, int]] = [defaultdict(count().__next__) for _ in headings]
-    codes: list[list[NDArray[np.int32]]] = [[] for _ in headings]
+    encoders = [_Encoder() for _ in headings]
     filled, length = filter(any, rows), 0
     while batch := list(islice(filled, _BATCH)):
         length += len(batch)
         check_size(source, length, len(headings))
         # The headings go first, so that there is a column for each even if all rows are short.
-        for cells, place, parts in zip(zip_longest(headings, *batch, fillvalue=""), places, codes):
-            parts.append(np.fromiter(map(place.__getitem__, cells[1:]), np.int32, len(batch)))
+        for encoder, cells in zip(encoders, zip_longest(headings, *batch, fillvalue="")):
+            encoder.add(cells[1:])
     if not length:
         raise InputError(f"{source} has no rows.")
-    columns = [_column(heading, places.pop(0), codes.pop(0)) for heading in headings]
+    columns = [encoders.pop(0).column(heading.strip()) for heading in headings]
     return Sheet(source, [c for c in columns if c.heading or any(c.texts)], notes)
 
 
-def _column(heading: str, cells: dict[Cell, int], codes: list[NDArray[np.int32]]) -> SheetColumn:
-    typed = {place: cell.value for cell, place in cells.items() if not isinstance(cell, str)}
-    return SheetColumn(heading.strip(), list(map(text_of, cells)), np.concatenate(codes), typed)
+class _Encoder:
+    """Numbers the distinct cells of one column."""
+
+    def __init__(self) -> None:
+        self._places: dict[Cell, int] = defaultdict(count().__next__)
+        self._earlier: list[Cell] = []  # cells that have left `_places`, and so may recur
+        self._codes: list[NDArray[np.int32]] = []
+
+    def add(self, cells: Sequence[Cell]) -> None:
+        self._codes.append(_look_up(cells, self._places))
+        if len(self._places) > _MOST_INDEXED:
+            self._earlier += self._places
+            self._places.clear()
+
+    def column(self, heading: str) -> SheetColumn:
+        places: dict[Cell, int] = defaultdict(count().__next__)
+        codes = _look_up([*self._earlier, *self._places], places)[np.concatenate(self._codes)]
+        typed = {place: cell.value for cell, place in places.items() if not isinstance(cell, str)}
+        return SheetColumn(heading, list(map(text_of, places)), codes, typed)
+
+
+def _look_up(cells: Sequence[Cell], places: dict[Cell, int]) -> NDArray[np.int32]:
+    return np.fromiter(map(places.__getitem__, cells), np.int32, len(cells))
 
 
 def check_size(source: str, rows: int, columns: int) -> None:

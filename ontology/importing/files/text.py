@@ -26,8 +26,13 @@ def open_text(path: Path, notes: list[str]) -> io.TextIOWrapper:
         content, cp_isolation=_ENCODINGS, threshold=math.inf, preemptive_behaviour=False
     )
     match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
-    if match is None or "\0" in str(match):
+    if match is None:
         raise InputError(f"{path} is not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.")
+    if "\0" in str(match):
+        raise InputError(
+            f"{path} holds NUL characters, as do binary files and UTF-16 with no byte order mark. "
+            "Save it as UTF-8, without them."
+        )
     if match.encoding == "cp1252":
         notes.append("The file was read as Windows-1252. If letters look wrong, save it as UTF-8.")
     encoding = "utf_8_sig" if match.encoding == "utf_8" else match.encoding

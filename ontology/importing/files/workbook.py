@@ -39,11 +39,18 @@ def read_workbook(path: Path, table: str | None) -> Sheet:
 
 def _choose_page(path: Path, pages: list[Any], table: str | None, notes: list[str]) -> Worksheet:
     sheets = {page.title: Worksheet(path, page) for page in pages}
-    names = [name for name, sheet in sheets.items() if not sheet.is_empty()]
-    if table is None and (hidden := [name for name in names if sheets[name].hidden]):
-        listed = ", ".join(hidden)
-        names = [name for name in names if name not in hidden]
-        if not names:
+    widths = {name: sheet.width() for name, sheet in sheets.items()}
+    names = filled = [name for name in sheets if widths[name]]
+    if table is None and filled:
+        visible = [name for name in filled if not sheets[name].hidden]
+        if not visible:
+            listed = ", ".join(filled)
             raise InputError(f"{path} has only hidden tables: {listed}. Choose one with --table.")
-        notes.append(f"Hidden sheets were left out: {listed}. To read one, name it with --table.")
+        # Beside a table, a single column is a cover or a page of notes.
+        names = [name for name in visible if widths[name] > 1] or visible
+        if others := ", ".join(name for name in filled if name not in names):
+            notes.append(
+                f"Sheets that are hidden or have only one column were left out: {others}. "
+                "To read one, name it with --table."
+            )
     return sheets[choose_table(str(path), names, table)]

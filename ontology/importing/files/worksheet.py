@@ -8,6 +8,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element, iterparse
@@ -45,8 +46,13 @@ class Worksheet:
         self._cell = lru_cache(2**16)(self._read_cell)
         self._format = cache(lambda s: ReadOnlyCell(page, 1, 1, None, style_id=s).number_format)
 
-    def is_empty(self) -> bool:
-        return not any(any(cells) or formulas for _, cells, formulas in self._stored_rows())
+    def width(self) -> int:
+        """The most cells that any of its first rows fills. It is 0 if the sheet is empty."""
+        widths = (
+            len({at for at, cell in enumerate(cells) if cell} | {at for at, _ in formulas})
+            for _, cells, formulas in self._stored_rows()
+        )
+        return max(islice(filter(None, widths), 100), default=0)
 
     def rows(self, notes: list[str]) -> Iterator[Row]:
         """Those that are not blank, with a merged cell's value in each cell that it covers."""
