@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpdial.ontology.pydial_format.reader import as_text
 from gpdial.policy.structured.layout import (
     KINDS,
     LAYOUT,
@@ -22,7 +21,7 @@ from gpdial.policy.structured.layout import (
 )
 from gpdial.policy.structured.turns import Turns
 from gpdial.support.errors import InputError
-from gpdial.support.files import read_json_lines
+from gpdial.support.files import as_text, read_json_lines
 from gpdial.support.formats import USER_RECORD
 
 from .fitted_q import LinearFittedQ

@@ -16,7 +16,7 @@ from gpdial.conversation.reply import Reply
 from gpdial.dialogue.acts import USER_ACT_TYPES, Act, Item
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.deployment import Deployment, domains_config
-from gpdial.ontology.domain import normalise
+from gpdial.ontology.columns.words import normalise
 from gpdial.support.errors import InputError
 
 STATE_SLOT, ACT_SLOT = "gpdial_state", "gpdial_act"

@@ -12,7 +12,7 @@ import click
 from gpdial.support.errors import InputError
 
 from .arguments import config_flags, deploy, deployment_flags, option_flags
-from .display import print_table, say
+from .display import print_table, printable, say
 from .lines import input_lines, json_object
 
 if TYPE_CHECKING:
@@ -117,8 +117,7 @@ class _Chat:
             return
         if self._details and reply.belief:
             _print_details(reply.as_dict(details=True))
-        printable = "".join(letter if letter.isprintable() else " " for letter in reply.text)
-        click.echo(f"{click.style('Prompt >', fg='cyan', bold=True)} {printable}")
+        click.echo(f"{click.style('Prompt >', fg='cyan', bold=True)} {printable(reply.text)}")
 
     def _read_lines(self) -> Iterator[str]:
         if not self._person:

@@ -48,8 +48,13 @@ def print_table(
     for place, heading in enumerate(headings):
         table.add_column(heading, justify="left" if place < words else "right")
     for row in rows:
-        table.add_row(*row)
+        table.add_row(*map(printable, row))
     Console(markup=False, emoji=False, highlight=False, width=1000).print(table)
+
+
+def printable(text: str) -> str:
+    """A cell may hold codes that a terminal would obey."""
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in text)
 
 
 def print_json(results: Iterable[Mapping[str, Any]] | None, **more: Any) -> None:

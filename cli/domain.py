@@ -10,10 +10,13 @@ import click
 from gpdial.support.errors import InputError
 
 from .arguments import json_flag, listed, message_flags, root_flag
-from .display import print_table, say
+from .display import print_table, printable, say
 
 if TYPE_CHECKING:
+    from gpdial.experiment.reporting.results import Result
     from gpdial.ontology.domain import Domain
+
+LEAST_SUCCESS = 0.5
 
 
 @click.group()
@@ -28,53 +31,63 @@ def domain() -> None:
     "--type", "entity_type", help="What one row is, such as wine. By default, from the name."
 )
 @click.option("--name-column", help="The column that names each row.")
-@click.option("--slots", help="The columns to search by, with commas between.")
-@click.option("--ignore", default="", help="Columns to leave out, with commas between.")
+@click.option("--slots", help="The columns that the bot asks about, with commas between.")
+@click.option("--ignore", help="Columns to leave out, with commas between.")
+@click.option(
+    "--column",
+    "types",
+    multiple=True,
+    metavar="HEADING=TYPE",
+    help="category, tags, yes/no, number, time, date, weekday, text, code or auto. Repeatable.",
+)
 @click.option("--table", help="The worksheet, SQLite table or JSON key, if there are several.")
 @click.option(
     "--decimal",
     type=click.Choice([".", ","]),
     help="The decimal mark, if numbers leave it in doubt.",
 )
-@click.option("--replace", is_flag=True, help="Write over a domain of this name.")
+@click.option("--dates", type=click.Choice(["dmy", "mdy"]), help="The same for dates' order.")
+@click.option("--book", metavar="FIELDS", help="What a booking needs, as people:count,day:day.")
+@click.option("--replace", is_flag=True, help="Update a domain, keeping its words and flags.")
+@click.option("--afresh", is_flag=True, help="With --replace, forget the earlier flags.")
 @root_flag
 @json_flag
 @message_flags
-def import_domain(
+def import_table(
     file: Path,
     name: str,
-    entity_type: str | None,
-    name_column: str | None,
     slots: str | None,
-    ignore: str,
-    table: str | None,
-    decimal: str | None,
+    ignore: str | None,
+    types: tuple[str, ...],
+    book: str | None,
     replace: bool,
+    afresh: bool,
     root: Path | None,
     as_json: bool,
+    **flags: Any,
 ) -> None:
     """Make a domain from CSV, TSV, xlsx, JSON records or SQLite, and write it under --root."""
-    from gpdial.ontology.importing.importer import Choices, import_table
-    from gpdial.ontology.importing.tables import read_table
-    from gpdial.ontology.pydial_format.writer import write_domain
+    from gpdial.ontology.importing.choices import Choices, read_types
+    from gpdial.ontology.importing.updating import import_domain
 
-    choices = Choices(
-        entity_type, name_column, None if slots is None else listed(slots), listed(ignore), decimal
+    asked, ignored = (None if x is None else tuple(listed(x)) for x in (slots, ignore))
+    choices = Choices(asked=asked, ignored=ignored, types=read_types(types), booking=book, **flags)
+    made, path, roles, notes, changes = import_domain(
+        file, name, choices, root or Path(), replace, afresh
     )
-    made, roles, left_out = import_table(read_table(file, table), name, choices)
-    path = write_domain(made, root or Path(), replace)
-    if left_out:
-        why = "repeats, totals, or without a name or anything else"
-        click.echo(f"Left out {left_out} rows: {why}.", err=True)
     if as_json:
-        click.echo(json.dumps(_describe(made) | {"columns": [role._asdict() for role in roles]}))
+        more = {"columns": [role._asdict() for role in roles], "notes": notes}
+        click.echo(json.dumps(_describe(made) | more | {"changes": changes and changes._asdict()}))
     else:
-        print_table(["column", "slot", "use"], roles, words=3)
+        rows = [[x.heading, x.slot, f"{x.type} {x.unit}".strip(), x.use] for x in roles]
+        print_table(["column", "slot", "type", "use"], rows, words=4)
+    for sentence in notes + (changes.sentences() if changes else []):
+        click.echo(printable(sentence), err=True)
     rooted = f" --root {shlex.quote(str(root))}" if root else ""
     say(
-        "Wrote %s: %s rows, each a %s. Change that with --slots, --name-column or --type.",
+        "Wrote %s: %s rows, each a %s. See --help for how to change that.",
         path,
-        f"{len(made.entities):,}",
+        f"{made.size:,}",
         made.entity_type,
     )
     say("Talk to it: pydial chat --domain %s%s", name, rooted)
@@ -98,8 +111,17 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
     found = experiment.domains[name]
     if as_json:
         click.echo(json.dumps(_describe(found) | {"simulated": result._asdict()}))
-        return
-    rows = []
+    else:
+        _print_check(found, result)
+    if result.success < LEAST_SUCCESS:
+        raise InputError(
+            f"Only {result.success:.0%} of the simulated users of {name} got what they wanted. See "
+            f"where they fail with: pydial chat --domain {name} --show"
+        )
+
+
+def _print_check(found: "Domain", result: "Result") -> None:
+    name, rows = found.name, []
     for slot in ("name", *found.constraint_slots):
         codes, count = found.codes(slot), len(found.values[slot])
         rows.append(
@@ -112,7 +134,7 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
         )
     print_table(["slot", "values", "values in no row", "rows without one"], rows)
     click.echo(
-        f"{name} has {len(found.entities):,} rows under {len(found.named):,} names. "
+        f"{name} has {found.size:,} rows under {len(found.named):,} names. "
         f"{result.success:.0%} of {result.dialogues} simulated users got what they wanted, "
         f"in {result.turns:.1f} turns."
     )
@@ -138,14 +160,14 @@ def list_domains(root: Path | None, as_json: bool) -> None:
     if as_json:
         click.echo(json.dumps({"domains": described}))
     else:
-        print_table(["domain", "type", "searched by", "rows"], rows, words=3)
+        print_table(["domain", "type", "asked about", "rows"], rows, words=3)
 
 
 def _describe(found: "Domain") -> dict[str, Any]:
     return {
         "name": found.name,
         "type": found.entity_type,
-        "entities": len(found.entities),
+        "entities": found.size,
         "constraint_slots": found.constraint_slots,
         "requestable": found.requestable,
         "fingerprint": found.fingerprint,

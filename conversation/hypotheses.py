@@ -6,7 +6,8 @@ from typing import Any
 
 from gpdial.dialogue.acts import TYPE, Act, NBest
 from gpdial.language.understanding.base import check_length, typed_act
-from gpdial.ontology.domain import NAME, Domain
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 
 MAX_HYPOTHESES = 50

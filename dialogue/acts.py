@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from gpdial.ontology.domain import NAME, NOTHING, Constraints, normalise
+from gpdial.ontology.columns.words import normalise
+from gpdial.ontology.domain import NOTHING, Constraints
+from gpdial.ontology.table import NAME
 
 Item = tuple[str, str | None]  # a bare slot has no value; `="dontcare"` has the slot ""
 TYPE = "type"  # the pseudo-slot that a user opens with

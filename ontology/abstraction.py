@@ -7,7 +7,8 @@ from gpdial.support.errors import InputError
 from gpdial.support.files import read_json
 from gpdial.support.sampling import entropy
 
-from .domain import NAME, UNKNOWN, Domain
+from .domain import UNKNOWN, Domain
+from .table import NAME
 
 
 def derive_aliases(domain: Domain) -> dict[str, str]:

@@ -2,7 +2,8 @@
 
 from random import Random
 
-from .domain import NAME, UNKNOWN, Domain, Entity
+from .domain import UNKNOWN, Domain
+from .table import NAME, Entity
 
 _SYLLABLES = [consonant + vowel for consonant in "bdfgklmnprstvz" for vowel in "aeiou"]
 

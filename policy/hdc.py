@@ -8,7 +8,8 @@ from gpdial.dialogue.actions.informs import Style, answer, offer
 from gpdial.dialogue.actions.summary import slot_question
 from gpdial.dialogue.acts import BYE, REQMORE, Act
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+from gpdial.ontology.domain import DONTCARE, NOTHING, Constraints, Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.settings import Count, Probability, Settings, instance
 
 from .base import Decision, Policy

@@ -81,3 +81,12 @@ def replacing(path: Path) -> Iterator[IO[bytes]]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as file:
         file.write(text.encode())
+
+
+def as_text(cell: Any) -> str | None:
+    """SQLite and JSON both let a 4 be stored as 4, 4.0 or "4", and a yes as true."""
+    if cell is None or isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool) or (isinstance(cell, float) and cell.is_integer()):
+        return str(int(cell))
+    return str(cell)

@@ -5,6 +5,10 @@ from typing import Any, NamedTuple
 from .errors import InputError
 
 
+class LaterVersion(InputError):
+    """What is stored is sound, but this release cannot read it."""
+
+
 class Format(NamedTuple):
     name: str
     version: int
@@ -14,7 +18,7 @@ class Format(NamedTuple):
         if not str(found).removesuffix(".0").isdecimal() or int(float(found)) < 1:
             raise InputError(f"{source} has {found!r:.40} for a version, which is no such number.")
         if int(float(found)) > self.version:
-            raise InputError(
+            raise LaterVersion(
                 f"{source} has version {found} of the {self.name} format, and this gpdial reads "
                 f"up to {self.version}. Upgrade gpdial."
             )
@@ -32,7 +36,8 @@ USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts
 DIALOGUE = Format("dialogue", 1)
 SERVER_STORE = Format("server's store", 1)
 USERS_STORE = Format("users' store", 1)
-DOMAIN_WORDS = Format("words", 1)
+CATALOGUE = Format("catalogue", 1)
+DOMAIN_WORDS = Format("words", 2)  # may also declare booking fields
 BENCHMARK_RUN = Format("benchmark run", 1)
 LOG = Format("log", 1)
 

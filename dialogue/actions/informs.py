@@ -7,7 +7,8 @@ from typing import NamedTuple, TypeVar
 
 from gpdial.dialogue.acts import Act, Item
 from gpdial.dialogue.belief import Belief
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, UNKNOWN, Constraints, Entity, members
+from gpdial.ontology.domain import DONTCARE, NOTHING, UNKNOWN, Constraints, members
+from gpdial.ontology.table import NAME, Entity
 from gpdial.support.sampling import pick
 
 T = TypeVar("T")
@@ -39,9 +40,13 @@ def offer(
         described = _at_most(
             style.limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng
         )
-        cells = [(slot, entity[slot]) for slot in described if entity[slot] not in _BLANK]
+        cells = [_cell(belief, entity, slot) for slot in described if entity[slot] not in _BLANK]
         if style.forthcoming:  # "a cheap one, and its phone number" gets both at once
-            cells += [_cell(entity, s) for s in belief.wanted if s != NAME and s not in dict(cells)]
+            cells += [
+                _cell(belief, entity, s)
+                for s in belief.wanted
+                if s != NAME and s not in dict(cells)
+            ]
         return Act("inform", ((NAME, entity[NAME]), *cells))
     domain = belief.domain
     rows = domain.search(constraints, belief.excluded).rows
@@ -81,11 +86,21 @@ def answer(belief: Belief, entity: Entity, style: Style, rng: Random) -> Act:
     if style.forthcoming and slots in ([], [NAME]):  # "tell me about it"
         slots = list(domain.constraint_slots[: style.limit])
     slots = slots or [pick([slot for slot in domain.requestable if slot != NAME], rng)]
-    cells = [_cell(entity, slot) for slot in _at_most(style.limit, slots, rng) if slot != NAME]
+    cells = [
+        _cell(belief, entity, slot) for slot in _at_most(style.limit, slots, rng) if slot != NAME
+    ]
     return Act("inform", ((NAME, entity[NAME]), *cells))
 
 
-def _cell(entity: Entity, slot: str) -> Item:
+def _cell(belief: Belief, entity: Entity, slot: str) -> Item:
+    if (
+        slot in belief.domain.tag_slots and slot in belief.slots
+    ):  # of several, the one that is wanted
+        wanted = belief.slots[slot].top
+        if wanted in belief.domain.position.get(slot, ()) and belief.domain.has(
+            entity, slot, wanted
+        ):
+            return slot, wanted
     return slot, NOTHING if entity[slot] is None else entity[slot]
 
 

@@ -17,9 +17,12 @@ class PyDialMask(Mask):
     def __init__(self, actions: Sequence[SummaryAction], settings: SummarySettings) -> None:
         super().__init__(actions, settings)
         self._inform = self.number[("inform",)]  # the actions without a slot follow it
+        asked = dict.fromkeys(action.slots[0] for action in actions if action.slots)
+        # Once all that can be asked is known, only slots that cannot would tell the matches apart.
+        self._enough = min(settings.inform_count_accepted, len(asked))
         # Per slot: the actions allowed when none, one, or two of its values have any mass.
         self._by_values_heard: list[tuple[str, list[int], list[int], list[int]]] = []
-        for slot in dict.fromkeys(action.slots[0] for action in actions if action.slots):
+        for slot in asked:
             every = [n for n, action in enumerate(actions) if action.slots[:1] == (slot,)]
             but_select = [n for n in every if actions[n].kind != "select"]
             self._by_values_heard.append((slot, [self.number["request", slot]], but_select, every))
@@ -38,7 +41,7 @@ class PyDialMask(Mask):
             allowed += [inform, inform + 1, inform + 2]
         else:
             if mode == BY_CONSTRAINTS:
-                enough = len(belief.accepted) >= settings.inform_count_accepted
+                enough = len(belief.accepted) >= self._enough
                 if enough or not belief.matches.discriminable:
                     allowed.append(inform)
             elif mode == BY_NAME and (venue or name_heard(belief)):

@@ -6,7 +6,8 @@ import numpy as np
 
 from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act
 from gpdial.dialogue.belief import Belief
-from gpdial.ontology.domain import NAME, Domain
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.sampling import pick
 

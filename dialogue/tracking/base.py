@@ -16,7 +16,8 @@ from gpdial.dialogue.belief import (
     slot_belief,
     wants_alternatives,
 )
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraints, Domain
+from gpdial.ontology.domain import DONTCARE, NOTHING, Constraints, Domain
+from gpdial.ontology.table import NAME
 
 from .evidence import Reading, needs_context, read
 

@@ -12,7 +12,8 @@ from gpdial.dialogue.belief import (
     NO_METHOD,
     RESTART,
 )
-from gpdial.ontology.domain import DONTCARE, NAME, Constraints, Domain
+from gpdial.ontology.domain import DONTCARE, Constraints, Domain
+from gpdial.ontology.table import NAME
 
 _METHOD_OF_TYPE = {"reqalts": BY_ALTERNATIVES, "bye": FINISHED}
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from gpdial.dialogue.acts import Act, Move, NBest
 from gpdial.dialogue.belief import METHODS, NO_METHOD, Belief, slot_belief
-from gpdial.ontology.domain import NAME
+from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 
 from .base import Readings, Tracker

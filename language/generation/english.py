@@ -11,7 +11,6 @@ from gpdial.language.glossary import entity_noun, slot_words
 from gpdial.language.words import ENGLISH, name_parts
 from gpdial.ontology.domain import (
     DONTCARE,
-    NAME,
     NOTHING,
     UNKNOWN,
     Constraint,
@@ -19,6 +18,7 @@ from gpdial.ontology.domain import (
     Domain,
     members,
 )
+from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 
 from .base import Passthrough, Wording

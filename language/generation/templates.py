@@ -11,7 +11,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from gpdial.dialogue.acts import Act, Item, parse_act
-from gpdial.ontology.domain import NAME, NOTHING, UNKNOWN
+from gpdial.ontology.domain import NOTHING, UNKNOWN
+from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_text
 

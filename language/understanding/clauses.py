@@ -4,7 +4,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from gpdial.language.words import EVERYDAY, SENTENCE_ENDS
-from gpdial.ontology.domain import DONTCARE, NAME, Constraint, Domain
+from gpdial.ontology.domain import DONTCARE, Constraint, Domain
+from gpdial.ontology.table import NAME
 
 from .lexicon import ANYTHING, ASKS, NUMBER, SLOT, THING, VALUE, Sense, Span
 

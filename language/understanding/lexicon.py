@@ -11,7 +11,8 @@ from rapidfuzz.process import extractOne
 
 from gpdial.language.glossary import entity_noun, slot_words, topic_words
 from gpdial.language.words import ENGLISH, EVERYDAY, PUNCTUATION, key, listed, stems, tokens
-from gpdial.ontology.domain import NAME, Domain
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
 
 LONGEST_PHRASE = 14  # in words
 VALUE, SLOT, ASKS, ANYTHING, THING, NUMBER = "value", "slot", "asks", "anything", "thing", "number"

@@ -2,7 +2,8 @@
 
 from gpdial.dialogue.acts import NULL, TYPE, Act, Item, NBest
 from gpdial.dialogue.tracking.evidence import asked_slot
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraint, Domain
+from gpdial.ontology.domain import DONTCARE, NOTHING, Constraint, Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 
 from .base import Parser, check_length, typed_act

@@ -1,33 +1,27 @@
-"""From a table of things to a domain: which columns are worth asking about, and in what form."""
+"""From a sheet to a catalogue: its typed table, and PyDial's view of it."""
 
 import re
-from collections.abc import Collection
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from gpdial.ontology.domain import NAME, NOTHING, UNKNOWN, Domain, Entity, normalise
-from gpdial.ontology.pydial_format.cleaning import Table
+import numpy as np
+
+from gpdial.ontology.catalogue import Catalogue
+from gpdial.ontology.columns.column import Cells, Column, ColumnType
+from gpdial.ontology.columns.words import heading_words, is_blank, value_of
+from gpdial.ontology.conditions import LEVELS
+from gpdial.ontology.domain import DONTCARE, NOTHING, UNKNOWN
+from gpdial.ontology.fields import read_fields
+from gpdial.ontology.table import NAME, Table
 from gpdial.ontology.words import DomainWords
 from gpdial.support.errors import InputError
 
-from .columns import Column, find_column, guess_name_column, label_of, read_columns
-from .numbers import FEW_NUMBERS, range_of, read_numbers, thirds
+from .bins import FEW_NUMBERS, thirds
+from .choices import Choices
+from .files.sheet import Sheet
+from .headings import find_heading, label_of
+from .questions import columns_to_ask, main_price
 
-MAX_SEARCHABLE = 30
-LONGEST_VALUE = 60
-_YES_NO = {"yes": "1", "y": "1", "true": "1", "1": "1", "no": "0", "n": "0", "false": "0", "0": "0"}
-_PRICE = re.compile(r"price|\b(cost|fee|fare|rent)s?\b")
-
-
-@dataclass(frozen=True)
-class Choices:
-    """What the user decides in place of the guesses. Columns go by their headings."""
-
-    entity_type: str | None = None
-    name_column: str | None = None
-    searchable: Collection[str] | None = None
-    ignored: Collection[str] = ()
-    decimal: str | None = None
+MAX_ASKED = 30
 
 
 class Role(NamedTuple):
@@ -35,144 +29,127 @@ class Role(NamedTuple):
 
     heading: str
     slot: str
+    type: str
+    unit: str
     use: str
 
 
-class Imported(NamedTuple):
-    domain: Domain
-    roles: list[Role]
-    rows_left_out: int
-
-
-def import_table(table: Table, name: str, choices: Choices) -> Imported:
-    if not re.fullmatch(r"[A-Za-z][A-Za-z0-9_]*", name):
-        raise InputError(f"A domain's name is letters and digits, such as Wines; {name!r} is not.")
-    columns, source = read_columns(table), table.source
-    if choices.name_column:
-        naming = find_column(columns, choices.name_column, source)
+def make_catalogue(table: Table, name: str, choices: Choices, source: str) -> Catalogue:
+    if choices.asked is None:
+        asked = columns_to_ask(table)
     else:
-        naming = guess_name_column(columns, source)
-    wanted = {find_column(columns, heading, source).slot for heading in choices.searchable or ()}
-    ignored = {find_column(columns, heading, source).slot for heading in choices.ignored}
-    ignored |= {"id"} - wanted
-    rows = _rows_to_keep(columns, naming)
+        columns = list(table.columns.values())
+        headings = [column.heading for column in columns]
+        named = dict.fromkeys(columns[find_heading(x, headings, source)] for x in choices.asked)
+        asked = [column for column in named if column.slot != NAME]
+    if len(asked) > MAX_ASKED:
+        raise InputError(f"--slots names {len(asked)} columns, over the limit of {MAX_ASKED}.")
+    entity_type = value_of(choices.entity_type or _singular(name))
+    words, informable = DomainWords(), {NAME: _names(table, entity_type)}
+    for column in table.columns.values():
+        if column.slot != NAME and (label := label_of(column.heading)) != column.slot:
+            words.slots[column.slot] = {"label": label}
+    price = main_price(table)
+    for column in asked:
+        slot, cells = _informable(column, column is price, table, words)
+        informable.setdefault(slot, cells)
+    if len(informable) == 1:  # PyDial needs something to ask, even if it never has to
+        slot = next(
+            x
+            for x in ("kind", "sortofthing", f"kind{len(table.columns)}")
+            if x not in table.columns
+        )
+        informable[slot] = Cells([entity_type], np.zeros(len(table), np.int32))
+    if choices.booking:
+        words.booking.update(read_fields(choices.booking))
+    return Catalogue(name, entity_type, table, informable, words, vars(choices))
 
-    slots, roles = _Slots(naming.only(rows), columns, choices.decimal), []
-    for column in (column.only(rows) for column in columns):
-        if column.slot == naming.slot:
-            slot, use = NAME, "names each thing"
-        elif column.slot in ignored or not column.counts:
-            slot, use = "", "left out"
-        else:
-            slot, use = slots.add(
-                column, None if choices.searchable is None else column.slot in wanted
+
+def roles(sheet: Sheet, catalogue: Catalogue) -> list[Role]:
+    columns = {column.heading: column for column in catalogue.table.columns.values()}
+    found = [
+        Role(heading, x.slot, x.type, x.unit, _use(x, catalogue)) for heading, x in columns.items()
+    ]
+    left_out = [x.heading for x in sheet.columns if x.heading and x.heading not in columns]
+    return found + [Role(heading, "", "", "", "left out") for heading in left_out]
+
+
+def _use(column: Column, catalogue: Catalogue) -> str:
+    words = catalogue.words
+    if column.slot == NAME:
+        return f"names each {catalogue.entity_type}"
+    if all(map(is_blank, column.texts)):
+        return "empty"
+    for slot, ranges in words.ranges.items():
+        if words.slots[slot]["ranges_of"] == column.slot:
+            spans = (
+                f"{x} ({a:.10g} to {b:.10g})" if x in LEVELS else x for x, (a, b) in ranges.items()
             )
-        roles.append(Role(column.heading, slot, use))
-    if len(slots.searched) == 1:
-        raise InputError(
-            f"No column of {source} has values that repeat, to search by. Name some with --slots."
+            return f"asked: {', '.join(spans)}"
+    use = "asked" if column.slot in catalogue.informable else "searched when named"
+    if column.type == ColumnType.YES_NO:
+        return f"{use}: yes or no"
+    if column.members is not None:
+        some = ", ".join(f"{value:.20}" for value, _ in column.values.most_common(4))
+        more = ", ..." if len(column.values) > 4 else ""
+        return f"{use}: {len(column.values)} values ({some}{more})"
+    if column.numbers is not None:
+        return f"{use}: {' to '.join(map(column.value_at, column.span))}"
+    return "searched for words" if column.type == ColumnType.TEXT else "told, and looked up"
+
+
+def _names(table: Table, entity_type: str) -> Cells:
+    """In acts each row needs a name of its own, so one that is taken or missing gains the id."""
+    column = table.columns.get(NAME)
+    spelt = [value_of(text) for text in column.texts] if column else []
+    given = Cells(spelt, column.codes).listed() if column else [""] * len(table)
+    taken, names = {"", NOTHING, DONTCARE, UNKNOWN}, []
+    for name, identity in zip(given, table.ids.tolist()):
+        while name in taken:
+            name = f"{name or entity_type} #{identity}"
+        taken.add(name)
+        names.append(name)
+    return Cells(names, np.arange(len(table), dtype=np.int32))
+
+
+def _informable(column: Column, price: bool, table: Table, words: DomainWords) -> tuple[str, Cells]:
+    """A column's slot in PyDial, and its cells there. Of several tags it gets the first."""
+    if column.members is not None:
+        words.spellings.update(_spellings(column))
+        return column.slot, Cells(
+            [own[0] if own else UNKNOWN for own in column.members], column.codes
         )
-    domain = slots.domain(name, normalise(choices.entity_type or _singular(name)))
-    return Imported(domain, roles, len(table.rows) - len(rows))
+    if column.numbers is None:
+        values = [UNKNOWN if is_blank(text) else value_of(text) for text in column.texts]
+        return column.slot, Cells(values, column.codes)
+    numbers = column.numbers.tolist()
+    known = column.by_row[~np.isnan(column.by_row)]
+    slot = "pricerange" if price and "pricerange" not in table.columns else f"{column.slot}range"
+    few = len(set(numbers)) <= FEW_NUMBERS + np.isnan(column.numbers).sum() and not price
+    if price and slot in table.columns:  # the owner has ranges of their own
+        return _informable(table.columns[slot], False, table, words)
+    if few or column.type != ColumnType.NUMBER or slot in table.columns:
+        values = [UNKNOWN if np.isnan(x) else column.value_at(x) for x in numbers]
+        return column.slot, Cells(values, column.codes)
+    ranges = words.ranges[slot] = thirds(known.tolist(), price)
+    words.slots[slot] = {"ranges_of": column.slot}
+    if slot != "pricerange":
+        words.slots[slot]["label"] = label_of(column.heading)
+    # A NaN sorts after the last range, which is where the unknown cells go.
+    places = np.searchsorted([most for _, most in ranges.values()], column.numbers)
+    return slot, Cells([*ranges, UNKNOWN], places.astype(np.int32)[column.codes])
 
 
-class _Slots:
-    """A domain, as it is built up from columns."""
-
-    def __init__(self, naming: Column, columns: list[Column], decimal: str | None) -> None:
-        self.searched: dict[str, list[str]] = {}
-        self._told: dict[str, list[str]] = {}
-        self._words = DomainWords()
-        self._taken = {column.slot for column in columns}
-        self._decimal = decimal
-        self._search_values(NAME, naming)
-
-    def add(self, column: Column, search: bool | None) -> tuple[str, str]:
-        """Gives the column's slot and its use. `search` is None unless the user has decided."""
-        slot = f"other{column.slot}" if column.slot in (NAME, "id") else column.slot
-        if (label := label_of(column.heading)) != slot:
-            self._words.slots[slot] = {"label": label}
-        role = None
-        if search or (search is None and self._is_promising(column)):
-            role = self._search(slot, column, forced=bool(search))
-        if slot not in self.searched:
-            cells = zip(column.cells, column.values)
-            self._told[slot] = [UNKNOWN if value == UNKNOWN else cell for cell, value in cells]
-        return role or (slot, "told when asked for")
-
-    def domain(self, name: str, entity_type: str) -> Domain:
-        columns = self.searched | self._told
-        entities: list[Entity] = [dict(zip(columns, row)) for row in zip(*columns.values())]
-        values = {slot: sorted(set(cells) - {UNKNOWN}) for slot, cells in self.searched.items()}
-        constraint_slots = [slot for slot in values if slot != NAME]
-        return Domain(
-            name, entity_type, values, constraint_slots, list(columns), entities, self._words
-        )
-
-    def _is_promising(self, column: Column) -> bool:
-        varied = len(column.counts) > 1 and 2 * column.counts.total() >= len(column.values)
-        return varied and not column.is_detail and len(self.searched) <= MAX_SEARCHABLE
-
-    def _search(self, slot: str, column: Column, forced: bool) -> tuple[str, str] | None:
-        counts = column.counts
-        if counts.keys() <= _YES_NO.keys():
-            self.searched[slot] = [_YES_NO.get(value, UNKNOWN) for value in column.values]
-            return slot, "searched: yes or no"
-        prices = bool(_PRICE.search(label_of(column.heading)))
-        numbers = read_numbers(list(counts), column.heading, self._decimal) or {}
-        distinct = set(numbers.values())
-        if len(distinct) > FEW_NUMBERS or (distinct and prices):
-            serial = len(distinct) == len(column.values) == max(distinct) - min(distinct) + 1
-            ranged = "pricerange" if prices and "pricerange" not in self._taken else f"{slot}range"
-            spare = (serial and not prices) or (prices and ranged != "pricerange")
-            if ranged not in self._taken and (forced or not spare):
-                return ranged, self._search_ranges(ranged, column, numbers)
-            if not forced:
-                return None
-        repeats = len(counts) <= max(0.6 * counts.total(), min(4, counts.total() - 1))
-        if forced or (repeats and max(map(len, counts)) <= LONGEST_VALUE):
-            return slot, self._search_values(slot, column)
-        return None
-
-    def _search_values(self, slot: str, column: Column) -> str:
-        self.searched[slot], spellings = column.merged()
-        self._words.spellings.update(spellings)
-        values = sorted(set(self.searched[slot]) - {UNKNOWN})
-        return (
-            f"searched: {len(values)} values ({', '.join(values[:4])}{', ...' * (len(values) > 4)})"
-        )
-
-    def _search_ranges(self, slot: str, column: Column, numbers: dict[str, float]) -> str:
-        prices = slot == "pricerange"
-        bins = thirds([numbers[value] for value in column.counts.elements()], prices)
-        bin_of = {value: range_of(number, bins) for value, number in numbers.items()}
-        self.searched[slot] = [bin_of.get(value, UNKNOWN) for value in column.values]
-        self._taken.add(slot)
-        self._words.ranges[slot] = bins
-        if not prices:
-            self._words.slots[slot] = {"label": label_of(column.heading)}
-        spans = [name + f" ({low:g} to {high:g})" * prices for name, (low, high) in bins.items()]
-        strays = [value for value in column.counts if value not in numbers]
-        unranged = (
-            f'; {len(strays)} such as "{strays[0]}" are no number, so in no range' if strays else ""
-        )
-        return f"searched: {', '.join(spans)}{unranged}"
-
-
-def _rows_to_keep(columns: list[Column], naming: Column) -> list[int]:
-    """Rows that have a name and something else, once each."""
-    if NOTHING in naming.counts:
-        raise InputError(f'A row is named "{NOTHING}", which dialogue acts reserve. Rename it.')
-    rows: dict[tuple[str, ...], int] = {}
-    for row, values in enumerate(zip(*(column.values for column in columns))):
-        if naming.values[row] not in (UNKNOWN, "total") and values.count(UNKNOWN) < len(values) - 1:
-            rows.setdefault(values, row)
-    if not rows:
-        raise InputError(f"No row has both a name, under {naming.heading}, and something else.")
-    return list(rows.values())
+def _spellings(column: Column) -> dict[str, str]:
+    """How the values are most often written."""
+    spellings = {}
+    for at in np.argsort(column.counts, kind="stable").tolist():
+        if (value := value_of(text := column.texts[at])) in column.values and value != text:
+            spellings[value] = " ".join(text.split())
+    return spellings
 
 
 def _singular(name: str) -> str:
     """Each of the BoardGames is a "board game"."""
-    plural = re.sub(r"(?<!mov)ies$", "y", label_of(name))
-    return re.sub(r"(?<=ss|sh|ch)es$|(?<![su])s$", "", plural)
+    plural = re.sub(r"(?<!mov)ies$", "y", " ".join(heading_words(name)))
+    return re.sub(r"(?<=ss|sh|ch)es$|(?<=bus)es$|(?<![su])s$", "", plural)

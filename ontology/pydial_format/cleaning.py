@@ -5,7 +5,10 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, UNKNOWN, Domain, Entity, normalise
+from gpdial.ontology.catalogue import Catalogue
+from gpdial.ontology.columns.words import normalise
+from gpdial.ontology.domain import DONTCARE, NOTHING, UNKNOWN, Domain
+from gpdial.ontology.table import NAME, Entity, Table
 from gpdial.ontology.words import DomainWords
 from gpdial.support.errors import InputError, nearest
 
@@ -20,13 +23,15 @@ class Rules(NamedTuple):
     requestable: list[str]
 
 
-class Table(NamedTuple):
+class StoredRows(NamedTuple):
     source: str
     columns: list[str]
     rows: Sequence[Sequence[str | None]]
 
 
-def clean_domain(name: str, rules: Rules, table: Table) -> tuple[Domain, list[str]]:
+def clean_domain(
+    name: str, rules: Rules, table: StoredRows, catalogue: Catalogue | None = None
+) -> tuple[Domain, list[str]]:
     """The domain, and a note for each thing that was mended.
 
     Values in no row and repeated names stay: PyDial's domains have both, and its results
@@ -36,6 +41,17 @@ def clean_domain(name: str, rules: Rules, table: Table) -> tuple[Domain, list[st
     listed: dict[str, list[str]] = {NAME: []}
     listed |= {normalise(slot): values for slot, values in rules.values.items()}
     constraint_slots = list(dict.fromkeys(map(normalise, rules.constraint_slots)))
+    if naming := [slot for slot in constraint_slots if slot in (NAME, "id")]:
+        notes.append(
+            f'dropped {_some(naming)} from "system_requestable", as it picks out one entity'
+        )
+        constraint_slots = [slot for slot in constraint_slots if slot not in naming]
+    if NAME not in map(normalise, table.columns):
+        notes.append("numbered the rows, as there is no column name")
+        named = [
+            [*row, f"{rules.entity_type} {number}"] for number, row in enumerate(table.rows, 1)
+        ]
+        table = StoredRows(table.source, [*table.columns, NAME], named)
     _check_constraint_slots(constraint_slots, listed, rules.source)
     stated = list(dict.fromkeys(map(normalise, rules.requestable)))
     added = [slot for slot in (NAME, *constraint_slots) if slot not in stated]
@@ -49,10 +65,15 @@ def clean_domain(name: str, rules: Rules, table: Table) -> tuple[Domain, list[st
             raise InputError(f"{rules.source}: the slot {slot} has no values, nor has its column.")
     entity_type = normalise(rules.entity_type)
     words = DomainWords(spellings=_spellings(table, listed))
-    return Domain(name, entity_type, values, constraint_slots, requestable, entities, words), notes
+    typed = None
+    if catalogue:  # only the rules were edited, so the columns keep their types and headings
+        shown = [x for x in catalogue.table.columns.values() if x.slot in (*requestable, *values)]
+        typed, words = Table(shown, catalogue.table.ids), catalogue.words
+    slots = values, constraint_slots, requestable
+    return Domain(name, entity_type, *slots, entities, words, typed), notes
 
 
-def _spellings(table: Table, informable: Iterable[str]) -> dict[str, str]:
+def _spellings(table: StoredRows, informable: Iterable[str]) -> dict[str, str]:
     """How each value is most often written, where that is not its normal form."""
     columns = [normalise(column) for column in table.columns]
     places = [columns.index(slot) for slot in informable]
@@ -69,11 +90,6 @@ def _check_constraint_slots(slots: list[str], informable: Iterable[str], source:
     if not slots:
         raise InputError(f'{source}: "system_requestable" must list at least one slot.')
     for slot in slots:
-        if slot in (NAME, "id"):
-            raise InputError(
-                f'{source}: {slot} picks out one entity, so it cannot be "system_requestable". '
-                "Remove it from that list."
-            )
         if slot not in informable:
             raise InputError(
                 f'{source}: {slot} is "system_requestable" but not "informable". '
@@ -82,7 +98,7 @@ def _check_constraint_slots(slots: list[str], informable: Iterable[str], source:
 
 
 def _entities(
-    table: Table, slots: list[str], informable: set[str], notes: list[str]
+    table: StoredRows, slots: list[str], informable: set[str], notes: list[str]
 ) -> list[Entity]:
     columns = [normalise(column) for column in table.columns]
     for slot in slots:

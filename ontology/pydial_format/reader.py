@@ -1,23 +1,24 @@
 """Reading PyDial's `-rules.json` and `-dbase.db`."""
 
+import hashlib
 import logging
 import sqlite3
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from gpdial.ontology.catalogue import Catalogue, read_catalogue
 from gpdial.ontology.domain import Domain
-from gpdial.ontology.words import read_words
 from gpdial.support.errors import InputError, nearest
-from gpdial.support.files import read_json, search_folders
+from gpdial.support.files import as_text, read_json, read_text, search_folders
 
-from .cleaning import Rules, Table, clean_domain
+from .cleaning import Rules, StoredRows, clean_domain
+from .words_file import read_words
 
 ONTOLOGIES = Path("ontology/ontologies")
-RULES, DATABASE, WORDS = "-rules.json", "-dbase.db", "-words.json"
 MAX_ROWS = 1_000_000
+RULES, DATABASE, WORDS = "-rules.json", "-dbase.db", "-words.json"
 
 log = logging.getLogger(__name__)
 
@@ -40,19 +41,33 @@ def load_domain(name: str, root: Path | None = None, databases: Path | None = No
             f"folder nor under the root{f' {root}' if root else ''}. If it is one of PyDial's, "
             f"pass --root with the folder that holds {ONTOLOGIES}. {nearest(name, available)}"
         )
-    rules_path = available[name]
-    rules = _read_rules(rules_path)
-    table = read_sqlite((databases or rules_path.parent) / (name + DATABASE), name)
-    domain, notes = clean_domain(name, rules, table)
-    if (words_path := rules_path.with_name(name + WORDS)).is_file():
-        words = read_words(words_path, domain.position, domain.requestable)
-        domain.words = replace(words, spellings=domain.words.spellings | words.spellings)
-    if notes:
-        log.warning("Cleaned %s: %s.", name, "; ".join(notes))
+    domain, catalogue = read_domain(name, available[name], databases)
+    if (words := available[name].with_name(name + WORDS)).is_file():
+        domain.words = read_words(words, domain, catalogue.retired if catalogue else ())
     return domain
 
 
-def quoted(identifier: str) -> str:
+def read_domain(
+    name: str, rules: Path, databases: Path | None = None
+) -> tuple[Domain, Catalogue | None]:
+    """Without its owner's words. Hand edits to the rules or to PyDial's table are honoured."""
+    text, path = read_text(rules), (databases or rules.parent) / (name + DATABASE)
+    with _opened(path) as database:
+        catalogue = read_catalogue(database, name, path)
+        if catalogue and digest(text) in catalogue.rules:
+            return catalogue.domain(), catalogue
+        stored = _read_rows(database, name, path)
+    domain, notes = clean_domain(name, _read_rules(rules), stored, catalogue)
+    if notes:
+        log.warning("Cleaned %s: %s.", name, "; ".join(notes))
+    return domain, catalogue
+
+
+def digest(rules: str) -> str:
+    return hashlib.sha256(rules.encode()).hexdigest()[:16]
+
+
+def sql_name(identifier: str) -> str:
     """A table's or a column's name, as text that SQL cannot mistake."""
     return '"' + identifier.replace('"', '""') + '"'
 
@@ -81,22 +96,14 @@ def _read_rules(path: Path) -> Rules:
     )
 
 
-def sqlite_tables(path: Path) -> list[str]:
-    with _opened(path) as database:
-        query = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'sqlite_%'"
-        return [name for (name,) in database.execute(query)]
-
-
-def read_sqlite(path: Path, name: str) -> Table:
-    if not sqlite_tables(path):
+def _read_rows(database: sqlite3.Connection, name: str, path: Path) -> StoredRows:
+    if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
         raise InputError(f"The database {path} is empty. It needs a table called {name}.")
-    with _opened(path) as database:
-        cursor = database.execute(f"SELECT * FROM {quoted(name)}")
-        columns = [column[0] for column in cursor.description]
-        rows = cursor.fetchmany(MAX_ROWS + 1)
+    cursor = database.execute(f"SELECT * FROM {sql_name(name)}")
+    columns, rows = [column[0] for column in cursor.description], cursor.fetchmany(MAX_ROWS + 1)
     if len(rows) > MAX_ROWS:
         raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
-    return Table(str(path), columns, [[as_text(cell) for cell in row] for row in rows])
+    return StoredRows(str(path), columns, [[as_text(cell) for cell in row] for row in rows])
 
 
 @contextmanager
@@ -108,12 +115,3 @@ def _opened(path: Path) -> Iterator[sqlite3.Connection]:
             yield database
     except sqlite3.Error as error:
         raise InputError(f"Cannot read {path}: {error}.") from None
-
-
-def as_text(cell: Any) -> str | None:
-    """SQLite and JSON both let a 4 be stored as 4, 4.0 or "4", and a yes as true."""
-    if cell is None or isinstance(cell, str):
-        return cell
-    if isinstance(cell, bool) or (isinstance(cell, float) and cell.is_integer()):
-        return str(int(cell))
-    return str(cell)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from gpdial.dialogue.belief import DISCOURSE_ACTS, METHODS, Belief, summarised
-from gpdial.ontology.domain import NAME, NOTHING, Constraints, Domain
+from gpdial.ontology.domain import NOTHING, Constraints, Domain
+from gpdial.ontology.table import NAME
 from gpdial.policy.gp.regression import Floats
 
 Layout = dict[str, int]  # each block's name and length, in the vector's order

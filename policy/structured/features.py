@@ -12,7 +12,8 @@ import numpy as np
 from gpdial.dialogue.actions.base import SummaryAction
 from gpdial.dialogue.acts import Item
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Domain, Entity
+from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
+from gpdial.ontology.table import NAME, Entity
 
 from .layout import DIALOGUE_FEATURES, DIALOGUE_NAMES, SLOT_FEATURES, SLOT_NAMES
 

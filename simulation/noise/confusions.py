@@ -10,7 +10,8 @@ from rapidfuzz.distance import Levenshtein
 from rapidfuzz.process import cdist
 
 from gpdial.dialogue.acts import ACT_TYPES, TYPE, Act, Item
-from gpdial.ontology.domain import NAME, Domain
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.sampling import Weighted, pick
 
 _TYPES = tuple(name for name, kind in ACT_TYPES.items() if kind.simulated)

@@ -4,7 +4,8 @@ from collections.abc import Container
 from random import Random
 
 from gpdial.dialogue.acts import BYE, NULL, Act
-from gpdial.ontology.domain import DONTCARE, NAME
+from gpdial.ontology.domain import DONTCARE
+from gpdial.ontology.table import NAME
 
 from .goals import Goal
 from .habits import Habits

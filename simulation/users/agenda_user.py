@@ -4,7 +4,8 @@ from collections.abc import Container, Sequence
 from random import Random
 
 from gpdial.dialogue.acts import NULL, TYPE, Act, Item
-from gpdial.ontology.domain import DONTCARE, NAME, NOTHING, Constraint, Domain
+from gpdial.ontology.domain import DONTCARE, NOTHING, Constraint, Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 from gpdial.support.sampling import pick
 

@@ -10,7 +10,8 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from gpdial.ontology.domain import DONTCARE, NAME, Constraints, Domain
+from gpdial.ontology.domain import DONTCARE, Constraints, Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError
 from gpdial.support.sampling import Weighted, pick
 from gpdial.support.settings import Count, Settings, Whole
@@ -47,7 +48,7 @@ class Goal:
         """Whether some row of this name meets the constraints, the accepted name aside."""
         wanted = [x for x in self.constraints.items() if x[1] != DONTCARE and x[0] != NAME]
         return venue != self.rejected and any(
-            all(entity[slot] == value for slot, value in wanted)
+            all(domain.has(entity, slot, value) for slot, value in wanted)
             for entity in domain.named.get(venue, ())
         )
 

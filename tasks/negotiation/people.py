@@ -10,9 +10,8 @@ from random import Random
 import numpy as np
 from scipy.spatial import KDTree
 
-from gpdial.ontology.pydial_format.reader import as_text
 from gpdial.support.errors import InputError
-from gpdial.support.files import read_json_lines
+from gpdial.support.files import as_text, read_json_lines
 from gpdial.support.formats import NEGOTIATION_GAMES
 
 from .game import ACCEPTS, ASKS_REPEAT, HANGS_UP, SLOTS, User

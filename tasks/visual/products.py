@@ -1,14 +1,17 @@
 """A product table's columns, as questions whose answers are exact."""
 
 import logging
+import math
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path, PurePosixPath
 
-from gpdial.ontology.domain import UNKNOWN, normalise
-from gpdial.ontology.importing.columns import Column, read_columns
-from gpdial.ontology.importing.numbers import FEW_NUMBERS, range_of, read_numbers, thirds
-from gpdial.ontology.importing.tables import read_table
+from gpdial.ontology.columns.column import Cells, Column, ColumnType
+from gpdial.ontology.columns.words import is_blank, normalise, unaccented, value_of
+from gpdial.ontology.importing.bins import FEW_NUMBERS, range_of, thirds
+from gpdial.ontology.importing.choices import Choices
+from gpdial.ontology.importing.files.reading import read_sheet
+from gpdial.ontology.importing.typed import type_sheet
 from gpdial.support.errors import InputError
 
 from .questions import MAX_OPTIONS, Question
@@ -18,8 +21,13 @@ log = logging.getLogger(__name__)
 
 def table_questions(path: Path, digests: Mapping[str, str]) -> list[Question]:
     """`digests` is by each photo's path in its folder. One column must name those files."""
-    columns, named = read_columns(read_table(path)), _by_every_name(digests)
-    matches = {x: [named.get(_path(cell)) for cell in x.cells] for x in columns}
+    columns, named = (
+        list(type_sheet(read_sheet(path), Choices())[0].columns.values()),
+        _by_every_name(digests),
+    )
+    matches = {
+        x: [named.get(_path(cell)) for cell in Cells(x.texts, x.codes).listed()] for x in columns
+    }
     key = max(matches, key=lambda column: len(set(matches[column]) - {None}))
     if not any(photos := matches[key]):
         raise InputError(f"No column of {path} holds the names of the photos' files.")
@@ -45,11 +53,14 @@ def _path(text: str) -> str:
 
 
 def _question(column: Column, photos: Sequence[str | None]) -> Question | None:
-    name, (cells, _) = column.heading, column.merged()
-    values = {photo: cell for photo, cell in zip(photos, cells) if photo and cell != UNKNOWN}
+    name, rows = column.heading, {photo: row for row, photo in enumerate(photos) if photo}
+    spelt = {unaccented(value): value for value in column.values}
+    cells = {photo: value_of(column.text(row)) for photo, row in rows.items()}
+    values = {photo: spelt.get(unaccented(x), x) for photo, x in cells.items() if not is_blank(x)}
     distinct = sorted(set(values.values()))
-    if len(distinct) > FEW_NUMBERS and (numbers := read_numbers(distinct, name, None)):
-        known = {photo: numbers[cell] for photo, cell in values.items() if cell in numbers}
+    if len(distinct) > FEW_NUMBERS and column.type == ColumnType.NUMBER:
+        numbers = {photo: float(column.by_row[rows[photo]]) for photo in values}
+        known = {photo: number for photo, number in numbers.items() if not math.isnan(number)}
         ranges = thirds(list(known.values()), prices=False)
         distinct = list(ranges)
         values = {photo: range_of(number, ranges) for photo, number in known.items()}

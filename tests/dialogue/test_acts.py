@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpdial.dialogue.acts import NULL, Act, parse_act
-from gpdial.ontology.domain import normalise
+from gpdial.ontology.columns.words import normalise
 
 
 @pytest.mark.parametrize(

@@ -100,6 +100,7 @@ def test_search_equals_a_scan(data):
         ({"informable": {"colour": VALUES["colour"], "size": []}}, "added"),
         ({"rows": [(n.title(), f" {c.upper()}", s, int(p)) for n, c, s, p in ROWS]}, ""),
         ({"rows": [*ROWS, (None, "red", "big", ""), (" ", "red", "big", "")]}, "dropped 2 rows"),
+        ({"system_requestable": ["name", "colour", "size"]}, 'dropped "name"'),
         ({"columns": "Name, COLOUR, Size, phone"}, ""),
     ],
 )
@@ -138,7 +139,6 @@ def test_odd_domains_train(odd, policy):
     [
         ({"rows": []}, "Shops-dbase.db has no rows"),
         ({"columns": "name, color, size, phone"}, "no column colour. Did you mean color?"),
-        ({"system_requestable": ["name", "size"]}, "name picks out one entity"),
         ({"system_requestable": ["sise"]}, "Did you mean size?"),
         ({"system_requestable": "size"}, "must be a list"),
         ({"rows": [("None", "red", "big", "1")]}, 'named "none"'),
@@ -164,6 +164,23 @@ def test_a_damaged_file_is_named(file, content, cause):
     Path(f"ontology/ontologies/Shops-{file}").write_bytes(content)
     with pytest.raises(InputError, match=f"Shops-{file}.*{cause}"):
         load_domain("Shops")
+
+
+def test_rows_without_a_name_column_are_numbered(caplog):
+    write_shops(
+        [row[1:] for row in ROWS], "colour, size, phone", informable={"colour": [], "size": []}
+    )
+    assert load_domain("Shops").entities[1]["name"] == "shop 2"
+    assert "numbered the rows" in caplog.text
+
+
+def test_a_gp_learns_where_a_slot_is_never_asked():
+    write_shops(system_requestable=["size"])
+    rules, learnt = (
+        learning_curve(Experiment(task_config("env1-Shops", policy), 0), [100], 100)[0]
+        for policy in ("hdc", "structured")
+    )
+    assert min(rules.success, learnt.success) > 0.95
 
 
 def test_goal_bounds_that_nothing_meets(restaurants):

@@ -147,7 +147,7 @@ def test_meshes_replace_the_furniture(shared):
         ({"things": [{"name": "sofa", "color": "red", "at": [1, 1]}]}, "Did you mean colour"),
         ({"things": [{"name": "sofa", "colour": "red", "at": [20, 1]}]}, "in no room"),
         ({"things": [{"name": "sofa", "colour": "red"}]}, "lacks a key 'at'"),
-        ({"version": 2}, "version 1"),
+        ({"version": 2}, "up to 1"),
     ],
 )
 def test_a_bad_flat(change, message):

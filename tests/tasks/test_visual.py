@@ -116,7 +116,7 @@ def test_an_answer_names_its_option():
         ("[[question]]\nask = 'Hue?'\noption = []", "Did you mean options"),
         ("[[questions]]", "Did you mean question"),
         ("question = 3", "must have"),
-        ("version = 2", "version 1"),
+        ("version = 2", "up to 1"),
         ("ask = ", "not valid TOML"),
     ],
 )

@@ -1,0 +1,1 @@
+"""Typed columns: what a cell means, beside the text that its owner sees."""
