@@ -1,4 +1,8 @@
 from .adaptation.users import Users as Users
+from .conversation.booking.ledger import Booking as Booking
+from .conversation.booking.ledger import Bookings as Bookings
+from .conversation.booking.ledger import Refused as Refused
+from .conversation.booking.webhook import Webhook as Webhook
 from .conversation.bot import Bot as Bot
 from .conversation.dialogue import Dialogue as Dialogue
 from .conversation.reply import Reply as Reply
@@ -7,6 +11,7 @@ from .dialogue.actions.base import SummaryAction as SummaryAction
 from .dialogue.actions.base import SummarySettings as SummarySettings
 from .dialogue.acts import Act as Act
 from .dialogue.acts import parse_act as parse_act
+from .dialogue.answers import Answer as Answer
 from .dialogue.belief import Belief as Belief
 from .dialogue.tracking.base import Tracker as Tracker
 from .experiment.api import evaluate as evaluate

@@ -166,6 +166,14 @@ deployment_flags: Callable[[Any], Any] = together(
         is_flag=True,
         help="Learn from each dialogue's outcome, and save a new iteration.",
     ),
+    click.option("--webhook", metavar="URL", help="Post each booking here, as JSON."),
+    click.option(
+        "--webhook-timeout",
+        type=click.FloatRange(0.01, 50),
+        default=10,
+        show_default=True,
+        help="Seconds to wait for its answer.",
+    ),
 )
 
 
@@ -174,10 +182,15 @@ def deploy(
     domains: tuple[str, ...],
     seed: int | None,
     learn: bool,
+    webhook: str | None,
+    webhook_timeout: float,
+    store: Path | None,
     root: Path | None,
     overrides: tuple[str, ...],
     **flags: str | None,
 ) -> "Deployment":
+    from gpdial.conversation.booking.ledger import Bookings
+    from gpdial.conversation.booking.webhook import Webhook
     from gpdial.experiment.deployment import Deployment, domains_config
 
     if bool(config) == bool(domains):
@@ -190,10 +203,18 @@ def deploy(
         settings = domains_config(
             listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)]
         )
+    backend = Webhook(webhook, webhook_timeout) if webhook is not None else None
     deployment = Deployment(settings, seed)
+    deployment.bot.bookings = Bookings(ledger_path(store), backend)
     if learn:
         deployment.check_can_learn()
     return deployment
+
+
+def ledger_path(store: Path | None) -> Path:
+    from gpdial.conversation.booking.ledger import DEFAULT_PATH
+
+    return store.with_suffix(".bookings.sqlite") if store else DEFAULT_PATH
 
 
 seeds_flag = click.option(

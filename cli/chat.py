@@ -11,7 +11,7 @@ import click
 
 from gpdial.support.errors import InputError
 
-from .arguments import config_flags, deploy, deployment_flags, option_flags
+from .arguments import FILE, config_flags, deploy, deployment_flags, option_flags
 from .display import print_table, printable, say
 from .lines import input_lines, json_object
 
@@ -33,6 +33,7 @@ BAR_WIDTH = 20
     is_flag=True,
     help="Show the belief, and each action's mean and deviation.",
 )
+@click.option("--store", type=FILE, help="Bookings go beside it, as they do for serve.")
 @config_flags
 def chat(learn: bool, details: bool, as_json: bool, **source: Any) -> None:
     """Talk to a policy. Type words, or acts such as inform(food=thai); Ctrl-D ends."""

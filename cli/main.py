@@ -12,6 +12,7 @@ from gpdial.support.errors import InputError
 
 from .adapt import adapt
 from .benchmark import benchmark
+from .bookings import bookings
 from .chat import chat
 from .domain import domain
 from .embodied import embodied
@@ -35,6 +36,7 @@ from .visual import visual
         parse,
         domain,
         serve,
+        bookings,
         adapt,
         visual,
         embodied,

@@ -73,7 +73,7 @@ def serve(
         from gpdial.server.service import Limits
 
     running.serve(
-        deploy(learn=learn, **source),
+        deploy(learn=learn, store=store, **source),
         host,
         port,
         token,

@@ -19,7 +19,8 @@ from gpdial.support.errors import InputError, nearest
 from gpdial.support.parts import Choice, Seam
 from gpdial.support.settings import instance
 
-from .dialogue import Dialogue
+from .booking.ledger import Bookings
+from .dialogue import Dialogue, Shared
 from .pipeline import Pipeline
 from .settings import BotSettings
 
@@ -44,9 +45,11 @@ class Bot:
         tracker: ByDomain[Tracker] | None = None,
         wording: ByDomain[Wording] | None = None,
         judge: ByDomain[Judge] | None = None,
+        bookings: Bookings | None = None,
     ) -> None:
         self.settings = instance(BotSettings).require("settings", settings or BotSettings())
         self.users = users and instance(Users).require("users", users)
+        self.bookings = instance(Bookings).require("bookings", bookings or Bookings())
         listed = list(policies) if isinstance(policies, Iterable) else [policies]
         domains = {instance(Policy).require("policy", x).domain.name: x.domain for x in listed}
         if not listed or len(domains) < len(listed):
@@ -59,7 +62,7 @@ class Bot:
             name: Pipeline(
                 domain,
                 partial(PARSERS.make, parsers[name], domain),
-                TRACKERS.make(trackers[name], domain),
+                self._tracker(TRACKERS.make(trackers[name], domain)),
                 policy.masked_by(PoliteMask) if self.settings.manners else policy,
                 WORDINGS.make(wordings[name], domain),
                 JUDGES.make(judges[name], domain),
@@ -74,11 +77,11 @@ class Bot:
 
         With `user`, it is that user's own policy that decides and learns.
         """
-        return Dialogue(self.pipelines, self.settings, self.users, seed, learning, user)
+        return Dialogue(self._shared(), seed, learning, user)
 
     def resume(self, state: str | Mapping[str, Any]) -> Dialogue:
         """The dialogue that `to_json`, or `state`, was taken from."""
-        return Dialogue.restored(self.pipelines, self.settings, self.users, state)
+        return Dialogue.restored(self._shared(), state)
 
     def warm_up(self, estimates: bool = False) -> None:
         """Build the parsers and tables now, so that the first reply is as quick as the rest."""
@@ -86,7 +89,15 @@ class Bot:
             pipeline.lexicon.spot("")
             for slot in pipeline.domain.values:
                 pipeline.domain.codes(slot)
+            for column in pipeline.domain.table.columns.values():
+                column.prepare()
             self.open(0).hear([("inform()", 1.0)], name).as_dict(details=estimates)
+
+    def _tracker(self, tracker: Tracker) -> Tracker:
+        return tracker.searching_every_slot() if self.settings.manners else tracker
+
+    def _shared(self) -> Shared:
+        return Shared(self.pipelines, self.settings, self.bookings, self.users)
 
 
 def _by_domain(

@@ -4,19 +4,28 @@ import json
 import logging
 import secrets
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from functools import cached_property, partial
+from dataclasses import dataclass, replace
+from functools import partial
 from random import Random
 from typing import Any
 
 from gpdial.adaptation.slot_filling import structured_part
 from gpdial.adaptation.users import Users, check_user_id
-from gpdial.dialogue.acts import BYE, HELLO, Act, Move, NBest, likeliest, parse_act
-from gpdial.dialogue.belief import Belief
-from gpdial.language.generation.english import lead_in
-from gpdial.language.generation.topics import ask_for_domain
+from gpdial.dialogue.acts import (
+    BYE,
+    HELLO,
+    REQMORE,
+    UNHEARD,
+    Act,
+    Move,
+    NBest,
+    likeliest,
+    parse_act,
+)
+from gpdial.dialogue.answers import Answer, Kind
+from gpdial.language.generation.topics import before_any_domain
 from gpdial.language.understanding.base import check_length, typed_act
-from gpdial.language.understanding.topics import commanded_domain, domain_of_act, likeliest_domain
+from gpdial.language.understanding.topics import commanded_domain, domain_of_act, split_by_domain
 from gpdial.ontology.domain import Constraints
 from gpdial.policy.agent import Agent, settled_values
 from gpdial.policy.base import Decision, Episode
@@ -25,11 +34,16 @@ from gpdial.support.errors import InputError, nearest
 from gpdial.support.formats import DIALOGUE
 from gpdial.support.settings import BOOLEAN, whole
 
+from .answering import plain_answer
+from .booking.ledger import Bookings
+from .exchange import Exchange
 from .hypotheses import check_slots, read_nbest
 from .pipeline import Pipeline
 from .reply import Reply
 from .settings import BotSettings
-from .small_talk import COURTESIES, means_goodbye, small_talk
+from .small_talk import COURTESIES, stock_answer
+from .topic import BY_RULE, Step, Topic
+from .turn import as_pydial_has_it
 
 MAX_TURNS = 1000  # of any kind
 _SEED = whole(-(2**64), 2**64)
@@ -37,21 +51,14 @@ _SEED = whole(-(2**64), 2**64)
 log = logging.getLogger(__name__)
 
 
-@dataclass
-class _Step:
-    """A turn that a policy decided."""
+@dataclass(frozen=True)
+class Shared:
+    """What all of a bot's dialogues have in common."""
 
-    domain: str
-    nbest: NBest
-    belief: Belief
-    move: Move
-    decision: Decision | None  # None once stored and restored
-
-    @cached_property
-    def stored(self) -> tuple[Any, ...]:
-        """A server stores the whole dialogue after every turn."""
-        scored = tuple((str(act), confidence) for act, confidence in self.nbest)
-        return self.domain, scored, str(self.move.act), self.move.action
+    pipelines: Mapping[str, Pipeline]
+    settings: BotSettings
+    bookings: Bookings
+    users: Users | None
 
 
 class Dialogue:
@@ -59,34 +66,33 @@ class Dialogue:
 
     def __init__(
         self,
-        pipelines: Mapping[str, Pipeline],
-        settings: BotSettings,
-        users: Users | None = None,
+        shared: Shared,
         seed: int | None = None,
         learning: bool = False,
         user: str | None = None,
     ) -> None:
-        self._pipelines, self._settings, self._users = pipelines, settings, users
+        self._shared, self._users = shared, shared.users
+        self._pipelines, self._settings = shared.pipelines, shared.settings
         self.seed = secrets.randbits(48) if seed is None else _SEED.require("seed", seed)
         self.user = None if user is None else check_user_id(user)
         # A user's dialogues teach only their own policy.
         self.learning = BOOLEAN.require("learning", learning) and user is None
         self._starter: int | None = None
         if user is not None:
-            if users is None:
+            if self._users is None:
                 raise InputError("To adapt to users, make the bot with users=gpdial.Users(path).")
-            for pipeline in pipelines.values():
+            for pipeline in self._pipelines.values():
                 structured_part(pipeline.policy)
-        self.domain = next(iter(pipelines)) if len(pipelines) == 1 else None
+        self.domain = next(iter(self._pipelines)) if len(self._pipelines) == 1 else None
         self.turns = 0
         self.over = False  # goodbye has been said
         self.success: bool | None = None
         self._rng = Random(0)
-        self._agents: dict[str, Agent] = {}
-        self._steps: list[_Step] = []
+        self._topics: dict[str, Topic] = {}  # the latest last
+        self._steps: list[Step] = []
         self._held = ""  # what was said before any domain was clear
-        self._question = HELLO  # the last thing the system said, whether or not a policy chose it
-        self.greeting = self._aside(HELLO)
+        self._question = HELLO  # what the user's next turn answers
+        self.greeting = self._reply(Answer(Kind.SAY, HELLO))
 
     def say(self, text: str) -> Reply:
         """Reply to words, or to a typed act such as `inform(food=thai)`."""
@@ -98,22 +104,18 @@ class Dialogue:
             text = "hello()"
         if typed := typed_act(text):
             return self.hear([(typed, 1.0)], domain)
-        if not domain and len(pipelines) > 1 and self._settings.topic_tracker == "keyword":
-            lexicons = {name: pipeline.lexicon for name, pipeline in pipelines.items()}
-            domain = likeliest_domain(text, lexicons, self.domain)
-        domain = domain or self.domain
-        if domain is None:
-            nbest = next(iter(pipelines.values())).understand(text, HELLO)
-            if nbest[0][0].items:
-                self._held = text[:200]
-            return self._turn(nbest, None)
-        question = self._question if domain == self.domain else HELLO
-        if self._held:
-            text, self._held = f"{self._held}. {text[:1700]}", ""
-        nbest = pipelines[domain].understand(text, question)
-        if domain != self.domain and nbest[0][0].type in ("null", *COURTESIES):
-            nbest = [(Act("inform"), 1.0)]  # "I'm hungry" says nothing but the domain
-        return self._turn(nbest, domain)
+        if domain or len(pipelines) == 1 or self._settings.topic_tracker != "keyword":
+            return self._understand(text, domain or self.domain)
+        lexicons = {name: pipeline.lexicon for name, pipeline in pipelines.items()}
+        *firsts, last = split_by_domain(text, lexicons, self.domain)
+        if not firsts or not self._settings.manners:
+            return self._understand(*last)
+        # Of two questions in one reply, the answer could not be told apart. So both show rows.
+        first = self._understand(*firsts[0], showing=True)
+        if self.over:
+            return first
+        self.turns -= 1
+        return self._understand(*last, showing=True).after(first)
 
     def hear(self, scored: Iterable[tuple[Act | str, float]], domain: str | None = None) -> Reply:
         """Reply to an n-best list from an understanding of your own."""
@@ -143,48 +145,47 @@ class Dialogue:
                 if self.user and self._users:
                     self._users.record(self.user, name, self.state, episode, success)
                 else:
-                    self._agents[name].policy.learn(episode)
+                    self._topics[name].agent.policy.learn(episode)
         self.over, self.success = True, success
         return total
 
     @property
+    def awaits_yes(self) -> bool:
+        """Whether the next turn may call the back end, and so take a while."""
+        return any(topic.desk.draft.read_back for topic in self._topics.values())
+
+    @property
     def state(self) -> dict[str, Any]:
-        """What was heard and said. Beliefs follow from these, so they are not stored."""
+        """What was heard, said and shown. Beliefs follow from these, so they are not stored."""
         return {
             "format": "gpdial dialogue", "version": DIALOGUE.version, "seed": self.seed,
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
             "over": self.over, "success": self.success, "user": self.user,
             "starter": self._starter, "held": self._held, "question": str(self._question),
             "steps": [step.stored for step in self._steps],
+            "topics": {name: topic.state() for name, topic in self._topics.items()},
         }  # fmt: skip
 
     def to_json(self) -> str:
         return json.dumps(self.state)
 
     @classmethod
-    def restored(
-        cls,
-        pipelines: Mapping[str, Pipeline],
-        settings: BotSettings,
-        users: Users | None,
-        stored: str | Mapping[str, Any],
-    ) -> "Dialogue":
+    def restored(cls, shared: Shared, stored: str | Mapping[str, Any]) -> "Dialogue":
         try:
             state = json.loads(stored) if isinstance(stored, str) else stored
-            DIALOGUE.check(state["version"], "This dialogue")
-            domains = {state["domain"], *(step[0] for step in state["steps"])}
-            if lacking := domains - {None, *pipelines}:
+            version = DIALOGUE.check(state["version"], "This dialogue")
+            topics = state["topics"] if version > 1 else dict.fromkeys(x[0] for x in state["steps"])
+            if lacking := {state["domain"], *topics} - {None, *shared.pipelines}:
                 raise InputError(f"This dialogue is about {lacking.pop()}, which the bot lacks.")
-            dialogue = cls(
-                pipelines, settings, users, state["seed"], state["learning"], state["user"]
-            )
+            dialogue = cls(shared, state["seed"], state["learning"], state["user"])
             dialogue._starter = state["starter"]
             for domain, scored, act, action in state["steps"]:
                 nbest = [(parse_act(text), float(p)) for text, p in scored]
-                agent = dialogue._agent(domain, nbest)
-                belief = agent.hear(nbest)
-                agent.move = Move(parse_act(act), action)
-                dialogue._steps.append(_Step(domain, nbest, belief, agent.move, None))
+                topic = dialogue._topic(domain, anew=nbest[0][0].type == "restart")
+                belief, topic.agent.move = topic.hear(nbest), Move(parse_act(act), action)
+                dialogue._steps.append(Step(domain, nbest, belief, topic.agent.move))
+            for domain, own in topics.items():
+                dialogue._topic(domain).restore(own)
             dialogue.domain, dialogue.turns = state["domain"], int(state["turns"])
             dialogue.over, dialogue.success = bool(state["over"]), state["success"]
             dialogue._held, dialogue._question = str(state["held"]), parse_act(state["question"])
@@ -192,107 +193,142 @@ class Dialogue:
             raise InputError(f"This is not a stored dialogue: {error!r}.") from None
         return dialogue
 
+    def _understand(self, text: str, domain: str | None, showing: bool = False) -> Reply:
+        pipelines = self._pipelines
+        if domain is None:
+            nbest = next(iter(pipelines.values())).understand(text, HELLO)
+            if any(slot != UNHEARD for slot, _ in nbest[0][0].items):
+                self._held = text[:200]
+            return self._turn(nbest, None)
+        question = self._question if domain == self.domain else HELLO
+        if domain != self.domain and domain in self._topics and self._topics[domain].view.listed:
+            question = REQMORE  # its rows can still be pointed at
+        if self._held:
+            text, self._held = f"{self._held}. {text[:1700]}", ""
+        nbest = pipelines[domain].understand(text, question)
+        if domain != self.domain and nbest[0][0].type in ("null", *COURTESIES):
+            nbest = [(Act("inform"), 1.0)]  # "I'm hungry" says nothing but the domain
+        if showing:
+            nbest = [(x._replace(type="list") if x.type == "inform" else x, p) for x, p in nbest]
+        return self._turn(nbest, domain)
+
     def _turn(self, nbest: NBest, domain: str | None) -> Reply:
         self.turns += 1
-        heard = likeliest(nbest)
+        heard, manners = likeliest(nbest), self._settings.manners
         if domain != self.domain:
             self.domain, self._question = domain, HELLO
-        limit = self._settings.max_turns * max(1, len(self._agents))
+        limit = self._settings.max_turns * max(1, len(self._topics))
         if len(self._steps) >= limit or self.turns >= MAX_TURNS:
-            return self._aside(BYE, nbest)
+            return self._reply(Answer(Kind.ASIDE, BYE), nbest)
         if domain is None:
-            return self._aside(BYE if heard.type == "bye" else HELLO, nbest, heard)
-        if self._settings.manners:
-            if means_goodbye(heard, self._question):
-                nbest = [(BYE, 1.0)]
-            elif aside := small_talk(
-                nbest, heard.type, self._question, self._pipelines[domain].domain
-            ):
-                return self._aside(aside, nbest, heard)
+            aside = Answer(Kind.ASIDE, BYE if heard.type == "bye" else HELLO)
+            return self._reply(stock_answer(heard) or aside, nbest)
+        if not manners:
+            own = self._pipelines[domain].domain
+            nbest = [(as_pydial_has_it(act, own), p) for act, p in nbest]
 
-        agent = self._agent(domain, nbest)
+        topic = self._topic(domain, anew=nbest[0][0].type == "restart")
+        if manners and heard.type == "restart" and not (heard.items or heard.excluded):
+            self._steps = [step for step in self._steps if step.domain != domain]
+            return self._reply(Answer(Kind.ASIDE, HELLO), nbest)
         self._rng.seed(self.seed * MAX_TURNS + self.turns)  # so that no generator need be stored
-        agent.hear(nbest)
-        decision = agent.decide()
-        self._steps.append(_Step(domain, nbest, agent.belief, agent.move, decision))
-        return self._reply(decision, nbest, heard, aside=False)
+        step: Step | None
+        if manners:
+            exchange = Exchange(topic, nbest, self._question, self._recall)
+            answer, step = exchange.answer(), exchange.step
+        else:
+            belief, decision = topic.hear(nbest), topic.agent.decide()
+            answer = plain_answer(decision.act, belief)
+            step = Step(domain, nbest, belief, topic.agent.move, decision)
+        self._steps += [step] if step else []
+        return self._reply(answer, nbest, step.decision if step else None)
 
-    def _aside(self, act: Act, nbest: NBest = (), heard: Act = HELLO) -> Reply:
-        if heard.type == "restart" and self.domain:
-            self._forget(self.domain)
-        return self._reply(Decision(act), nbest, heard, aside=True)
+    def _reply(self, answer: Answer, nbest: NBest = (), decision: Decision | None = None) -> Reply:
+        domain, last = self.domain, answer.parts[-1].act
+        # An answer such as a count leaves the rows on show, or the question before, standing.
+        if (
+            last.named()
+            or last.type not in ("inform", "null", "handover")
+            or not self._settings.manners
+        ):
+            self._question = last
+        self.over = last.type == "bye"
+        decision = replace(decision, act=answer.act) if decision else Decision(answer.act)
+        heard = likeliest(nbest) if nbest else HELLO
+        if domain is None:
+            domains, settings = [x.domain for x in self._pipelines.values()], self._settings
+            by_command = settings.topic_tracker == "switch"
+            words = partial(
+                before_any_domain, answer, heard, domains, by_command, settings.topic_templates
+            )
+            return Reply(None, decision, answer, words, nbest)
+        pipeline, topic = self._pipelines[domain], self._topics.get(domain)
+        belief = topic.agent.belief if topic else None
+        words = partial(pipeline.tell, answer, belief, heard)
+        return Reply(domain, decision, answer, words, nbest, belief, pipeline)
 
-    def _reply(self, decision: Decision, nbest: NBest, heard: Act, aside: bool) -> Reply:
-        domain, act = self.domain, decision.act
-        belief = self._agents[domain].belief if domain in self._agents else None
-        self._question, self.over = act, act.type == "bye"
-        aside = aside and bool(self.turns)
-        words = partial(self._words, domain, act, belief, heard, aside)
-        return Reply(domain, decision, words, nbest, belief)
-
-    def _words(
-        self, domain: str | None, act: Act, belief: Belief | None, heard: Act, aside: bool
-    ) -> str:
-        if domain is not None:
-            wording = self._pipelines[domain].wording
-            return (wording.aside if aside else wording.words)(act, belief, heard)
-        templates, by_command = (
-            self._settings.topic_templates,
-            self._settings.topic_tracker == "switch",
-        )
-        question = ask_for_domain([x.domain for x in self._pipelines.values()], by_command)
-        if aside and act != BYE:
-            return lead_in(heard) + question
-        ours = "Goodbye!" if act == BYE else f"Hello! {question}"
-        return (templates and templates.words(act)) or ours
-
-    def _agent(self, domain: str, nbest: NBest) -> Agent:
-        """The domain's agent: a new one if it has none yet, or the user starts over."""
-        if domain not in self._agents or nbest[0][0].type == "restart":
+    def _topic(self, domain: str, anew: bool = False) -> Topic:
+        """The domain's topic: a new one if it has none yet, or the user starts over."""
+        old = topic = self._topics.pop(domain, None)
+        if topic is None or anew:
             pipeline = self._pipelines[domain]
             inherited: Constraints = ()
             if self._settings.conditional_beliefs:
-                others = [agent for name, agent in self._agents.items() if name != domain]
-                inherited = settled_values(pipeline.domain, others)
+                inherited = settled_values(
+                    pipeline.domain, (x.agent for x in self._topics.values())
+                )
             belief = pipeline.tracker.start(len(self._pipelines) == 1, inherited)
             policy = pipeline.policy
             if self.user and self._users:
                 policy, self._starter = self._users.policy(
                     self.user, policy, self._starter, self._replay
                 )
-            self._agents[domain] = Agent(pipeline.tracker, policy, belief, self._rng, self.learning)
-        return self._agents[domain]
+            agent = Agent(pipeline.tracker, policy, belief, self._rng, self.learning)
+            topic = Topic(agent, self._shared.bookings, old)
+        self._topics[domain] = topic
+        return topic
+
+    def _recall(self, slot: str) -> str | None:
+        """For "the same area": from the other domains, the latest first, and then from this one."""
+        *others, own = self._topics.values()
+        return next(filter(None, (x.value_of(slot) for x in (*reversed(others), own))), None)
 
     def _rewards(self, domain: str, success: bool) -> list[float]:
-        score = Score(self._pipelines[domain].judge)
-        for step in self._steps:
-            if step.domain == domain:
-                score.add_turn(likeliest(step.nbest), step.move.act)
+        """One for each decision. A turn that was answered by rule counts with the one before."""
+        score, steps = Score(self._pipelines[domain].judge), self._own_steps(domain)
+        for step in steps:
+            score.add_turn(likeliest(step.nbest), step.move.act)
         score.close(success)
-        return score.rewards
+        rewards, decided = [0.0], False
+        for step, reward in zip(steps, score.rewards):
+            if step.move.action != BY_RULE:
+                rewards, decided = rewards + [0.0] * decided, True
+            rewards[-1] += reward
+        return rewards
 
     def _episode(self, domain: str, rewards: list[float]) -> Episode | None:
-        """None if the dialogue was stored with an action that the policy does not have."""
-        policy, steps = self._agents[domain].policy, [x for x in self._steps if x.domain == domain]
+        """None if nothing was decided, or it was stored with an action that the policy lacks."""
+        policy = self._topics[domain].agent.policy
+        steps = [step for step in self._own_steps(domain) if step.move.action != BY_RULE]
         try:
-            return Episode([x.decision or policy.recall(x.belief, x.move) for x in steps], rewards)
+            decisions = [x.decision or policy.recall(x.belief, x.move) for x in steps]
         except InputError as error:
             log.warning("A stored dialogue is not learnt from. %s", error)
             return None
+        return Episode(decisions, rewards) if decisions else None
+
+    def _own_steps(self, domain: str) -> list[Step]:
+        return [step for step in self._steps if step.domain == domain]
 
     def _replay(
         self, state: Mapping[str, Any], domain: str, rewards: list[float]
     ) -> Episode | None:
         """One of a user's past dialogues, with today's features."""
         try:
-            past = self.restored(self._pipelines, self._settings, None, {**state, "user": None})
+            past = self.restored(replace(self._shared, users=None), {**state, "user": None})
         except InputError:
             return None
         return past._episode(domain, rewards)
-
-    def _forget(self, domain: str) -> None:
-        self._agents.pop(domain, None)
-        self._steps = [step for step in self._steps if step.domain != domain]
 
     def _check_open(self) -> None:
         if self.over:

@@ -4,13 +4,15 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
-from gpdial.dialogue.acts import TYPE, Act, NBest
+from gpdial.dialogue.acts import REFERENCE, ROW, SAME, SORT, TYPE, UNHEARD, Act, NBest
 from gpdial.language.understanding.base import check_length, typed_act
-from gpdial.ontology.domain import Domain
+from gpdial.ontology.conditions import Between
+from gpdial.ontology.domain import DONTCARE, Domain
 from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 
 MAX_HYPOTHESES = 50
+_PSEUDO_SLOTS = ("", TYPE, NAME, SORT, ROW, SAME, UNHEARD, REFERENCE)
 
 
 def read_nbest(scored: Iterable[Any]) -> NBest:
@@ -33,15 +35,22 @@ def read_nbest(scored: Iterable[Any]) -> NBest:
 def check_slots(nbest: NBest, domain: Domain) -> None:
     """An unknown value is a thing that the domain lacks; an unknown slot is a mistake."""
     for act, _ in nbest:
-        for slot, _value in act.items + act.excluded:
-            if (
-                slot not in domain.values
-                and slot not in domain.requestable
-                and slot not in ("", TYPE, NAME)
+        for slot, value in act.items + act.excluded:
+            if slot not in domain.slots and slot not in (
+                *_PSEUDO_SLOTS,
+                *(x.slot for x in domain.fields),
             ):
                 raise InputError(
                     f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}"
                 )
+            if value and value != DONTCARE and (slot == SORT or isinstance(value, Between)):
+                _check_ordered(value.removeprefix("-") if slot == SORT else slot, domain)
+
+
+def _check_ordered(slot: str, domain: Domain) -> None:
+    ordered = [x for x, column in domain.table.columns.items() if column.numbers is not None]
+    if slot not in ordered:
+        raise InputError(f"In {domain.name}, {slot} has no order. {nearest(slot, ordered)}")
 
 
 @lru_cache(2**12)

@@ -4,9 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
-from gpdial.dialogue.acts import Act, NBest
+from gpdial.dialogue.acts import NULL, Act, NBest
+from gpdial.dialogue.answers import Answer
+from gpdial.dialogue.belief import Belief
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.language.generation.base import Wording
+from gpdial.language.generation.english import English
 from gpdial.language.understanding.base import Parser
 from gpdial.language.understanding.lexicon import Lexicon
 from gpdial.language.understanding.rules import RuleParser
@@ -36,6 +39,19 @@ class Pipeline:
     def lexicon(self) -> Lexicon:
         """By which the domain is told from others, whatever its parser."""
         return self.parser.lexicon if isinstance(self.parser, RuleParser) else Lexicon(self.domain)
+
+    @cached_property
+    def english(self) -> English:
+        """For what a wording of one's own has no words for."""
+        return self.wording if isinstance(self.wording, English) else English(self.domain)
+
+    def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
+        text = ""
+        for part in answer.parts:
+            words = self.wording.tell(part, belief, heard) or self.english.tell(part, belief, heard)
+            text += ("\n" if "\n" in text else " " * bool(text)) + words
+            heard = NULL
+        return text
 
     def understand(self, text: str, question: Act) -> NBest:
         nbest = self.parser.parse(text, question)

@@ -1,15 +1,19 @@
 """What the system says in one turn."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 from gpdial.dialogue.acts import Act, NBest
+from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
 from gpdial.policy.base import Decision, Estimate
 
+from .pipeline import Pipeline
+
 SHOWN_VALUES = 4
+_CARRIED = ("shown", "matches", "wishes", "unheard", "choices", "booking", "handover")
 
 
 @dataclass
@@ -18,9 +22,15 @@ class Reply:
 
     domain: str | None  # None until the user has chosen among several
     decision: Decision
+    answer: Answer = field(repr=False)
     wording: Callable[[], str] = field(repr=False)
     heard: NBest = ()
     belief: Belief | None = field(default=None, repr=False)
+    pipeline: Pipeline | None = field(default=None, repr=False)
+    first: "Reply | None" = field(default=None, repr=False)  # if one turn spoke of two domains
+
+    def after(self, first: "Reply") -> "Reply":
+        return replace(self, first=first, wording=lambda: f"{first.text}\n{self.text}")
 
     @property
     def act(self) -> Act:
@@ -39,6 +49,48 @@ class Reply:
     def text(self) -> str:
         return self.wording()
 
+    @property
+    def shown(self) -> list[dict[str, str]]:
+        """The rows that it presents or speaks of, each by the table's headings."""
+        rows = next((part.rows for part in self.answer.parts if part.rows), ())
+        own = [self.pipeline.domain.table.cells(row) for row in rows] if self.pipeline else []
+        return self.first.shown + own if self.first else own
+
+    @property
+    def matches(self) -> int | None:
+        """How many rows fit the wishes. None until there is a domain."""
+        if not self.pipeline:
+            return None
+        return self.belief.matches.size if self.belief else self.pipeline.domain.size
+
+    @property
+    def wishes(self) -> list[str]:
+        if not self.belief or not self.pipeline:
+            return []
+        return self.pipeline.english.phrases.wishes(self.belief.wishes, self.belief.order)
+
+    @property
+    def unheard(self) -> list[str]:
+        return [*(self.first.unheard if self.first else ()), *self.answer.unheard]
+
+    @property
+    def choices(self) -> list[str]:
+        return (
+            self.pipeline.english.choices(self.answer.parts[-1], self.belief)
+            if self.pipeline
+            else []
+        )
+
+    @property
+    def booking(self) -> dict[str, Any] | None:
+        """The reference, row and fields, on the turn that makes a booking."""
+        return self.answer.booking
+
+    @property
+    def handover(self) -> bool:
+        """The user has asked for a person."""
+        return self.answer.kind == Kind.HAND_OVER
+
     @cached_property
     def estimates(self) -> dict[str, Estimate]:
         """The mean and deviation of each allowed action. Rules have none."""
@@ -49,6 +101,7 @@ class Reply:
             "domain": self.domain,
             "system_act": str(self.act),
             "text": self.text,
+            **{key: getattr(self, key) for key in _CARRIED},
         }
         if details:
             belief = self.belief

@@ -1,6 +1,7 @@
 """Turns that give a policy nothing to go on. They are answered by rule, and not learnt from."""
 
 from gpdial.dialogue.acts import HELLO, REQMORE, Act, NBest
+from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.ontology.domain import NOTHING, Domain
 
@@ -13,8 +14,6 @@ def small_talk(nbest: NBest, kind: str, question: Act, domain: Domain) -> Act | 
         return None
     if kind in ("null", "silence", "repeat", "help", "hello"):
         return question
-    if kind == "restart":
-        return HELLO
     if kind not in COURTESIES:
         return None
     if question.type == "inform":
@@ -28,3 +27,10 @@ def small_talk(nbest: NBest, kind: str, question: Act, domain: Domain) -> Act | 
 def means_goodbye(heard: Act, question: Act) -> bool:
     """A no, or only thanks, to "anything else?"."""
     return question == REQMORE and heard in (Act("negate"), Act("thankyou"))
+
+
+def stock_answer(heard: Act) -> Answer | None:
+    """Those that are the same in every domain."""
+    if heard.type == "handover":
+        return Answer(Kind.HAND_OVER, Act("handover"))
+    return Answer(Kind.IDENTITY) if heard.type == "identity" else None

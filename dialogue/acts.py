@@ -1,16 +1,27 @@
-"""Dialogue acts and their written form, `type(slot="value",slot!="value",slot)`."""
+"""Dialogue acts and their written form, `type(slot="value",slot!="value",slot<=9,slot)`."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from gpdial.ontology.columns.words import normalise
-from gpdial.ontology.domain import NOTHING, Constraints
+from gpdial.ontology.conditions import AllOf, AnyOf, Between, Condition, quoted, values_in
+from gpdial.ontology.domain import NOTHING, Constraint, Constraints
 from gpdial.ontology.table import NAME
 
 Item = tuple[str, str | None]  # a bare slot has no value; `="dontcare"` has the slot ""
-TYPE = "type"  # the pseudo-slot that a user opens with
+
+# Slots of an act that are no column. `mentions` and a booking's fields are others.
+TYPE = "type"  # what a user opens with
+SORT = "sort"  # a slot to order the rows by; with a minus before it, from the greatest down
+ROW = "row"  # a place in the list on show; or last, other, all, among, or shown for "the red one"
+SAME = "same"  # a slot whose value is to be taken from what was spoken of before
+UNHEARD = "unheard"  # words that the parser could not use
+REFERENCE = "reference"  # of a booking
+# Values that a dialogue fills in.
+IN_HAND = "@this"  # `price<"@this"`: that of the row in hand. `@` and a name is that row's
+IN_FORCE = "@also"  # `brand="@also"|"hp"`: the wish that is in force
 
 
 class ActType(NamedTuple):
@@ -38,6 +49,17 @@ ACT_TYPES = {
     "restart": ActType(True),
     "silence": ActType(True),
     "help": ActType(True),
+    "count": ActType(True),
+    "list": ActType(True),
+    "options": ActType(True),
+    "compare": ActType(True),
+    "choose": ActType(True),
+    "back": ActType(True),
+    "undo": ActType(True),
+    "book": ActType(True),
+    "cancel": ActType(True),
+    "identity": ActType(True),
+    "handover": ActType(True, system_items=0),
     "select": ActType(False, system_items=2),
     "confreq": ActType(False, system_items=2),
 }
@@ -50,8 +72,8 @@ class Act(NamedTuple):
     excluded: Constraints = ()  # the `slot!=value` items
 
     def __str__(self) -> str:
-        parts = [slot if value is None else f"{slot}={_quote(value)}" for slot, value in self.items]
-        parts += [f"{slot}!={_quote(value)}" for slot, value in self.excluded]
+        parts = [slot if value is None else _written(slot, value) for slot, value in self.items]
+        parts += [_written(f"{slot}!", value) for slot, value in self.excluded]
         return f"{self.type}({','.join(parts)})"
 
     def same_as(self, other: "Act") -> bool:
@@ -88,8 +110,11 @@ NBest = Sequence[tuple[Act, float]]
 HELLO, BYE, NULL, REQMORE = Act("hello"), Act("bye"), Act("null"), Act("reqmore")
 
 _ACT = re.compile(r"([A-Za-z]+)\s*\((.*)\)", re.DOTALL)
+_QUOTED = r'"((?:[^"\\]|\\.)*+)"'
 _ITEM = re.compile(
-    r'([^,=]*+)(?:(=)\s*+(?:"((?:[^"\\]|\\.)*+)"\s*+(?=,|$)|([^,]*+)))?(?:,|$)', re.DOTALL
+    rf"([^,=<>]*+)(?:([<>]=?|=)\s*+(?:(?P<listed>{_QUOTED}(?:\s*+[|&]\s*+{_QUOTED})*+)\s*+(?=,|$)"
+    r"|(?P<plain>[^,]*+)))?(?:,|$)",
+    re.DOTALL,
 )
 
 
@@ -103,15 +128,37 @@ def parse_act(text: str) -> Act:
     if not match:
         return NULL
     items: list[Item] = []
-    excluded = []
-    for left, equals, quoted, plain in _ITEM.findall(match[2]):
-        slot, value = normalise(left), normalise(plain or re.sub(r'\\(["\\])', r"\1", quoted))
-        if equals and slot.endswith("!"):
-            excluded.append((slot[:-1].rstrip(), value))
-        elif equals or slot:
-            items.append((slot, value if equals else None))
+    excluded: list[Constraint] = []
+    for item in _ITEM.finditer(match[2]):
+        slot, sign = normalise(item[1]), item[2]
+        if not sign:
+            items += [(slot, None)] if slot else []
+        elif slot.endswith("!"):
+            _add(excluded, slot[:-1].rstrip(), sign, _value(item))
+        else:
+            _add(items, slot, sign, _value(item))
     return Act(match[1].lower(), tuple(items), tuple(excluded))
 
 
-def _quote(value: str) -> str:
-    return '"' + value.replace("\\", "\\\\").replace('"', '\\"') + '"'
+def _value(item: re.Match[str]) -> str:
+    if item["listed"] is None:
+        return AnyOf.of(map(normalise, item["plain"].split("|")))
+    values = [
+        re.sub(r'\\(["\\])', r"\1", x) for x in re.findall(_QUOTED, item["listed"], re.DOTALL)
+    ]
+    all_of = "&" in re.sub(_QUOTED, "", item["listed"], flags=re.DOTALL)
+    return (AllOf if all_of else AnyOf).of(map(normalise, values))
+
+
+def _add(items: list[Any], slot: str, sign: str, value: str) -> None:
+    """Two bounds in a row on one slot are one condition."""
+    if sign != "=":
+        bounds = [(sign, values_in(value)[0])]
+        if items and items[-1][0] == slot and isinstance(items[-1][1], Between):
+            bounds = [*items.pop()[1].bounds, *bounds]
+        value = Between(bounds)
+    items.append((slot, value))
+
+
+def _written(slot: str, value: str) -> str:
+    return value.written(slot) if isinstance(value, Condition) else f"{slot}={quoted(value)}"

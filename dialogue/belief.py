@@ -3,13 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from gpdial.ontology.domain import Constraints, Domain, Matches
+from gpdial.ontology.domain import DONTCARE, Constraints, Domain, Matches
+from gpdial.ontology.ranking import Wish
 
-from .acts import Move
+from .acts import SORT, Move
 
 METHODS = ("none", "byconstraints", "byname", "finished", "byalternatives", "restart")
 NO_METHOD, BY_CONSTRAINTS, BY_NAME, FINISHED, BY_ALTERNATIVES, RESTART = range(len(METHODS))
 DISCOURSE_ACTS = ("ack", "hello", "none", "repeat", "silence", "thankyou", "bye")
+_OPEN = ("", DONTCARE)  # the choices of a slot whose values are not listed
 
 
 @dataclass(slots=True)
@@ -26,9 +28,9 @@ class SlotBelief:
 
 
 def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBelief:
-    choices = domain.choices[slot]
+    choices = domain.choices.get(slot, _OPEN)
     if len(values) > 1:
-        position = domain.position[slot]
+        position = domain.position.get(slot, {})
         ranked = sorted([(-p, position.get(value, -1), value) for value, p in values.items()])
         values = {value: -p for p, _, value in ranked}
         top, second = ranked[0][2], ranked[1][2]
@@ -37,7 +39,8 @@ def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBeli
         top, p_top = next(iter(values.items()), (choices[0], 0.0))
         second, p_second = choices[1 if top == choices[0] else 0], 0.0
     none = 1.0 - sum(values.values())
-    accepted = p_top >= none and p_top > 1.0 / (len(choices) - 1.1)  # 1 / (values - 0.1)
+    # PyDial's bar is 1 / (values - 0.1), which a slot with a single value could never clear.
+    accepted = p_top >= none and p_top > (1.0 / (len(choices) - 1.1) if len(choices) > 2 else 0.5)
     return SlotBelief(values, none, top, p_top, second, p_second, accepted)
 
 
@@ -55,7 +58,7 @@ class Belief:
 
     domain: Domain
     slots: Mapping[str, SlotBelief]
-    accepted: Constraints  # the constraint slots believed well enough to search by, with values
+    accepted: Constraints  # the values and conditions that are believed well enough to search by
     excluded: Constraints  # what the user has ruled out
     requested: Mapping[str, float]
     discourse: Mapping[str, float]
@@ -81,6 +84,17 @@ class Belief:
         if not requested:
             return []
         return [slot for slot in self.domain.requestable if requested.get(slot, 0.0) > 0.5]
+
+    @property
+    def order(self) -> str:
+        """The slot to order the rows by, if any. A minus puts the greatest first."""
+        heard = self.slots.get(SORT)
+        return heard.top if heard and heard.accepted and heard.top != DONTCARE else ""
+
+    @property
+    def wishes(self) -> tuple[Wish, ...]:
+        wanted = [Wish(slot, value) for slot, value in self.accepted if value != DONTCARE]
+        return (*wanted, *(Wish(slot, value, True) for slot, value in self.excluded))
 
     @property
     def courtesy(self) -> bool:

@@ -1,14 +1,34 @@
 """What a domain's slots and entities are called, from its own words and from general English."""
 
+import re
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
+from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.units import unit_named
+from gpdial.ontology.columns.words import comma_separated, heading_words
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.fields import Field
+from gpdial.ontology.importing.questions import main_price
 
-from .words import ENGLISH, EVERYDAY, key, listed, name_parts
+from .words import COMMON, ENGLISH, key, name_parts
 
-_SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in listed(kind["names"])}
+_SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in comma_separated(kind["names"])}
 _FILLERS = frozenset(ENGLISH["filler_parts"].split())
-_VERBS = {"is": "is not", "has": "has no", "accepts": "does not accept"}
+_ALIKE = {
+    word: comma_separated(group)
+    for group in ENGLISH["heading_synonyms"]
+    for word in comma_separated(group.partition(";")[0])
+}
+_ALIKE = {
+    word: [x for phrase in group for x in comma_separated(phrase.replace(";", ","))]
+    for word, group in _ALIKE.items()
+}
+_ROLES = {word: role for role, words in ENGLISH["role_headings"].items() for word in words.split()}
+_VERBS = {"is": "is not", "has": "has no"}
+_ADJECTIVE = re.compile(ENGLISH["adjective"])
 
 
 @dataclass(frozen=True)
@@ -19,40 +39,135 @@ class SlotWords:
     asks: list[str]  # "how much"
     anything: list[str]  # "anywhere"
     question: str
-    says: str  # "is in the {value} price range"
+    says: str  # "is in the {value} price range"; empty if English has no special way
     yes: str  # for a yes/no slot: "has parking"
     no: str
 
 
 def slot_words(domain: Domain, slot: str) -> SlotWords:
-    kind = _SLOT_KINDS.get(key(slot), {})
     stated = domain.words.slots.get(slot, {})
-    wording = kind | stated
-    parts = name_parts(slot)
-    core = [part for part in parts if part not in _FILLERS] or list(parts)
+    parts = stated["label"].split() if "label" in stated else list(name_parts(slot))
+    kind = slot_kind(domain, slot)
+    # An imported column is called what its heading calls it, unless that is not English.
+    wording = kind | stated | ({"label": kind["label"]} if kind.get("relabel") else {})
     label = wording.get("label", " ".join(parts))
-    verb, *rest = parts if parts and parts[0] in _VERBS else ("has", *parts)
-    yes = wording.get("yes", f"{verb} {' '.join(rest)}")
-    question = f"What {label} would you like?"
+    words = [part.lower() for part in parts]
+    core = [word for word in words if word not in _FILLERS] or words
+    yes, no = _predicates(parts)
+    question = f"Which {label} would you like?"
     if slot in domain.yes_no_slots:
-        question = f"Do you want one that {yes}?"
+        question = f"Do you want one that {wording.get('yes', yes)}?"
+    elif (column := domain.table.columns.get(slot)) and column.type == ColumnType.NUMBER:
+        counted = label.removeprefix("number of ")
+        question = (
+            f"How many {counted} would you like?"
+            if counted.endswith("s") and not column.unit
+            else f"What {label} would you like?"
+        )
+    alike = [x for word in core for x in _ALIKE.get(word) or _ALIKE.get(word.removesuffix("s"), [])]
+    single = [word.removesuffix("s") for word in core if len(word) > 3]
     return SlotWords(
         label=label,
-        own=[slot, label, *stated.get("words", [])],
+        own=[slot, label, " ".join(parts), *stated.get("words", [])],
         related=[
-            *listed(kind.get("words", "")),
+            *comma_separated(kind.get("words", "")),
             " ".join(core),
-            *(part for part in core if part not in EVERYDAY),
+            *(
+                word
+                for word in (*core, *single)
+                if word not in COMMON
+                and word != domain.entity_type
+                and word.isalpha()
+                and len(word) > 1
+            ),
+            *alike,
         ],
-        asks=[*listed(kind.get("asks", "")), *stated.get("asks", [])],
-        anything=listed(kind.get("anything", "")),
-        question=wording.get("question", question),
-        says=wording.get(
-            "says", "has {value} as its " + label.replace("{", "{{").replace("}", "}}")
-        ),
-        yes=yes,
-        no=wording.get("no", f"{_VERBS[verb]} {' '.join(rest)}"),
+        asks=[*comma_separated(kind.get("asks", "")), *stated.get("asks", [])],
+        anything=comma_separated(kind.get("anything", "")),
+        question=wording.get("question", question)
+        if slot not in domain.yes_no_slots or "question" in stated
+        else question,
+        says=wording.get("says", ""),
+        yes=wording.get("yes", yes),
+        no=wording.get("no", no),
     )
+
+
+def slot_kind(domain: Domain, slot: str) -> dict[str, Any]:
+    """What general English has for a slot of this name, if it suits the column."""
+    label = domain.words.slots.get(slot, {}).get("label", slot)
+    kind: dict[str, Any] = _SLOT_KINDS.get(key(slot)) or _SLOT_KINDS.get(key(label), {})
+    column = domain.table.columns.get(slot)
+    if not kind and column and column is main_price(domain.table):
+        return {"asks": _SLOT_KINDS["price"]["asks"], "words": _SLOT_KINDS["price"]["words"]}
+    return kind if not column or column.type in kind.get("types", column.type) else {}
+
+
+def _predicates(parts: list[str]) -> tuple[str, str]:
+    """What a thing does if a yes/no column says yes, and if it says no."""
+    verb, rest = parts[0].lower() if parts else "", " ".join(parts[1:])
+    if verb in _VERBS and rest:
+        return f"{verb} {rest}", f"{_VERBS[verb]} {rest}"
+    if verb in ENGLISH["heading_verbs"].split() and rest:
+        return f"{verb} {rest}", f"does not {verb.removesuffix('s')} {rest}"
+    whole = " ".join(parts)
+    if len(parts) > 1 and parts[-1].lower() in (
+        "allowed",
+        "welcome",
+        "included",
+        "available",
+        "provided",
+    ):
+        verb, rest = (
+            "allow" if parts[-1].lower() in ("allowed", "welcome") else "offer",
+            " ".join(parts[:-1]),
+        )
+        return f"{verb}s {rest}", f"does not {verb} {rest}"
+    verb = "is" if _ADJECTIVE.search(whole.lower()) else "has"
+    return f"{verb} {whole}", f"{_VERBS[verb]} {whole}"
+
+
+@cache
+def label_words(heading: str) -> frozenset[str]:
+    return frozenset(part for word in heading_words(heading) for part in (word, *name_parts(word)))
+
+
+@cache
+def role_of(heading: str) -> str | None:
+    """Whether a column is about where or when something goes "from", or "to"."""
+    return next((_ROLES[word] for word in sorted(label_words(heading)) if word in _ROLES), None)
+
+
+def degree_slot(domain: Domain, entry: Mapping[str, str]) -> str:
+    """The column that a family of adjectives is about when no other is named."""
+    columns = [
+        x
+        for x in domain.table.columns.values()
+        if x.numbers is not None and x.type != ColumnType.WEEKDAY
+    ]
+    if entry.get("dimension") == "money" and (price := main_price(domain.table)):
+        return price.slot
+    for word in entry.get("headings", "").split():
+        if having := [x for x in columns if word in label_words(x.heading)]:
+            return min(having, key=lambda column: len(heading_words(column.heading))).slot
+    for kind in entry.get("types", "").split():
+        if typed := [x for x in columns if x.type == kind]:
+            return min(typed, key=lambda column: role_of(column.heading) == "to").slot
+    measuring = (
+        x.slot for x in columns if x.unit and unit_named(x.unit).dimension == entry.get("dimension")
+    )
+    return next(measuring, "")
+
+
+@cache
+def field_words(field: Field) -> frozenset[str]:
+    """What people call a booking's field, as keys."""
+    own = [word for word in heading_words(field.name) if word not in ("number", "of", "num", "no")]
+    words = {
+        x for word in own for x in (word, word.removesuffix("s"), f"{word}s", *_ALIKE.get(word, ()))
+    }
+    words |= {"day", "date"} if field.type in ("day", "date") and len(own) == 1 else set()
+    return frozenset(map(key, words | {"".join(own)})) - {"in", "ins"}
 
 
 def entity_noun(domain: Domain) -> str:
@@ -65,6 +180,6 @@ def entity_noun(domain: Domain) -> str:
 def topic_words(domain: Domain) -> list[str]:
     """What calls the domain up, apart from its type."""
     things = [
-        thing for thing in ENGLISH["things"] if key(domain.entity_type) in listed(thing["types"])
+        x for x in ENGLISH["things"] if key(domain.entity_type) in comma_separated(x["types"])
     ]
-    return [*domain.words.topic, *(word for thing in things for word in listed(thing["words"]))]
+    return [*domain.words.topic, *(word for x in things for word in comma_separated(x["words"]))]

@@ -3,8 +3,7 @@
 import re
 import tomllib
 import unicodedata
-from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -12,12 +11,26 @@ from gpdial.support.files import read_text
 
 ENGLISH: dict[str, Any] = tomllib.loads(read_text(Path(__file__).with_name("english.toml")))
 EVERYDAY = frozenset(ENGLISH["everyday"].split())
+COMMON = EVERYDAY | frozenset(ENGLISH["common"].split())
+COUNTED = frozenset(ENGLISH["counted"].split())
 FILLERS = frozenset(ENGLISH["fillers"].split())
 SENTENCE_ENDS = frozenset(".?!;")
 PUNCTUATION = SENTENCE_ENDS | {","}
 
-_TOKEN = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]+)?|[&#+.?!;,]")
-_SPELT = {word: str(number) for number, word in enumerate(ENGLISH["numbers"].split())}
+_TOKEN = re.compile(
+    r"\d{1,4}([-/])\d\d?\1\d{1,4}|\d\d?:\d\d|\d+(?:[.,]\d+)*|[^\W\d_]+(?:'[a-z]+)?"
+    r"|[<>]=?|(?<= )-(?= [£$€]?\d)|[&#+.?!;,£$€¥₹%]"
+)
+# Spelt out before the text is split, as their punctuation would be lost or would end a sentence.
+_SHORTHANDS = {
+    re.compile(r"(?<=\d) ?([ap])\.m\b\.?"): r" \1m",
+    re.compile(r'(?<=\d)["”″]'): " inch",
+    re.compile(
+        r"(?<![\w/:.-])([£$€]?\d[\d,.:]*(?:k|[ap]m)?) ?[-–] ?(?=[£$€]?\d[\d,.:]*(?![\d/-]))"
+    ): r"\1 - ",
+    re.compile(r"\b(vs|approx|max|min|no(?=\. ?\d))\."): r"\1",
+}
+_SPELT = {word: str(number) for number, word in enumerate(ENGLISH["numbers"].split()[:13])}
 _ENDINGS = (
     ("s", ""),
     ("es", ""),
@@ -27,7 +40,10 @@ _ENDINGS = (
     ("ies", "y"),
     ("ing", ""),
     ("ing", "e"),
+    ("ed", ""),
+    ("ed", "e"),
 )
+FAMILIES = [frozenset(words.split()) for words in ENGLISH["families"]]
 _NAME_PARTS = frozenset(ENGLISH["name_parts"].split())
 
 
@@ -37,7 +53,10 @@ def tokens(text: str) -> list[str]:
         letters = unicodedata.normalize("NFKD", text.replace("\u2019", "'"))
         text = "".join(letter for letter in letters if not unicodedata.combining(letter))
     found: list[str] = []
-    for token in _TOKEN.findall(text.lower()):
+    text = text.lower()
+    for shorthand, spelling in _SHORTHANDS.items() if not text.replace(" ", "").isalpha() else ():
+        text = shorthand.sub(spelling, text)
+    for token in (match[0] for match in _TOKEN.finditer(text)):
         spelt = ENGLISH["contractions"].get(token)
         if token not in FILLERS:
             found += spelt.split() if spelt else [token.replace("'", "")]
@@ -46,21 +65,20 @@ def tokens(text: str) -> list[str]:
 
 def key(phrase: str) -> str:
     """A phrase without its spaces, so that "sea food" and "seafood" are one."""
-    return "".join([token for token in tokens(phrase) if token not in PUNCTUATION])
+    return "".join([token for token in tokens(phrase) if token not in PUNCTUATION and token != "-"])
 
 
-def stems(word: str) -> Iterator[str]:
+@lru_cache(2**14)
+def stems(word: str) -> tuple[str, ...]:
     """What `word` may be a form of: "moderately", "northern", "addresses", "four"."""
-    if word in _SPELT:
-        yield _SPELT[word]
-    for ending, replacement in _ENDINGS:
-        if word.endswith(ending) and len(word) > len(ending) + 2:
-            yield word.removesuffix(ending) + replacement
+    endings = [x for x in _ENDINGS if word.endswith(x[0]) and len(word) > len(x[0]) + 2]
+    forms = tuple(word.removesuffix(ending) + replacement for ending, replacement in endings)
+    return (_SPELT[word], *forms) if word in _SPELT else forms
 
 
-def listed(phrases: str) -> list[str]:
-    """One of `english.toml`'s comma-separated lists."""
-    return [phrase.strip() for phrase in phrases.split(",") if phrase.strip()]
+def is_kin(word: str) -> bool:
+    """Whether it is one of a family, such as the colours, of which a column may have others."""
+    return any(word in family for family in FAMILIES)
 
 
 @cache

@@ -60,15 +60,6 @@ class AllOf(_Several):
     mark = "&"
 
 
-class Also(_Several):
-    """`brand+="hp"` widens the wish that is in force. A dialogue turns it into an `AnyOf`."""
-
-    mark = "|"
-
-    def written(self, slot: str) -> str:
-        return f"{slot}+={self}"
-
-
 class Between(Condition):
     """`price>=100,price<200`: a lower bound, an upper one, or both."""
 

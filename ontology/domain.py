@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from .columns.column import Cells, ColumnType
 from .columns.words import heading_says
 from .conditions import LEVELS, AllOf, Condition, values_in
+from .fields import Field, field_of
 from .inferred import infer_table
 from .table import NAME as NAME
 from .table import ByName, Entities, Table, bitset, encoded, sample_of
@@ -82,6 +83,7 @@ class Domain:
         }
         # PyDial holds that a price, like a name, is no way to tell matches apart.
         self._telling_slots = [slot for slot in values if slot not in (NAME, "price")]
+        self.slots = frozenset((*values, *requestable, MENTIONS))  # all that a wish can be about
         self._codes: dict[str, NDArray[np.int64]] = {}
         self.size = len(entities)
         self.every_row = (1 << self.size) - 1
@@ -115,6 +117,11 @@ class Domain:
             slot: self.cells(slot) for slot in dict.fromkeys((*self.requestable, *self.values))
         }
         return infer_table(cells, self.values, self.yes_no_slots, self.words.spellings)
+
+    @property
+    def fields(self) -> list[Field]:
+        """What a booking needs. With none, nothing can be booked."""
+        return [field_of(name, kind) for name, kind in self.words.booking.items()]
 
     @cached_property
     def binned(self) -> dict[str, str]:
@@ -222,6 +229,11 @@ class Domain:
                 if slot not in indifferent and rows & self.rows_with(slot, first[slot]) != rows:
                     return Matches(rows, size, True)
         return Matches(rows, size, False)
+
+    def varies(self, rows: int, slot: str) -> bool:
+        """Whether these rows differ in an informable slot."""
+        first = self.entities[(rows & -rows).bit_length() - 1][slot]
+        return rows & self.rows_with(slot, first) != rows
 
     def _at_level(self, rows: int, slot: str, levels: str, unwanted: bool) -> int:
         """The rows whose number lies in these thirds of those of `rows`, or else outside them.

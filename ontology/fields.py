@@ -1,13 +1,20 @@
 """The details that a booking needs."""
 
+import datetime
 import re
+from functools import cache
 from typing import NamedTuple
 
 from gpdial.support.errors import InputError, nearest
 
+from .columns.times import WEEKDAYS, clock, iso_date, read_date, read_time, read_weekday
+
 FIELD_TYPES = ("count", "day", "date", "time", "choice", "text", "phone", "email")
 FIELD = "book_"  # starts a field's slot in an act, as a column may have the same name
 MAX_FIELDS = 20
+EMAIL = re.compile(r"[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+")
+PHONE = re.compile(r"(?<![\w:/-])(?!\d{4}-\d\d-\d\d)\+?\(?\d(?:[ ().-]{0,2}\d){6,14}(?![\w:])")
+_TEXT = re.compile(r".{1,200}")
 _DECLARED = re.compile(r"([\w/-]+)\s*(?:[(=:]\s*([^()]*?)\s*\)?)?")
 
 
@@ -24,6 +31,25 @@ class Field(NamedTuple):
     def label(self) -> str:
         return self.name.replace("_", " ")
 
+    def read(self, value: str, today: datetime.date) -> str | None:
+        """The value as a booking holds it, or None if this field cannot have it."""
+        value = value.strip()
+        if self.type == "count":
+            return str(int(value)) if re.fullmatch(r"0*[1-9][0-9]{0,3}", value) else None
+        if self.type == "day":
+            day = read_weekday(value)
+            return None if day is None else WEEKDAYS[int(day)]
+        if self.type == "date":
+            date = read_date(value)
+            return iso_date(date) if date and date >= today.toordinal() else None
+        if self.type == "time":
+            time = read_time(value, loose=True)
+            return None if time is None else clock(time)
+        if self.type == "choice":
+            return next((x for x in self.options if x.lower() == value.lower()), None)
+        pattern = {"email": EMAIL, "phone": PHONE}.get(self.type, _TEXT)
+        return value if pattern.fullmatch(value) else None
+
 
 def read_fields(declared: str) -> dict[str, str]:
     """From `people:count,seating:choice(inside|outside)`, each name's type as it was written."""
@@ -38,6 +64,7 @@ def read_fields(declared: str) -> dict[str, str]:
     return fields
 
 
+@cache
 def field_of(name: str, declared: str) -> Field:
     match = _DECLARED.fullmatch(declared)
     kind = match[1].lower().replace("-", "") if match else declared

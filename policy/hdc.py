@@ -1,4 +1,4 @@
-"""PyDial's hand-written rules. They choose acts directly and ignore the masks."""
+"""PyDial's hand-written rules. They choose acts directly, and ignore PyDial's masks."""
 
 from dataclasses import dataclass
 from random import Random
@@ -33,8 +33,11 @@ class HDCPolicy(Policy):
     ) -> None:
         super().__init__(domain, summary)
         self.settings = instance(HDCSettings).require("settings", settings or HDCSettings())
+        self._inform = self.actions.number("inform")
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
+        if self.actions.mask.forthcoming and self.actions.allowed(belief) == [self._inform]:
+            return Decision(offer(belief, self._trusted(belief), self._offer_style(), rng))
         return Decision(
             self._follow_the_user(belief, rng)
             or self._settle_a_doubt(belief)

@@ -1,4 +1,4 @@
-"""The routes. None of them awaits, so each runs whole before the next begins."""
+"""The routes. Each runs whole before the next begins, unless it waits for a back end."""
 
 import asyncio
 import sqlite3
@@ -9,6 +9,7 @@ from fastapi import FastAPI
 from fastapi.responses import PlainTextResponse, Response
 from pydantic_core import to_json
 
+from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
 
 from . import schemas
@@ -31,11 +32,12 @@ def make_app(service: Service, token: str | None = None) -> FastAPI:
 
     @app.post("/dialogues/{id}/turns", response_model=schemas.Reply)
     async def take_turn(id: str, turn: schemas.Turn) -> Response:
-        if turn.nbest is None:
-            return _reply(id, service.turn(id, lambda dialogue: dialogue.say(turn.text or "")))
-        return _reply(
-            id, service.turn(id, lambda dialogue: dialogue.hear(turn.nbest or (), turn.domain))
-        )
+        def speak(dialogue: Dialogue) -> Reply:
+            if turn.nbest is None:
+                return dialogue.say(turn.text or "")
+            return dialogue.hear(turn.nbest, turn.domain)
+
+        return _reply(id, await service.turn(id, speak))
 
     @app.post("/dialogues", response_model=schemas.Reply, status_code=201)
     async def start_dialogue(start: schemas.Start | None = None) -> Response:

@@ -46,12 +46,25 @@ class Estimate(BaseModel):
     deviation: float
 
 
+class Booking(BaseModel):
+    reference: str
+    row: dict[str, str]
+    fields: dict[str, int | str]
+
+
 class Reply(BaseModel):
     id: str
     ended: bool
     domain: str | None
     system_act: str
     text: str
+    shown: list[dict[str, str]]
+    matches: int | None
+    wishes: list[str]
+    unheard: list[str]
+    choices: list[str]
+    booking: Booking | None
+    handover: bool
     action: str | None
     heard: list[tuple[str, float]]
     belief: dict[str, dict[str, float]]

@@ -1,5 +1,6 @@
 """What the server does, apart from HTTP. Every change is stored before it is acknowledged."""
 
+import asyncio
 import json
 import logging
 import math
@@ -62,12 +63,15 @@ class Service:
         self._live[name] = dialogue
         return name, dialogue.greeting
 
-    def turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
+    async def turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
         # Out of the cache until it is stored, so that a failed turn leaves no trace.
         dialogue = self._take(name)
         if dialogue.over:
             raise Refusal(409, "This dialogue is over. Send its outcome, or start another.")
-        reply = speak(dialogue)
+        if dialogue.awaits_yes and self.bot.bookings.backend:  # others need not wait for it
+            reply = await asyncio.to_thread(speak, dialogue)
+        else:
+            reply = speak(dialogue)
         self.store.update(name, dialogue.to_json())
         self._live[name] = dialogue
         return reply

@@ -33,7 +33,8 @@ GENERIC_PRIOR = Format("generic prior", 2)
 STARTERS = Format("starters", 2)
 USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts
 
-DIALOGUE = Format("dialogue", 1)
+DIALOGUE = Format("dialogue", 2)  # also holds the rows on show, and a booking under way
+BOOKINGS = Format("bookings", 1)
 SERVER_STORE = Format("server's store", 1)
 USERS_STORE = Format("users' store", 1)
 CATALOGUE = Format("catalogue", 1)

@@ -31,7 +31,7 @@ class SummaryAction(NamedTuple):
 class Mask(ABC):
     """Says which of a domain's summary actions may be taken."""
 
-    # Whether an offer also answers what was asked with it, as a person would expect.
+    # Whether it is for people: an offer then answers what was asked with it, and rules obey it.
     forthcoming = False
 
     def __init__(self, actions: Sequence[SummaryAction], settings: SummarySettings) -> None:

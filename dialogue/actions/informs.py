@@ -38,7 +38,7 @@ def offer(
     if entity:
         slots = [slot for slot, _ in constraints] + [slot for slot, _ in belief.excluded]
         described = _at_most(
-            style.limit, [slot for slot in dict.fromkeys(slots) if slot != NAME], rng
+            style.limit, [x for x in dict.fromkeys(slots) if x != NAME and x in entity], rng
         )
         cells = [_cell(belief, entity, slot) for slot in described if entity[slot] not in _BLANK]
         if style.forthcoming:  # "a cheap one, and its phone number" gets both at once
@@ -71,7 +71,7 @@ def first_match(
     candidates: Iterable[int] = members(rows)
     if not belief.excluded and all(value == DONTCARE for _, value in constraints):
         # PyDial answers a query without conditions in random order.
-        size = len(domain.entities)
+        size = domain.size
         drawn = (int(rng.random() * size) for _ in range(len(avoid) + 1))
         candidates = chain(drawn, candidates)
     for row in candidates:

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 
+from gpdial.dialogue.answers import SHOWN
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_CONSTRAINTS, BY_NAME, FINISHED, Belief
+from gpdial.ontology.domain import DONTCARE
 
 from .base import Mask, SummaryAction, SummarySettings
 from .informs import name_heard
 
 DOUBTFUL, SURE = 0.6, 0.9
+FEW, MOST_QUESTIONS, MANY_WISHES = 2 * SHOWN, 2, 3
 WORTH_ASKING = 0.15  # the belief below which a value is not put to the user
 
 
@@ -91,13 +94,20 @@ class PoliteMask(Mask):
                 requests.append(("request", slot))
         if votes[BY_ALTERNATIVES] > 0.5:  # before any offer, this is "just pick one"
             return [("inform_alternatives",)]
-        if not belief.matches.discriminable or not requests:
+        rows, size, discriminable = belief.matches
+        asked = [move.act for move in belief.moves if move.act.type == "request"]
+        # Once rows are on show, or would be few, a question only holds the user up.
+        if (
+            not discriminable
+            or size <= FEW
+            or belief.order
+            or len(belief.wishes) >= MANY_WISHES
+            or venue
+            or len(asked) >= MOST_QUESTIONS
+        ):
             return [*checks, ("inform",)]
-        # A user who has twice left a question unanswered is not asked it a third time.
-        evaded = len(belief.moves) > 1 and belief.moves[-1].act == belief.moves[-2].act
-        if evaded:
-            requests = [x for x in requests if "_".join(x) != belief.moves[-1].action]
-        enough = len(belief.accepted) >= self.settings.inform_count_accepted
-        if enough or venue or evaded or not self.settings.inform_mask:
+        requests = [x for x in requests if belief.domain.varies(rows, x[1])]
+        wished = belief.excluded or any(value != DONTCARE for _, value in belief.accepted)
+        if wished or asked or not requests or not self.settings.inform_mask:
             return [*checks, *requests, ("inform",)]
         return [*checks, *requests]

@@ -2,9 +2,11 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from copy import copy
 from functools import lru_cache
+from typing import Self
 
-from gpdial.dialogue.acts import NULL, Act, Move, NBest
+from gpdial.dialogue.acts import NULL, SORT, Act, Move, NBest
 from gpdial.dialogue.belief import (
     BY_CONSTRAINTS,
     METHODS,
@@ -16,6 +18,7 @@ from gpdial.dialogue.belief import (
     slot_belief,
     wants_alternatives,
 )
+from gpdial.ontology.conditions import values_in
 from gpdial.ontology.domain import DONTCARE, NOTHING, Constraints, Domain
 from gpdial.ontology.table import NAME
 
@@ -34,11 +37,18 @@ class Tracker(ABC):
 
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
+        self._searched = domain.constraint_slots
         self._unheard = {slot: slot_belief(domain, slot, {}) for slot in domain.values}
         self._read_in_context = lru_cache(2**14)(self._read)
         self._read_alone = lru_cache(2**14)(
             lambda act: None if needs_context(act) else self._read(act, NULL)
         )
+
+    def searching_every_slot(self) -> Self:
+        """A copy that also searches by slots that are never asked, which PyDial ignores."""
+        tracker = copy(self)
+        tracker._searched = tuple(slot for slot in sorted(self.domain.values) if slot != NAME)
+        return tracker
 
     @abstractmethod
     def update_slot(
@@ -107,7 +117,7 @@ class Tracker(ABC):
         if stated or excluding:
             slots = dict(slots)
             for slot, heard in stated.items():
-                before = {} if slot in inherited else slots[slot].values
+                before = {} if slot in inherited or slot not in slots else slots[slot].values
                 slots[slot] = slot_belief(self.domain, slot, self.update_slot(slot, before, heard))
             if excluding:
                 excluded = self._exclude(slots, excluded, stated, readings)
@@ -151,13 +161,10 @@ class Tracker(ABC):
         ]
 
     def accepted(self, slots: Mapping[str, SlotBelief]) -> Constraints:
-        return tuple(
-            [
-                (slot, slots[slot].top)
-                for slot in self.domain.constraint_slots
-                if slots[slot].accepted
-            ]
-        )
+        searched = self._searched
+        if len(slots) > len(self._unheard):  # a column that the rules do not list was named
+            searched += tuple(slot for slot in slots if slot not in self._unheard and slot != SORT)
+        return tuple([(slot, slots[slot].top) for slot in searched if slots[slot].accepted])
 
     def _exclude(
         self,
@@ -177,11 +184,18 @@ class Tracker(ABC):
         kept = [
             (slot, value)
             for slot, value in excluded
-            if max(stated.get(slot, {}).get(wanted, 0.0) for wanted in (value, DONTCARE)) <= 0.5
+            if not any(
+                p > 0.5 and (wanted == DONTCARE or value in values_in(wanted))
+                for wanted, p in stated.get(slot, {}).items()
+            )
         ]
         new = [item for item, confidence in ruled_out.items() if confidence > 0.5]
         for slot, value in new:
-            rest = {other: p for other, p in slots[slot].values.items() if other != value}
+            rest = {
+                other: p
+                for other, p in (slots[slot].values if slot in slots else {}).items()
+                if other != value
+            }
             if slot != NAME and sum(rest.values()) < 0.5:
                 rest = {DONTCARE: 1.0}  # "anything but" answers the question
             slots[slot] = slot_belief(self.domain, slot, rest)

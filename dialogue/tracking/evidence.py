@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from gpdial.dialogue.acts import Act
+from gpdial.dialogue.acts import SORT, Act
 from gpdial.dialogue.belief import (
     BY_ALTERNATIVES,
     BY_CONSTRAINTS,
@@ -36,8 +36,8 @@ def needs_context(act: Act) -> bool:
 def read(domain: Domain, act: Act, question: Act) -> Reading:
     """Read `act` as an answer to `question`. Denials lower nothing (quirk Q8)."""
     kind, items, excluded = _yes_or_no_in_context(domain, act, question)
-    informable = domain.values
-    valued = [(slot, value) for slot, value in items if value is not None and slot in informable]
+    known = domain.slots
+    valued = [(s, value) for s, value in items if value is not None and (s in known or s == SORT)]
     requested: list[str] = []
     vague = False
     if kind == "confirm":
@@ -51,7 +51,7 @@ def read(domain: Domain, act: Act, question: Act) -> Reading:
             valued.insert(0, (asked, DONTCARE))
     if kind == "request":
         requested = [slot for slot, value in items if value is None and slot in domain.requestable]
-    excluded = tuple(item for item in excluded if item[0] in informable)
+    excluded = tuple(item for item in excluded if item[0] in known)
 
     stated = dict(valued)
     if kind in _METHOD_OF_TYPE:

@@ -11,6 +11,7 @@ from pathlib import Path
 from gpdial.experiment.configuration.config import Config
 from gpdial.experiment.configuration.experiment import Experiment, user_settings
 from gpdial.experiment.configuration.settings import Parts, PolicyChoice
+from gpdial.ontology.domain import Domain
 from gpdial.policy.committee.policy import CommitteeSettings
 from gpdial.policy.gp_policy import GPSettings
 from gpdial.simulation.judge import RewardSettings
@@ -18,6 +19,7 @@ from gpdial.simulation.users.goals import GoalSettings
 from gpdial.support.parts import import_class, is_class_path
 
 RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
+MASKS_SINCE = "0.2.0"  # the same under manners, or with few slots to ask and some never asked
 
 
 def identity(experiment: Experiment, *more: object) -> str:
@@ -40,7 +42,13 @@ def identity(experiment: Experiment, *more: object) -> str:
         texts += [repr(config.settings(GoalSettings, name)), repr(user_settings(config, name))]
         texts.append(repr(simulation.channel.settings))
         texts.append(repr(config.settings(RewardSettings, name)).replace("(", measure, 1))
+    if experiment.settings.manners or any(map(_has_unasked_slots, experiment.domains.values())):
+        texts.append(repr(MASKS_SINCE))
     return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:16]
+
+
+def _has_unasked_slots(domain: Domain) -> bool:
+    return len(domain.constraint_slots) < min(4, len(domain.values) - 1)
 
 
 def _own_parts(config: Config, domain: str) -> list[str]:

@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 
 from gpdial.dialogue.acts import Act
+from gpdial.dialogue.answers import Answer, Kind, row_act
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
+
+_OF_ROWS = (Kind.LIST, Kind.MORE, Kind.BACK, Kind.DESCRIBE, Kind.FACTS, Kind.CHECK, Kind.COMPARE)
 
 
 class Wording(ABC):
@@ -21,9 +24,25 @@ class Wording(ABC):
         """For a turn that no policy decided, such as a question asked again after a mumble."""
         return self.words(act, belief, heard)
 
+    def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str | None:
+        """For a whole answer, such as a list or a read-back. None leaves it to built-in English."""
+        if answer.kind == Kind.ASIDE:
+            return self.aside(answer.act, belief, heard)
+        if answer.kind in (Kind.SAY, Kind.NO_MORE) or (
+            answer.kind in _OF_ROWS and len(answer.rows) == 1
+        ):
+            return self.words(answer.act, belief, heard)
+        if answer.kind not in _OF_ROWS:
+            return None
+        acts = [row_act(self.domain, row, answer.slots) for row in answer.rows]
+        return "\n".join(self.words(act, belief, heard) for act in acts)
+
 
 class Passthrough(Wording):
-    """English with the act itself."""
+    """The act itself."""
+
+    def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
+        return str(answer.act)
 
     def words(self, act: Act, belief: Belief | None, heard: Act) -> str:
         return str(act)

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
 
 from gpdial.dialogue.acts import NULL, Act, Item
+from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
 from gpdial.dialogue.tracking.evidence import asked_slot
-from gpdial.language.glossary import entity_noun, slot_words
-from gpdial.language.words import ENGLISH, name_parts
+from gpdial.ontology.columns.column import MEASURED
+from gpdial.ontology.columns.times import WEEKDAYS
+from gpdial.ontology.columns.words import is_blank, value_of
 from gpdial.ontology.domain import (
     DONTCARE,
     NOTHING,
@@ -16,19 +17,19 @@ from gpdial.ontology.domain import (
     Constraint,
     Constraints,
     Domain,
-    members,
 )
-from gpdial.ontology.table import NAME
+from gpdial.ontology.ranking import first_rows, fitting
+from gpdial.ontology.table import NAME, sample_of
 from gpdial.support.parts import Seam
 
 from .base import Passthrough, Wording
+from .phrases import Phrases, is_or_are, joined, sentence, with_article
+from .telling import Teller
 from .templates import Templates
 
-EXAMPLES, LISTED_OPTIONS, LISTED_NAMES = 3, 12, 3
-_SAMPLED_ROWS = 300  # enough to find a slot's commonest values
-_SMALL_WORDS = frozenset(("a", "an", "and", "at", "by", "de", "in", "of", "on", "the"))
-_NEVER_CAPITAL = frozenset(ENGLISH["never_capital"].split())
-_PLAIN_PLACES = frozenset(ENGLISH["plain_places"].split())
+EXAMPLES, LISTED_OPTIONS, LISTED_NAMES, CHOICES = 3, 12, 3, 5
+_PLACES = ("The first one", "The second one", "The third one")
+_SAMPLED_ROWS = 5000  # enough to find a slot's commonest values
 NOT_CAUGHT = "Sorry, I didn't catch that. "
 
 
@@ -38,37 +39,55 @@ def lead_in(heard: Act) -> str:
     return leads.get(heard.type, "")
 
 
-def joined(phrases: Sequence[str], conjunction: str = "and") -> str:
-    if len(phrases) < 2:
-        return "".join(phrases)
-    return f"{', '.join(phrases[:-1])} {conjunction} {phrases[-1]}"
-
-
-def with_article(noun: str) -> str:
-    return f"{'an' if noun[:1].lower() in 'aeiou' else 'a'} {noun}"
-
-
-def sentence(text: str) -> str:
-    return text[:1].upper() + text[1:] + ("" if text.endswith((".", "?", "!")) else ".")
-
-
 class English(Wording):
     """A template's words if one fits, and else our own."""
 
     def __init__(self, domain: Domain, templates: Templates | None = None) -> None:
         super().__init__(domain)
         self._templates = templates
-        self.noun = entity_noun(domain)
-        self._words = {
-            slot: slot_words(domain, slot) for slot in (*domain.requestable, *domain.values)
-        }
+        self.phrases = phrases = Phrases(domain)
+        self.noun, self._words, self._teller = (
+            phrases.noun,
+            phrases.words,
+            Teller(phrases, self._template),
+        )
 
     def words(self, act: Act, belief: Belief | None = None, heard: Act = NULL) -> str:
         """`belief` adds examples to a question, and `heard` lets an answer begin with yes or no."""
-        theirs = self._templates and self._templates.words(
-            act, lambda value: self.written(value, value in self.domain.named)
-        )
-        return theirs or self._own_words(act, belief, heard)
+        return self._template(act) or self._own_words(act, belief, heard)
+
+    def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
+        if answer.kind == Kind.OPTIONS:
+            said = self._options(answer.slots[0], belief)
+        elif answer.kind == Kind.ASIDE:
+            said = self.aside(answer.act, belief, heard)
+        elif answer.kind != Kind.SAY:
+            said = self._teller.tell(answer)
+        elif answer.act.type == "request" and answer.wishes and not self._template(answer.act):
+            said = f"{self._teller.fit(answer)}. {self.words(answer.act, belief)}"
+        else:
+            said = self.words(answer.act, belief, heard)
+        return self._teller.notes(answer) + said
+
+    def choices(self, answer: Answer, belief: Belief | None) -> list[str]:
+        """Short answers, each of which the built-in parser understands."""
+        kind, asked = answer.kind, asked_slot(answer.act)
+        if field := next((x for x in self.domain.fields if x.slot == asked), None):
+            return [*field.options] or {
+                "count": [*"1234"],
+                "day": [*map(str.capitalize, WEEKDAYS)],
+            }.get(field.type, [])
+        if answer.act.type == "confirm" or asked in self.domain.yes_no_slots:
+            return ["Yes", "No", *["Don't mind"] * bool(asked)]
+        if asked:
+            values = self._commonest(asked, belief)[:CHOICES]
+            return [*(self.phrases.value(asked, value) for value in values), "Don't mind"]
+        if len(answer.rows) > 1 and kind not in (Kind.FACTS, Kind.CHECK, Kind.EXTREME):
+            more = kind in (Kind.LIST, Kind.MORE) and answer.matches > len(answer.rows)
+            return [*_PLACES[: len(answer.rows)], *["Show more"] * more]
+        if answer.rows and answer.act.named() and kind not in (Kind.BOOKED, Kind.ALREADY_BOOKED):
+            return ["Tell me more", *["Book it"] * bool(self.domain.fields)]
+        return ["List them"] * (kind == Kind.COUNT)
 
     def aside(self, act: Act, belief: Belief | None, heard: Act) -> str:
         lead = lead_in(heard)
@@ -81,6 +100,12 @@ class English(Wording):
             leads = {"restart": "Let's start again. ", "hello": "Hello! "}
             return leads.get(heard.type, "") + "What are you looking for?"
         return lead + self.words(act, belief, heard)
+
+    def _template(self, act: Act) -> str | None:
+        written, named = self.phrases.written, self.domain.named
+        if not self._templates:
+            return None
+        return self._templates.words(act, lambda value: written(value, value in named))
 
     def _own_words(self, act: Act, belief: Belief | None, heard: Act) -> str:
         items = [(slot, value) for slot, value in act.items if slot in self._words]
@@ -104,53 +129,37 @@ class English(Wording):
                 [*labels[:4], *["more"] * (len(labels) > 4)], "and" if len(labels) > 4 else "or"
             )
             thing = with_article(self.noun)
-            return f"Hello! I can find you {thing} by {by}. What are you looking for?"
+            return f"Hello! I can find you {thing} by {by or 'name'}. What are you looking for?"
         stock = {"bye": "Goodbye!", "reqmore": "Is there anything else I can help you with?"}
         return stock.get(act.type, "Sorry, could you say that again?")
 
     def _options(self, slot: str | None, belief: Belief | None) -> str:
         """What a user who asks for help can say next."""
-        if slot in self.domain.constraint_slots and slot not in self.domain.yes_no_slots:
-            values = [self._shown(slot, value) for value in self._commonest(slot, belief)]
-            shown = values[:LISTED_OPTIONS] + ["more"] * (len(values) > LISTED_OPTIONS)
+        column = self.domain.table.columns.get(self.domain.binned.get(slot or "", slot or ""))
+        if slot and column and column.type in MEASURED and len(column.texts) > LISTED_OPTIONS:
+            rows = self._other_matches(slot, belief)
+            ends = [first_rows(self.domain, rows, way + column.slot, 1) for way in ("", "-")]
+            if all(cells := [x and self.phrases.cell(x[0], column.slot) for x in ends]):
+                return f"The {self.phrases.label(column.slot)} goes from {cells[0]} to {cells[1]}."
+        if slot and slot not in self.domain.yes_no_slots:
+            values = self._commonest(slot, belief)
+            shown = [self.phrases.value(slot, value) for value in values[:LISTED_OPTIONS]]
+            if rest := len(values) - len(shown):
+                shown.append(f"{rest} more")
             if shown:
                 return f"I have {joined(shown)}. Or say that you don't mind."
-        searchable = [self._words[slot].label for slot in self.domain.constraint_slots]
         details = [
             self._words[slot].label
             for slot in self.domain.requestable
             if slot not in (NAME, *self.domain.constraint_slots)
-        ]
+        ][:LISTED_OPTIONS]
         ask = (
             f" Once I suggest one, you can ask for its {joined(details, 'or')}." if details else ""
         )
-        return f"I can search by {joined(searchable)}.{ask}"
-
-    def written(self, value: str, capitals: bool = False) -> str:
-        if value in self.domain.words.spellings:
-            return self.domain.words.spellings[value]
-        if not capitals or value in _NEVER_CAPITAL:
-            return value
-        first, *rest = value.split(" ")
-        return " ".join(
-            [first.capitalize(), *(w if w in _SMALL_WORDS else w.capitalize() for w in rest)]
-        )
-
-    def _does(self, slot: str, value: str) -> str:
-        """What an entity with this value does: "is in the north"."""
-        words = self._words[slot]
-        if slot == NAME:
-            return f"is called {self.written(value, capitals=True)}"
-        if self._is_yes_or_no(slot, value):
-            return words.no if value == "0" else words.yes
-        plain, capitals = self.written(value), self.written(value, capitals=True)
-        the_place = f"the {plain}" if set(value.split()) <= _PLAIN_PLACES else capitals
-        return words.says.format(
-            value=plain, Value=capitals, a_value=with_article(plain), the_place=the_place
-        )
+        return f"I can search by {self._teller.searchable()}.{ask}"
 
     def _wish(self, items: Sequence[Constraint]) -> str:
-        concrete = [self._does(slot, value) for slot, value in items if value != DONTCARE]
+        concrete = [self.phrases.does(slot, value) for slot, value in items if value != DONTCARE]
         if concrete:
             return f"You'd like {with_article(self.noun)} that {joined(concrete)}"
         return f"You don't mind about the {joined([self._words[slot].label for slot, _ in items])}"
@@ -160,7 +169,7 @@ class English(Wording):
         if heard.type in ("request", "confirm"):
             return f"I can tell you that once we have found {with_article(self.noun)}. "
         ruled_out = [
-            self._shown(slot, value)
+            self.phrases.value(slot, value)
             for slot, value in heard.excluded
             if slot not in self.domain.yes_no_slots
         ]
@@ -168,14 +177,11 @@ class English(Wording):
             return f"OK, not {joined(ruled_out, 'or')}. "
         return "OK. " if any(slot in self.domain.values for slot, _ in heard.items) else ""
 
-    def _shown(self, slot: str, value: str) -> str:
-        return self.written(value, slot == NAME or "{Value}" in self._words[slot].says)
-
     def _select(self, items: Sequence[Constraint]) -> str:
         choices = [
             f"any {self._words[slot].label}"
             if value == DONTCARE
-            else f"one that {self._does(slot, value)}"
+            else f"one that {self.phrases.does(slot, value)}"
             for slot, value in items
         ]
         return f"Would you like {', or '.join(choices)}?"
@@ -188,7 +194,7 @@ class English(Wording):
             or slot not in self.domain.constraint_slots
         ):
             return question
-        values = [self._shown(slot, value) for value in self._commonest(slot, belief)]
+        values = [self.phrases.value(slot, value) for value in self._commonest(slot, belief)]
         if len(values) < 2:
             return question
         if len(values) > EXAMPLES:
@@ -196,18 +202,35 @@ class English(Wording):
         return f"{question} I have {joined(values)}."
 
     def _commonest(self, slot: str, belief: Belief | None) -> list[str]:
-        accepted, excluded = (belief.accepted, belief.excluded) if belief else ((), ())
-        others = tuple(item for item in accepted if item[0] != slot)
-        rows = islice(members(self.domain.search(others, excluded).rows), _SAMPLED_ROWS)
-        counts = Counter(self.domain.entities[row][slot] for row in rows)
-        return [value for value, _ in counts.most_common() if value and value != UNKNOWN]
+        """The values that would leave something, given the other wishes."""
+        domain, column = self.domain, self.domain.table.columns.get(slot)
+        rows = sample_of(self._other_matches(slot, belief), domain.size, _SAMPLED_ROWS)
+        counts: Counter[str] = Counter()
+        if column and (slot in domain.tag_slots or slot not in domain.values):
+            for code, count in Counter(column.codes[rows].tolist()).items():
+                own = column.members[code] if column.members else [value_of(column.texts[code])]
+                counts.update(dict.fromkeys(own, count))
+        elif slot in domain.values:
+            counts.update(
+                domain.values[slot][x] for x in domain.codes(slot)[rows].tolist() if x >= 0
+            )
+        return [value for value, _ in counts.most_common() if not is_blank(value)]
+
+    def _other_matches(self, slot: str, belief: Belief | None) -> int:
+        binned = self.domain.binned
+        others = [
+            x
+            for x in (belief.wishes if belief else ())
+            if x.unwanted or binned.get(x.slot, x.slot) != binned.get(slot, slot)
+        ]
+        return fitting(self.domain, others)
 
     def _none(self, items: Sequence[Constraint], excluded: Constraints) -> str:
         wanted = tuple(x for x in items if x[1] != DONTCARE and x != (NAME, NOTHING))
-        that = f" that {joined([self._does(*item) for item in wanted])}" if wanted else ""
-        names = [self._shown(slot, value) for slot, value in excluded if slot == NAME]
+        that = f" that {joined([self.phrases.does(*item) for item in wanted])}" if wanted else ""
+        names = [self.phrases.value(slot, value) for slot, value in excluded if slot == NAME]
         others = tuple(item for item in excluded if item[0] != NAME)
-        apart = names or [f"{self._shown(*item)} ones" for item in others]
+        apart = names or [f"{self.phrases.value(*item)} ones" for item in others]
         lack = f"{self.noun}{that}" + f", apart from {joined(apart)}" * bool(apart)
         if len(names) > LISTED_NAMES:
             lack = f"other {self.noun}{that}"
@@ -231,33 +254,30 @@ class English(Wording):
 
     def _inform(self, items: Sequence[Constraint], heard: Act) -> str:
         cells = dict(items)
-        name = self.written(cells.pop(NAME, "it"), capitals=True)
+        name = self.phrases.written(cells.pop(NAME, "it"), capitals=True)
         qualities, unknown = [], []
         details: list[str] = []
         for slot, value in cells.items():
             label = self._words[slot].label
             if value in ("", UNKNOWN, NOTHING) and value not in self.domain.position.get(slot, ()):
                 unknown.append(label)
-            elif slot in self.domain.constraint_slots or self._is_yes_or_no(slot, value):
-                qualities.append(self._does(slot, value))
+            elif slot in self.domain.constraint_slots or self.phrases.is_yes_or_no(slot, value):
+                qualities.append(self.phrases.does(slot, value))
             else:
                 owner = (
                     ""
                     if details or len(cells.keys() & self.domain.constraint_slots)
                     else f" of {name}"
                 )
-                verb = "are" if label.endswith("s") and not label.endswith("ss") else "is"
-                details.append(f"the {label}{owner} {verb} {self.written(value)}")
+                details.append(
+                    f"the {label}{owner} {is_or_are(label)} {self.phrases.written(value)}"
+                )
         sentences = [f"{name} {joined(qualities)}"] if qualities else []
         sentences += [joined(details)] if details else []
         sentences += [f"I don't know the {joined(unknown, 'or')} of {name}"] if unknown else []
         text = " ".join(map(sentence, sentences)) or f"How about {name}?"
         answerable = heard.type == "confirm" and not unknown
         return _yes_or_no(heard.items if answerable else (), cells) + text
-
-    def _is_yes_or_no(self, slot: str, value: str) -> bool:
-        named_so = name_parts(slot)[:1] in (("has",), ("is",), ("accepts",))
-        return slot in self.domain.yes_no_slots or (named_so and value in ("0", "1"))
 
 
 def _yes_or_no(questions: Iterable[Item], cells: dict[str, str]) -> str:

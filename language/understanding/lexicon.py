@@ -1,6 +1,6 @@
 """Finding a domain's phrases in an utterance: the longest match, with typos forgiven."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -9,16 +9,23 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from gpdial.language.glossary import entity_noun, slot_words, topic_words
-from gpdial.language.words import ENGLISH, EVERYDAY, PUNCTUATION, key, listed, stems, tokens
+from gpdial.language.glossary import degree_slot, entity_noun, slot_words, topic_words
+from gpdial.language.words import COMMON, ENGLISH, EVERYDAY, PUNCTUATION, is_kin, key, stems, tokens
+from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
+from gpdial.ontology.columns.units import UNITS
+from gpdial.ontology.columns.words import comma_separated, is_blank, value_of
+from gpdial.ontology.conditions import AnyOf
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.table import NAME
 
 LONGEST_PHRASE = 14  # in words
-VALUE, SLOT, ASKS, ANYTHING, THING, NUMBER = "value", "slot", "asks", "anything", "thing", "number"
+MANY = 20_000  # past this many values, a column's are known only whole and well spelt
+VALUE, SLOT, ASKS, ANYTHING, THING, DEGREE = "value", "slot", "asks", "anything", "thing", "degree"
 
-_CUES = {key(phrase): cue for cue, phrases in ENGLISH["cues"].items() for phrase in listed(phrases)}
-_SYNONYMS = {key(word): listed(group) for group in ENGLISH["synonyms"] for word in listed(group)}
+_CUES = {key(x): cue for cue, phrases in ENGLISH["cues"].items() for x in comma_separated(phrases)}
+_SYNONYMS = {
+    key(x): comma_separated(group) for group in ENGLISH["synonyms"] for x in comma_separated(group)
+}
 
 
 class Sense(NamedTuple):
@@ -32,93 +39,137 @@ class Sense(NamedTuple):
 class Span:
     """A phrase or a lone word of an utterance, with what it may mean, likeliest first."""
 
-    text: str
+    text: str  # its key in the lexicon
+    words: list[str]  # as typed
     senses: list[Sense]
     misspelt: bool = False
+    topic: bool = False  # it calls up the domain
 
     def sense(self, *kinds: str) -> Sense | None:
-        return next((sense for sense in self.senses if sense.kind in kinds), None)
+        for sense in self.senses:
+            if sense.kind in kinds:
+                return sense
+        return None
 
 
 class Lexicon:
     def __init__(self, domain: Domain) -> None:
+        self._domain, columns = domain, domain.table.columns
         self._senses: dict[str, list[Sense]] = {}
+        self._lookups: list[tuple[Column, dict[str, str]]] = []  # cells by their key
         self._spellings: dict[str, dict[str, None]] = {}  # the words of phrases, by first letter
         self._closest = lru_cache(2**12)(self._find_closest)
-        self.topics = {key(word) for word in topic_words(domain)}
+        self._topics = {key(word) for word in topic_words(domain)}
         # Constraint slots first, so that they win a word that they share with others.
-        others = [
-            s for s in (*domain.requestable, *domain.values) if s not in domain.constraint_slots
+        order = dict.fromkeys((*domain.constraint_slots, *domain.requestable, *domain.values))
+        slots = {slot: slot_words(domain, slot) for slot in order}
+        listed = [
+            slot
+            for slot in slots
+            if slot in columns and slot != NAME and slot not in domain.yes_no_slots
         ]
-        slots = {slot: slot_words(domain, slot) for slot in (*domain.constraint_slots, *others)}
-        for slot in slots:
-            if slot in domain.values and slot != NAME and slot not in domain.yes_no_slots:
-                self._add_values(domain, slot)
+        for slot in listed:
+            self._add_values(columns[slot])
         for slot, words in slots.items():
-            self._add(words.own, Sense(SLOT, slot))
+            self._add(words.own, Sense(SLOT, slot, "own"))
         for slot, words in reversed(slots.items()):  # "where is it" asks for an address if any
             self._add(words.asks, Sense(ASKS, slot))
-        for slot, words in slots.items():
+        for slot, words in sorted(
+            slots.items(), key=lambda x: x[0] not in domain.constraint_slots or x[0] not in columns
+        ):
             self._add(words.related, Sense(SLOT, slot))
             if slot in domain.constraint_slots:
                 self._add(words.anything, Sense(ANYTHING, slot))
-        self._add([domain.entity_type, entity_noun(domain)], Sense(THING))
+        self.nouns = [domain.entity_type, entity_noun(domain)]
+        self._add(self.nouns, Sense(THING))
+        self._add_degrees()
         for phrase, cue in _CUES.items():
-            self._senses.setdefault(phrase, []).append(Sense(cue))
-        self._add_names(domain)
-        for slot in domain.constraint_slots:
-            self._add_short_forms(slot, {value: {*tokens(value)} for value in domain.values[slot]})
-        self._senses |= {topic: [] for topic in self.topics if topic not in self._senses}
+            if not (self._senses.get(phrase) and self._senses[phrase][-1].kind == THING):
+                self._senses.setdefault(phrase, []).append(Sense(cue))
+        self._add_names()
+        self._add_parts_of_values([columns[slot] for slot in listed])
+        self._senses |= {topic: [] for topic in self._topics if topic not in self._senses}
+        self._add_short_names()
 
     def spot(self, text: str) -> list[Span]:
         typed = tokens(text)
         words = [self._closest(word) for word in typed]
         spans, at = [], 0
         while at < len(words):
-            exact, mended = self._longest(typed, at), self._longest(words, at)
-            end, phrase = mended if mended[0] > exact[0] or exact[1] not in self._senses else exact
-            senses = self._senses.get(phrase, [])
-            if typed[at][0].isdigit() and end == at + 1:
-                senses = [*senses, Sense(NUMBER, value=phrase)]
-            spans.append(Span(phrase, senses, misspelt=(end, phrase) != exact))
+            exact = mended = self._longest(typed, at)
+            if words != typed:
+                mended = self._longest(words, at)
+            end, phrase = mended if mended[0] > exact[0] or not self._meanings(exact[1]) else exact
+            senses = self._meanings(phrase) or []
+            misspelt = (end, phrase) != exact
+            if not senses and phrase not in self._topics:
+                phrase, misspelt = typed[at], False
+            spans.append(Span(phrase, typed[at:end], senses, misspelt, phrase in self._topics))
             at = end
         return spans
+
+    def _meanings(self, phrase: str) -> list[Sense] | None:
+        senses = self._senses.get(phrase)
+        for column, cells in self._lookups:
+            if cell := cells.get(phrase):
+                weak = phrase in COMMON or (len(phrase) < 7 and phrase.isdigit()) or len(phrase) < 3
+                senses = [*(senses or ()), Sense(VALUE, column.slot, value_of(cell), weak)]
+        return senses
 
     def _longest(self, words: list[str], start: int) -> tuple[int, str]:
         """Where the longest known phrase from `start` ends, and its key. Else the one word."""
         found, joined, across = (start + 1, words[start]), "", False
-        if words[start] in PUNCTUATION:
+        if words[start] in PUNCTUATION or words[start] == "-":
             return found
         for end, word in enumerate(words[start : start + LONGEST_PHRASE], start + 1):
-            if word in PUNCTUATION:
-                across = True
+            if word in PUNCTUATION or word == "-":
+                across = across or word != "-"
                 continue
             for form in (word, *stems(word)):
-                senses = self._senses.get(joined + form)
+                senses = self._meanings(joined + form)
                 if senses is None or (
-                    across and not any(sense.slot == NAME and sense.value for sense in senses)
+                    across
+                    and not any(
+                        x.kind == VALUE
+                        and not x.weak
+                        and len(x.value) > len(joined + form)
+                        and not x.value.replace(" ", "").isalnum()
+                        for x in senses
+                    )
                 ):
-                    continue  # only a name, such as "st. john's", runs across punctuation
-                if form is word or joined or self._inflects(word, form):
+                    continue  # only a value such as "st. ives" crosses punctuation
+                if joined and senses and all(sense.weak for sense in senses):
+                    continue
+                if form is word or joined or self._inflects(word, senses):
                     found = end, joined + form
                     break
             joined += word
         return found
 
-    def _inflects(self, word: str, stem: str) -> bool:
+    def _inflects(self, word: str, senses: list[Sense]) -> bool:
         """An everyday word is no form of a cue: "its" is not "it", nor "others" a typo."""
+        if word.endswith(("ly", "ing", "ed")) and all(
+            x.kind == DEGREE and not x.slot for x in senses
+        ):
+            return False
         return word not in EVERYDAY or any(
-            sense.slot or sense.kind == THING for sense in self._senses[stem]
+            (x.slot and x.kind != DEGREE) or x.kind == THING for x in senses
         )
 
     def _find_closest(self, word: str) -> str:
-        forms = (word, *stems(word))
-        candidates = self._spellings.get(word[0], {})
-        if len(word) < 5 or any(
-            f in EVERYDAY or f in self._senses or f in candidates for f in forms
+        forms, candidates = (word, *stems(word)), self._spellings.get(word[0], {})
+        if (
+            len(word) < 5
+            or not word.isalpha()
+            or any(
+                f in COMMON or f in self._senses or f in candidates or f in UNITS or is_kin(f)
+                for f in forms
+            )
         ):
             return word
-        if not word.isalpha():
+        if any(
+            search_words(word) <= column.word_index.keys() for column in self._domain.table.prose
+        ):
             return word
         best = extractOne(
             word, candidates.keys(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)
@@ -127,40 +178,113 @@ class Lexicon:
 
     def _add(self, phrases: Iterable[str], sense: Sense) -> None:
         for phrase in phrases:
-            words = [word for word in tokens(phrase) if word not in PUNCTUATION]
+            words = [word for word in tokens(phrase) if word not in PUNCTUATION and word != "-"]
             for word in words:
                 if len(word) > 3 and word not in EVERYDAY:
                     self._spellings.setdefault(word[0], {})[word] = None
             if words:
                 joined = "".join(words)
-                plain = len(joined) < 2 or joined in _CUES or joined in EVERYDAY or joined.isdigit()
+                plain = (
+                    len(joined) < 2
+                    or joined in _CUES
+                    or joined in EVERYDAY
+                    or not any(map(str.isalpha, joined))
+                )
+                # A title such as "The Other One" would otherwise take over an everyday phrase.
+                plain |= (
+                    sense.slot == NAME
+                    and all(word in COMMON or word in _CUES for word in words)
+                    and len(words) < 3
+                )
                 senses = self._senses.setdefault(joined, [])
-                senses.append(sense._replace(weak=True) if plain and sense.kind == VALUE else sense)
+                own = sense._replace(weak=True) if plain and sense.kind == VALUE else sense
+                if not any(other[:2] == own[:2] for other in senses):
+                    senses.append(own)
 
-    def _add_values(self, domain: Domain, slot: str) -> None:
-        own = domain.words.synonyms.get(slot, {})
-        keys = {key(value) for value in domain.values[slot]}
-        for value in domain.values[slot]:
-            general = [word for word in _SYNONYMS.get(key(value), []) if key(word) not in keys]
-            self._add([value, *own.get(value, []), *general], Sense(VALUE, slot, value))
+    def _add_values(self, column: Column) -> None:
+        slot, own = column.slot, self._domain.words.synonyms.get(column.slot, {})
+        values: Iterable[str] = ()
+        if column.type == ColumnType.CODE or len(column.texts) > MANY:
+            self._add_lookup(column)
+        elif column.type == ColumnType.TEXT:  # such as an author, or a street
+            values = (
+                value_of(x)
+                for x in column.texts
+                if 3 < len(x) <= 60 and " " in x and not is_blank(x)
+            )
+        elif column.type not in (*MEASURED, ColumnType.WEEKDAY):
+            values = self._domain.values.get(slot) or column.values
+        keys = {key(value): value for value in values}
+        for spelt, value in keys.items():
+            general = [word for word in _SYNONYMS.get(spelt, []) if key(word) not in keys]
+            self._add([value, *general], Sense(VALUE, slot, value))
+        for value, others in own.items():
+            self._add(others, Sense(VALUE, slot, value))
 
-    def _add_names(self, domain: Domain) -> None:
-        own = domain.words.synonyms.get(NAME, {})
-        for name in domain.values[NAME]:
-            self._add([name, *own.get(name, [])], Sense(VALUE, NAME, name))
-        self._add_short_forms(
-            NAME, {name: {*_shortenings(name, domain.entity_type)} for name in domain.values[NAME]}
-        )
+    def _add_lookup(self, column: Column) -> None:
+        if column.type not in MEASURED:
+            cells = (x for x in column.texts if len(x) <= 60 and not is_blank(x))
+            self._lookups.append((column, {code_key(x): x for x in cells}))
 
-    def _add_short_forms(self, slot: str, forms: dict[str, set[str]]) -> None:
-        """Those that stand for one value only, and mean nothing else."""
+    def _add_degrees(self) -> None:
+        for entry in ENGLISH["degrees"]:
+            slot = degree_slot(self._domain, entry)
+            for way, name in (("-", "low"), ("0", "middle"), ("+", "high")):
+                for form, phrases in zip("pcs", entry.get(name, "").split(";")):
+                    sense = Sense(DEGREE, slot, form + way + entry.get("of", ""))
+                    for phrase in map(key, comma_separated(phrases)):
+                        senses = self._senses.setdefault(phrase, [])
+                        if not any(x.kind == DEGREE and (x.slot or not slot) for x in senses):
+                            senses[:] = [*(x for x in senses if x.kind != DEGREE), sense]
+
+    def _add_names(self) -> None:
+        domain = self._domain
+        for slot in domain.words.synonyms.keys() - domain.table.columns.keys() | {NAME}:
+            for value, others in domain.words.synonyms.get(slot, {}).items():
+                self._add(others, Sense(VALUE, slot, value))
+        if (column := domain.table.columns.get(NAME)) and len(column.texts) > MANY:
+            self._add_lookup(column)
+        for name in self._names():
+            self._add([name], Sense(VALUE, NAME, name))
+
+    def _names(self) -> list[str]:
+        column = self._domain.table.columns.get(NAME)
+        few = column.texts if column and len(column.texts) <= MANY else ()
+        return [value_of(text) for text in few if not is_blank(text)]
+
+    def _add_parts_of_values(self, columns: list[Column]) -> None:
+        """ "Windows" is any of the values that have the word, unless it means something else."""
+        parts: dict[str, list[Sense]] = defaultdict(list)
+        for column in columns:
+            if column.type in (ColumnType.CATEGORY, ColumnType.TAGS) and len(column.texts) <= MANY:
+                having = defaultdict(list)
+                for value in self._domain.values.get(column.slot) or column.values:
+                    for word in dict.fromkeys(tokens(value)) if len(value) <= 60 else ():
+                        having[word].append(value)
+                for word, values in having.items():
+                    if (
+                        word.isalpha()
+                        and len(word) > 2
+                        and word not in COMMON
+                        and word not in UNITS
+                        and len(values) <= 50
+                    ):
+                        parts[word].append(Sense(VALUE, column.slot, AnyOf.of(values)))
+        for word, senses in parts.items():
+            known = self._senses.setdefault(word, [])
+            if all(x.kind == VALUE for x in known) and word not in self._topics:
+                known += [x for x in senses if x.slot not in {other.slot for other in known}]
+
+    def _add_short_names(self) -> None:
+        """Those that stand for one name only, and mean nothing else."""
+        forms = {name: {*_shortenings(name, self._domain.entity_type)} for name in self._names()}
         uses = Counter(form for own in forms.values() for form in own)
-        for value, own in forms.items():
+        for name, own in forms.items():
             for form in own:
                 words = form.split()
                 telling = any(len(w) > 3 and w.isalpha() and w not in EVERYDAY for w in words)
                 if uses[form] == 1 and telling and not all(word in self._senses for word in words):
-                    self._senses.setdefault("".join(words), [Sense(VALUE, slot, value)])
+                    self._senses.setdefault("".join(words), [Sense(VALUE, NAME, name)])
 
 
 def _shortenings(name: str, entity_type: str) -> Iterator[str]:
@@ -168,4 +292,4 @@ def _shortenings(name: str, entity_type: str) -> Iterator[str]:
     words = [word for word in whole if word not in ("the", entity_type)]
     if words != whole:
         yield " ".join(words)
-    yield from (" ".join(words[:end]) for end in range(2, len(words)))
+    yield from (" ".join(words[:end]) for end in range(2, min(len(words), 6)))

@@ -6,12 +6,20 @@ from collections.abc import Mapping, Sequence
 from gpdial.dialogue.acts import TYPE, Act
 from gpdial.language.words import key
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 
 from .lexicon import ASKS, SLOT, THING, VALUE, Lexicon, Span
 
 TOPIC_TRACKERS = ("keyword", "switch")
 _COMMAND = re.compile(r"""\b(?:switch|domain)\(\s*["']?([^()"']*?)["']?\s*\)""", re.IGNORECASE)
+_CLOSING = re.compile(
+    r"\b(that(['’]?s| is| will be) (all|it|everything) (for|about|with|on)"
+    r"|(i['’]?m |i am )?done with)"
+    r" (?!now|today|tonight|me|us)(the |my |that )?\w+",
+    re.IGNORECASE,
+)
+_AND_A = re.compile(r",? (and|plus)( also| then)? ", re.IGNORECASE)
 _TYPE_WEIGHT, _TOPIC_WEIGHT = 10, 3  # against 1 for any other phrase of the domain
 
 
@@ -26,6 +34,47 @@ def commanded_domain(text: str, domains: Mapping[str, object]) -> tuple[str | No
             f"There is no domain {found[1]} in this dialogue. {nearest(found[1], domains)}"
         )
     return names[found[1].lower()], _COMMAND.sub(" ", text).strip()
+
+
+def split_by_domain(
+    text: str, lexicons: Mapping[str, Lexicon], current: str | None
+) -> list[tuple[str, str | None]]:
+    """Each domain that the text is about, with its part. Only "an X and a Y" has two."""
+    text = _CLOSING.sub("ok ", text, 1)
+    for link in _AND_A.finditer(text):
+        parts = text[: link.start()], text[link.end() :]
+        (first, end), (second, start) = (_named_thing(part, lexicons) for part in parts)
+        if first and second and first != second:
+            # In "a restaurant and a hotel in the north", the north goes with both.
+            shared = "" if end else start
+            return [(f"{parts[0]} {shared}", first), (parts[1], second)]
+    domain = likeliest_domain(text, lexicons, current)
+    others = [x for name, own in lexicons.items() if name != domain for x in own.nouns]
+    if others:
+        nouns = "|".join(map(re.escape, others))
+        text = re.sub(
+            rf"\b(near|close to|next to|by) (the|that|my|our) ({nouns})\b",
+            "in the same area",
+            text,
+            flags=re.I,
+        )
+        text = re.sub(rf"\b(the|that|my|our) ({nouns})\b", "", text, flags=re.I) if domain else text
+    return [(text, domain)]
+
+
+def _named_thing(text: str, lexicons: Mapping[str, Lexicon]) -> tuple[str | None, str]:
+    """The one domain whose noun the text has, and the words after that noun."""
+    found = []
+    for name, lexicon in lexicons.items():
+        spans = lexicon.spot(text)
+        if places := [at for at, span in enumerate(spans) if span.sense(THING)]:
+            found.append(
+                (
+                    name,
+                    " ".join(x for span in spans[places[0] + 1 :] for x in span.words if x != ","),
+                )
+            )
+    return found[0] if len(found) == 1 else (None, "")
 
 
 def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | None) -> str | None:
@@ -49,7 +98,9 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
 def _weight(span: Span, lexicon: Lexicon, staying: bool) -> int:
     if span.sense(THING):
         return _TYPE_WEIGHT
-    if span.text in lexicon.topics:
+    if any(x.slot == NAME and x.kind == VALUE and not x.weak for x in span.senses):
+        return _TYPE_WEIGHT if len(span.words) > 1 else _TOPIC_WEIGHT
+    if span.topic:
         return _TOPIC_WEIGHT
     # "Does it have parking?" is about the venue on offer, even if only another domain has parking.
     kinds = (VALUE, SLOT, ASKS) if staying else (VALUE,)

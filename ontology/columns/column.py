@@ -60,6 +60,14 @@ class Column:
     members: Sequence[Sequence[str]] | None = None  # of a listed type: its value, or its tags
     unit: str = ""
 
+    def prepare(self) -> None:
+        """Build now the indexes that a first search would wait for."""
+        wanted = ["counts", "_places"] + ["by_row", "span", "known_numbers"] * (
+            self.numbers is not None
+        )
+        for index in wanted + ["word_index"] * (self.type == ColumnType.TEXT):
+            getattr(self, index)
+
     def text(self, row: int) -> str:
         return self.texts[self.codes.item(row)]
 
@@ -85,6 +93,10 @@ class Column:
     def by_row(self) -> NDArray[np.float64]:
         assert self.numbers is not None
         return self.numbers[self.codes]
+
+    @cached_property
+    def known_numbers(self) -> frozenset[float]:
+        return frozenset(() if self.numbers is None else self.numbers.tolist())
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -139,6 +151,19 @@ class Column:
         else:
             flags[self._places.get(self._key(condition), [])] = True
         return flags
+
+    def equal_to(self, value: str) -> Flags:
+        """For each row, whether its whole cell is this value."""
+        flags = np.zeros(len(self.texts), bool)
+        flags[self._places.get(self._key(value), [])] = True
+        return flags.take(self.codes)
+
+    def spelling(self, value: str) -> str | None:
+        """How the table writes a value, or a tag."""
+        text = next((self.texts[at] for at in self._places.get(self._key(value), ())), "")
+        if self.type == ColumnType.TAGS and (found := re.search(re.escape(value), text, re.I)):
+            return found[0]
+        return text.strip() or None
 
     def mentioning(self, phrase: str) -> Flags:
         """For each of `texts`, whether it has every word of the phrase."""

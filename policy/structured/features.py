@@ -12,8 +12,8 @@ import numpy as np
 from gpdial.dialogue.actions.base import SummaryAction
 from gpdial.dialogue.acts import Item
 from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
-from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
-from gpdial.ontology.table import NAME, Entity
+from gpdial.ontology.domain import DONTCARE, LARGE, NOTHING, Domain
+from gpdial.ontology.table import NAME, Entity, sample_of
 
 from .layout import DIALOGUE_FEATURES, DIALOGUE_NAMES, SLOT_FEATURES, SLOT_NAMES
 
@@ -80,8 +80,9 @@ class StructuredFeatures:
         sizes = [len(domain.choices[slot]) for slot in slots]
         self._starts = np.cumsum([0, *sizes])  # each slot's counts start with its unknown cells
         self._codes = np.stack([domain.codes(slot) + 1 for slot in slots], 1) + self._starts[:-1]
+        self._sampled = LARGE + 1 if domain.size <= LARGE else 5000  # rows, for a slot's spread
         self._spreads = lru_cache(domain.cache_size // 4)(self._find_spreads)
-        everything = self._spreads((1 << len(domain.entities)) - 1)
+        everything = self._spreads(domain.every_row)
         self._slots = [(s, log(size) / 4, x[0]) for s, size, x in zip(slots, sizes, everything)]
         self._last: tuple[Belief | None, list[float]] = None, []
 
@@ -278,11 +279,9 @@ class StructuredFeatures:
 
     def _find_spreads(self, rows: int) -> list[tuple[float, float]]:
         """For each slot, over these rows: half its entropy, and the share of unknown cells."""
-        size = len(self._codes)
-        bits = np.frombuffer(rows.to_bytes(-(-size // 8), "little"), np.uint8)
-        chosen = np.unpackbits(bits, count=size, bitorder="little").view(bool)
+        chosen = sample_of(rows, len(self._codes), self._sampled)
         counts = np.bincount(self._codes[chosen].ravel(), minlength=self._starts[-1])
-        shares, starts = counts / max(1, rows.bit_count()), self._starts[:-1]
+        shares, starts = counts / max(1, len(chosen)), self._starts[:-1]
         entropies = -np.add.reduceat(shares * np.log(shares + 1e-12), starts)
         return list(zip((entropies.clip(0, 4) / 2).tolist(), shares[starts].tolist()))
 

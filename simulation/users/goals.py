@@ -113,7 +113,7 @@ class GoalSampler:
 
     def _groups(self, slots: tuple[str, ...]) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
         """The rows that have a value for all of `slots`, and a key for each one's values."""
-        known = np.ones(len(self.domain.entities), dtype=bool)
+        known = np.ones(self.domain.size, dtype=bool)
         keys = np.zeros(len(known), dtype=np.int64)
         for slot in slots:
             known &= self.domain.codes(slot) >= 0
@@ -148,7 +148,7 @@ class GoalSampler:
         """Move bounds that no goal meets if they are only the defaults, and else refuse them."""
         shapes = combinations(self.domain.constraint_slots, self._size)
         sizes = np.concatenate([self._group_sizes(slots) for slots in shapes])
-        typical = int(np.median(sizes)) if len(sizes) else len(self.domain.entities)
+        typical = int(np.median(sizes)) if len(sizes) else self.domain.size
         problem = (
             f"{self.domain.name} has no goal of {self._size} constraints with more than "
             f"{self._bounds[0]} and fewer than {self._bounds[1]} matches"
@@ -172,7 +172,7 @@ class GoalSampler:
         }
         for _ in range(_INHERITING_TRIES):
             constraints: dict[str, str] = {}
-            rows = (1 << len(domain.entities)) - 1
+            rows = domain.every_row
             while rows and len(constraints) < self._size:
                 if (slot := slots.draw(rng)) not in constraints:
                     value = constraints[slot] = values[slot].draw(rng)

@@ -1,0 +1,52 @@
+"""`pydial bookings`."""
+
+import datetime
+from pathlib import Path
+
+import click
+
+from gpdial.support.errors import InputError
+
+from .arguments import FILE, json_flag, ledger_path
+from .display import print_json, print_table, say
+
+
+@click.command()
+@click.argument("file", type=FILE, required=False)
+@click.option("--store", type=FILE, help="The one that chat or serve was given, in place of FILE.")
+@click.option("--all", "everything", is_flag=True, help="Also those that were refused.")
+@json_flag
+def bookings(file: Path | None, store: Path | None, everything: bool, as_json: bool) -> None:
+    """List the bookings that chat and serve have made, or those in FILE."""
+    from gpdial.conversation.booking.ledger import BOOKED, REFUSED, Bookings
+
+    path = file or ledger_path(store)
+    if not path.exists() and (file or (store and not store.exists())):
+        raise InputError(f"There is no file {path}.")
+    entries = [x for x in Bookings(path).entries() if everything or x.status != REFUSED]
+    listed = [
+        {
+            "reference": answer if status == BOOKED else None,
+            "status": status,
+            "reason": answer if status == REFUSED else None,
+            "made": datetime.datetime.fromtimestamp(made).astimezone().isoformat(" ", "seconds"),
+            **booking._asdict(),
+        }
+        for booking, made, status, answer in entries
+    ]
+    if as_json:
+        print_json(listed)
+    elif not listed:
+        say("There are no bookings in %s.", path)
+    else:
+        rows = [
+            [
+                x["reference"] or x["status"],
+                x["made"][:16],
+                x["domain"],
+                ", ".join(list(x["row"].values())[:3])[:60],
+                ", ".join(f"{name} {value}" for name, value in x["fields"].items()),
+            ]
+            for x in listed
+        ]
+        print_table(["reference", "made", "domain", "row", "details"], rows, words=5)

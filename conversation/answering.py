@@ -1,0 +1,220 @@
+"""Answers that follow from the table: lists, facts, checks and comparisons."""
+
+from collections.abc import Iterable, Sequence
+from itertools import islice
+
+from gpdial.dialogue.actions.informs import no_match
+from gpdial.dialogue.acts import Act
+from gpdial.dialogue.answers import SHOWN, Answer, Kind, row_act
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.columns.column import MEASURED, ColumnType
+from gpdial.ontology.conditions import Between
+from gpdial.ontology.domain import MENTIONS, NOTHING, Domain, members
+from gpdial.ontology.importing.questions import main_price
+from gpdial.ontology.ranking import Wish, first_rows, fitting, meets, nearest_rows, row_set
+from gpdial.ontology.table import NAME
+
+from .view import Rows, View
+
+USUAL_FACTS, DESCRIBING_FACTS, COMPARED_FACTS = 3, 12, 10
+_IN_TIME = (ColumnType.TIME, ColumnType.DATE)
+
+
+class Answers:
+    """Given what is now believed. Each answer also puts its rows into the view."""
+
+    def __init__(self, belief: Belief, view: View) -> None:
+        self._belief, self._view, self._domain = belief, view, belief.domain
+
+    def results(self, asked: Sequence[str] = (), first: Iterable[int] = ()) -> Answer:
+        """The best matches, or else the nearest rows. Without an order, `first` may lead."""
+        belief, rows = self._belief, self._belief.matches.rows
+        self._view.seen = ()
+        if not rows:
+            return self._nothing_fits(asked)
+        leading = [row for row in first if rows >> row & 1 and not self._order]
+        best = dict.fromkeys((*leading, *first_rows(self._domain, rows, self._order, SHOWN)))
+        return self._list(Kind.LIST, tuple(best)[:SHOWN], asked, bool(belief.order))
+
+    def more(self) -> Answer:
+        belief, view = self._belief, self._view
+        if not view.seen or not belief.matches.rows:
+            return self.results()
+        unseen = belief.matches.rows & ~row_set(view.seen)
+        if rows := first_rows(self._domain, unseen, self._order, SHOWN):
+            return self._list(Kind.MORE, tuple(rows))
+        names = tuple((NAME, self._domain.entities[row][NAME] or "") for row in view.seen)
+        return Answer(Kind.NO_MORE, no_match(belief.accepted)._replace(excluded=names))
+
+    def back(self) -> Answer | None:
+        """To the whole list from one of its rows, or to the list before."""
+        view = self._view
+        if view.earlier and (view.in_hand == view.listed or self._belief.order):
+            view.listed = view.earlier.pop()
+        elif view.in_hand == view.listed:
+            return None
+        return self.again()
+
+    def again(self) -> Answer:
+        rows = self._view.listed = self._view.listed[:SHOWN]
+        answer = self._list(Kind.BACK, rows)
+        if any(not self._belief.matches.rows >> row & 1 for row in rows):
+            answer.misses = tuple(self._missed(row) for row in rows)
+        return answer
+
+    def count(self) -> Answer:
+        size = self._belief.matches.size
+        return (
+            Answer(Kind.COUNT, Act("inform", (("count", str(size)),))) if size else self.results()
+        )
+
+    def which(self, rows: int) -> Answer:
+        """Several rows could be meant. They are shown with facts that tell them apart."""
+        domain, view = self._domain, self._view
+        unseen = rows & ~row_set(view.seen) if view.pending else rows
+        own = [row for row in view.listed if rows >> row & 1]
+        if row_set(own) != rows:
+            own = first_rows(domain, unseen or rows, "", SHOWN)
+        slots = self._differences(own[:SHOWN])[:USUAL_FACTS]
+        view.show(own := own[:SHOWN])
+        act = Act("select", tuple((NAME, domain.entities[row][NAME]) for row in own))
+        return Answer(Kind.WHICH, act, tuple(own), slots, among=rows.bit_count())
+
+    def facts(self, rows: Rows, asked: Sequence[str], fully: bool = False) -> Answer:
+        """Those asked for, or else a description."""
+        slots, kind = tuple(x for x in asked if x != NAME), Kind.FACTS
+        if not slots:
+            most = DESCRIBING_FACTS if fully and len(rows) == 1 else USUAL_FACTS
+            slots, kind = self._telling(rows, (), most), Kind.DESCRIBE
+        return self._about(kind, rows, slots)
+
+    def check(self, rows: Rows, conditions: Sequence[Wish]) -> Answer:
+        answer = self._about(Kind.CHECK, rows, tuple(dict.fromkeys(x.slot for x in conditions)))
+        answer.asked = tuple(conditions)
+        answer.verdicts = tuple(self._verdict(row, conditions) for row in rows)
+        return answer
+
+    def extreme(self, rows: Rows, order: str) -> Answer:
+        """Which of these rows comes first. Of one row: whether it does among the matches."""
+        domain, slot = self._domain, order.removeprefix("-")
+        numbers = domain.table.columns[slot].by_row
+        others = [x for x in self._belief.wishes if domain.binned.get(x.slot, x.slot) != slot]
+        among = row_set(rows) | (fitting(domain, others) if len(rows) == 1 else 0)
+        best = first_rows(domain, among, order, SHOWN if len(rows) == 1 else len(rows))
+        if len(rows) > 1:
+            told = tuple(best)
+        else:
+            told = rows if numbers[rows[0]] == numbers[best[0]] else (best[0], *rows)
+        answer = self._about(Kind.EXTREME, told, (slot,), rows if len(rows) > 1 else told)
+        answer.order, answer.among = order, len(rows)
+        answer.verdicts = tuple(bool(numbers[row] == numbers[best[0]]) for row in told)
+        self._view.in_hand = rows if len(rows) == 1 else tuple(best[:1])
+        return answer
+
+    def compare(self, rows: Rows, asked: Sequence[str]) -> Answer:
+        slots = tuple(x for x in asked if x != NAME) or self._differences(rows)[:COMPARED_FACTS]
+        self._view.show(rows)
+        return self._about(Kind.COMPARE, rows, slots)
+
+    def _nothing_fits(self, asked: Sequence[str]) -> Answer:
+        belief = self._belief
+        nearest = nearest_rows(self._domain, belief.wishes, belief.order, SHOWN)
+        answer = self._list(Kind.NOTHING_FITS, tuple(nearest), asked)
+        answer.act, answer.misses = no_match(belief.accepted, belief.excluded), (*nearest.values(),)
+        return answer
+
+    def _list(
+        self, kind: Kind, rows: Rows, asked: Sequence[str] = (), ranked: bool = False
+    ) -> Answer:
+        belief, domain = self._belief, self._domain
+        self._view.show(rows, ranked)
+        asked = (*asked, *belief.wanted)
+        slots = self._telling(rows, asked, USUAL_FACTS)
+        act = row_act(domain, rows[0], slots)
+        if len(rows) > 1 and kind in (Kind.LIST, Kind.MORE):  # what all share, the wishes have said
+            differing = [x for x in self._differences(rows) if not _is_long(domain, x, rows)]
+            needed = [
+                x
+                for x in self._telling(rows, asked, 0)
+                if x in differing
+                or x in self._columns(asked)
+                or domain.table.columns[x].type in MEASURED
+            ]
+            slots = tuple(dict.fromkeys((*needed, *differing)))[: max(USUAL_FACTS, len(needed))]
+        return Answer(kind, act, rows, slots)
+
+    @property
+    def _order(self) -> str:
+        """Unless another is wished, "after ten" starts from ten, and "by five" from five."""
+        for slot, value, unwanted in () if self._belief.order else self._belief.wishes:
+            column = self._domain.table.columns.get(slot)
+            if isinstance(value, Between) and not unwanted and column and column.type in _IN_TIME:
+                return slot if value.bounds[0][0].startswith(">") else f"-{slot}"
+        return self._belief.order
+
+    def _about(self, kind: Kind, rows: Rows, slots: tuple[str, ...], listed: Rows = ()) -> Answer:
+        view = self._view
+        if not set(rows) <= set(view.listed):
+            view.show(listed or rows)
+        view.in_hand = rows
+        return Answer(kind, row_act(self._domain, rows[0], slots), rows, slots)
+
+    def _telling(self, rows: Rows, asked: Sequence[str], least: int) -> tuple[str, ...]:
+        """The facts that matter: those wished for or asked for, the price, and then others."""
+        belief, domain = self._belief, self._domain
+        wished = [x.slot for x in belief.wishes] + [belief.order.removeprefix("-")]
+        price = main_price(domain.table)
+        slots = self._columns([*wished, *asked, price.slot if price else ""])
+        columns = domain.table.columns
+        others = self._columns([*domain.constraint_slots, *columns])
+        known = (x for x in others if x not in slots and all(map(columns[x].is_known, rows)))
+        brief = (x for x in known if least > USUAL_FACTS or not _is_long(domain, x, rows))
+        return (*slots, *islice(brief, max(0, least - len(slots))))
+
+    def _differences(self, rows: Sequence[int]) -> tuple[str, ...]:
+        domain, columns = self._domain, self._domain.table.columns
+        timed = [slot for slot, column in columns.items() if column.type in _IN_TIME]
+        slots = self._columns(
+            [*self._telling(tuple(rows), (), 0), *timed, *domain.constraint_slots, *columns]
+        )
+        differing = [x for x in slots if len({columns[x].text(row) for row in rows}) > 1]
+        return tuple([x for x in differing if not _is_long(domain, x, rows)] or differing)
+
+    def _columns(self, slots: Iterable[str]) -> list[str]:
+        """A slot of bins that is no column is told by its numbers."""
+        columns, binned = self._domain.table.columns, self._domain.binned
+        own = (slot if slot in columns else binned.get(slot, "") for slot in slots)
+        return [slot for slot in dict.fromkeys(own) if slot in columns and slot != NAME]
+
+    def _verdict(self, row: int, conditions: Sequence[Wish]) -> bool | None:
+        """A blank cell, or a text that is silent on a word, says neither yes nor no."""
+        domain, columns = self._domain, self._domain.table.columns
+        failed = [x.slot for x in conditions if not meets(domain, row, x)]
+        known = (
+            columns[x].is_known(row) for x in self._columns(x for x in failed if x != MENTIONS)
+        )
+        return not failed or (False if any(known) else None)
+
+    def _missed(self, row: int) -> tuple[Wish, ...]:
+        if self._belief.matches.rows >> row & 1:
+            return ()
+        wishes = self._belief.wishes
+        alone = tuple(x for x in wishes if not meets(self._domain, row, x))
+        return alone or tuple(x for x in wishes if self._domain.is_relative(x.slot, x.value))
+
+
+def no_such_row(name: str = "") -> Answer:
+    named = ((NAME, name),) if name else ()
+    return Answer(Kind.NO_SUCH_ROW, Act("inform", ((NAME, NOTHING), *named)), note=name)
+
+
+def _is_long(domain: Domain, slot: str, rows: Sequence[int]) -> bool:
+    column = domain.table.columns[slot]
+    return column.type == ColumnType.CODE or any(len(column.text(row)) > 40 for row in rows)
+
+
+def plain_answer(act: Act, belief: Belief) -> Answer:
+    """A policy's act as it stands, for a bot without manners."""
+    named = belief.domain.rows_with(NAME, name) if (name := act.named()) else 0
+    rows = tuple(islice(members(named), 1))
+    return Answer(Kind.SAY, act, rows, wishes=belief.wishes, matches=belief.matches.size)

@@ -1,0 +1,1 @@
+"""Booking a row: the talk about it, the record of it, and the back end that makes it."""

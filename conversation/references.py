@@ -1,0 +1,68 @@
+"""Which rows a person means: by name, by code, by place in the list, or by what they are like."""
+
+from functools import reduce
+from operator import or_
+
+from gpdial.dialogue.acts import ROW
+from gpdial.ontology.domain import Constraint, Domain
+from gpdial.ontology.ranking import first_rows, fitting, row_set
+from gpdial.ontology.table import NAME, bitset
+
+from .turn import Turn
+from .view import View
+
+DESCRIBED, AMONG, ALL = (ROW, "shown"), (ROW, "among"), (ROW, "all")
+
+
+def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
+    """The set of rows that a name, a code or a place may stand for."""
+    slot, value = pointer
+    if slot != ROW:
+        column = domain.table.columns.get(slot)
+        written = bitset(column.equal_to(value)) if column else 0
+        return written or (domain.rows_with(NAME, value) if slot == NAME else 0)
+    listed = view.listed
+    if value.isdecimal():
+        return row_set(listed[int(value) - 1 : int(value)])
+    if value == "other" and len(view.in_hand) == 1:
+        return row_set(row for row in listed if row not in view.in_hand)
+    return row_set(listed[-1:] if value == "last" else listed)
+
+
+def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:
+    """For each row that the turn points at, the set that it may be. `matches` fit the wishes."""
+    pointers = [x for x in turn.pointers if x not in (DESCRIBED, AMONG, ALL)]
+    if not pointers:
+        return _described(domain, view, turn)
+    sets = [candidates(domain, view, pointer) for pointer in pointers]
+    if len(pointers) == 2 and pointers[0][0] != pointers[1][0] and sets[0] & sets[1]:
+        sets = [sets[0] & sets[1]]  # "the first one, the Costa"
+    # "The Costa in Ely" narrows a name. "Is Costa in Ely?" asks.
+    narrowing = [fitting(domain, turn.conditions)] if turn.act.type != "confirm" else []
+    for likely in (*narrowing, row_set(view.in_hand), row_set(view.listed), matches):
+        sets = [rows & likely or rows for rows in sets]
+    return sets
+
+
+def turned_down(domain: Domain, view: View, turn: Turn) -> int:
+    sets = (candidates(domain, view, x) for x in turn.turned_down if x != DESCRIBED)
+    return reduce(or_, (rows & row_set(view.listed) or rows for rows in sets), 0)
+
+
+def _described(domain: Domain, view: View, turn: Turn) -> list[int]:
+    """Both of them, the red one, the cheaper one. None, if it sounds like a new search."""
+    kind, pointers = turn.act.type, turn.pointers
+    several = view.in_hand if len(view.in_hand) > 1 else view.listed
+    if ALL in pointers or AMONG in pointers:
+        return [1 << row for row in several]
+    # "How much is the Dell?" and "I'll take the cheapest" point; "how much is the cheapest?" asks.
+    pointing = kind in ("choose", "book") or (kind == "request" and not turn.order)
+    if DESCRIBED not in pointers and not (pointing and (turn.conditions or turn.ranking)):
+        return []
+    # In "is the red one waterproof?", only the first condition describes.
+    rows = row_set(view.listed) & fitting(
+        domain, turn.conditions[: 1 if kind == "confirm" else None]
+    )
+    if rows and turn.ranking:
+        rows = row_set(first_rows(domain, rows, turn.ranking, 1))
+    return [rows] if rows.bit_count() == 1 or (rows and DESCRIBED in pointers) else []

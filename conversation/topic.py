@@ -1,0 +1,95 @@
+"""One domain's part of a dialogue: what was heard, what is believed, and what was said."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from gpdial.dialogue.acts import Act, Move, NBest
+from gpdial.dialogue.belief import Belief
+from gpdial.ontology.columns.words import normalise
+from gpdial.ontology.domain import UNKNOWN, members
+from gpdial.ontology.fields import FIELD
+from gpdial.ontology.table import NAME
+from gpdial.policy.agent import Agent
+from gpdial.policy.base import Decision
+
+from .booking.desk import Desk, Draft
+from .booking.ledger import Bookings
+from .view import View
+
+BY_RULE = "rule"  # stands for the summary action of a step that no policy decided
+UNDO: NBest = [(Act("undo"), 1.0)]
+
+
+@dataclass
+class Step:
+    """A turn that the tracker heard."""
+
+    domain: str
+    nbest: NBest
+    belief: Belief
+    move: Move
+    decision: Decision | None = None  # None once stored and restored
+
+    @cached_property
+    def stored(self) -> tuple[Any, ...]:
+        """A server stores the whole dialogue after every turn."""
+        scored = tuple((str(act), confidence) for act, confidence in self.nbest)
+        return self.domain, scored, str(self.move.act), self.move.action
+
+
+class Topic:
+    def __init__(self, agent: Agent, bookings: Bookings, before: "Topic | None" = None) -> None:
+        """Starting over, from the topic `before`, forgets no booking that was sent."""
+        self.agent, self.domain = agent, agent.belief.domain
+        self.view, self.desk = View(), Desk(self.domain, bookings, Draft())
+        if before:
+            self.desk.draft = replace(
+                before.desk.draft, row=None, details={}, read_back=False, unconfirmed=False
+            )
+        self.undoable: list[Belief] = []  # the belief before each change of wishes
+
+    def hear(self, nbest: NBest) -> Belief:
+        agent, before = self.agent, self.agent.belief
+        if nbest == UNDO and self.undoable:
+            old = self.undoable.pop()
+            agent.belief = replace(
+                before, slots=old.slots, accepted=old.accepted, excluded=old.excluded
+            )
+            return agent.belief
+        after = agent.hear(nbest)
+        if (after.accepted, after.excluded, after.order) != (
+            before.accepted,
+            before.excluded,
+            before.order,
+        ):
+            self.undoable.append(before)
+            self.view.seen = ()
+        return after
+
+    def value_of(self, slot: str) -> str | None:
+        """What "the same area" means here: a booking's detail, the row's cell, or the wish."""
+        draft, name = self.desk.draft, slot.removeprefix(FIELD)
+        details = (draft.booked or {}).get("details", {}) | draft.details
+        columns, cells = self.domain.table.columns, set[str | None]()
+        if name in self.domain.values:
+            cells = {self.domain.entities[row][name] for row in self.view.in_hand}
+        elif name in columns:
+            cells = {normalise(columns[name].text(row)) for row in self.view.in_hand}
+        wishes = {x.slot: x.value for x in self.agent.belief.wishes if not x.unwanted}
+        cell = cells.pop() if len(cells) == 1 and UNKNOWN not in cells else None
+        return details.get(FIELD + name) or cell or wishes.get(name)
+
+    def state(self) -> dict[str, Any]:
+        return {**self.view.state(self.domain.table), "booking": self.desk.draft.state()}
+
+    def restore(self, state: Mapping[str, Any] | None) -> None:
+        """Version 1 stored none of this. It offered one row at a time, and its acts name them."""
+        if state is not None:
+            self.view = View.restored(state, self.domain.table)
+            self.desk.draft = Draft(**state["booking"] or {})
+            return
+        for name in (*self.agent.belief.offered, self.agent.move.act.named()):
+            if name and (rows := self.domain.rows_with(NAME, name)):
+                self.view.show([next(members(rows))])

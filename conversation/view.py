@@ -1,0 +1,50 @@
+"""The rows that a person has before their eyes in one domain."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from gpdial.dialogue.acts import Act, parse_act
+from gpdial.ontology.table import Table
+
+Rows = tuple[int, ...]
+REMEMBERED = 10  # lists that can be gone back to
+
+
+@dataclass
+class View:
+    listed: Rows = ()  # what "the second one" counts in
+    in_hand: Rows = ()  # what "it" or "they" means
+    seen: Rows = ()  # since the wishes last changed
+    earlier: list[Rows] = field(default_factory=list)
+    pending: Act | None = None  # waits for the answer to "which one?"
+
+    def show(self, rows: Sequence[int], ranked: bool = False) -> None:
+        """Of ranked rows, the first is the one in hand."""
+        rows = tuple(rows)
+        self.in_hand = rows[:1] if ranked else rows
+        self.seen = tuple(dict.fromkeys((*self.seen, *rows)))
+        if len(rows) == 1:  # nobody calls a lone row "the first one", so it joins the list
+            self.listed = tuple(dict.fromkeys((*self.listed, *rows)))
+        elif rows != self.listed:
+            self.earlier = [*self.earlier[-REMEMBERED:], self.listed] if self.listed else []
+            self.listed = rows
+
+    def state(self, table: Table) -> dict[str, Any]:
+        """Rows are stored by their ids, as an update of the table may move them."""
+        lists = (self.listed, self.in_hand, self.seen, *self.earlier)
+        return {
+            "rows": [[table.ids.item(row) for row in rows] for rows in lists],
+            "pending": self.pending and str(self.pending),
+        }
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Any], table: Table) -> "View":
+        """A list that has lost a row is forgotten, since its places would now mislead."""
+        lists = []
+        for ids in state["rows"]:
+            rows = tuple(row for x in ids if (row := table.row_of(x)) is not None)
+            lists.append(rows if len(rows) == len(ids) else ())
+        listed, in_hand, seen, *earlier = lists
+        pending = parse_act(state["pending"]) if state["pending"] else None
+        return cls(listed, in_hand, seen, [rows for rows in earlier if rows], pending)

@@ -1,0 +1,261 @@
+"""Finding numbers, times and dates among an utterance's words."""
+
+import datetime
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import NamedTuple
+
+from gpdial.language.words import ENGLISH
+from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.times import MONTH_NAMES, WEEKDAY_NAMES, read_date, read_time
+from gpdial.ontology.columns.units import MONEY, MULTIPLIERS, UNITS, Unit
+
+from .lexicon import VALUE, Span
+
+_SPELT = {word: number for number, word in enumerate(ENGLISH["numbers"].split())}
+_SPELT |= {word: 10 * tens for tens, word in enumerate(ENGLISH["tens"].split(), 2)}
+_PARTS_OF_DAY = {
+    "morning": (0, 719),
+    "afternoon": (720, 1019),
+    "evening": (1020, 1439),
+    "tonight": (1020, 1439),
+}
+_ENDINGS = ("st", "nd", "rd", "th")
+_DIGITS = re.compile(r"\d{1,3}(,\d\d\d?)*,\d{3}(\.\d+)?|\d{1,15}([.,]\d+)?")
+_NOT_UNITS = ("in", "s", "second", "mo", "ha", "'", "day")  # more often plain words, after a number
+
+
+class Quantity(NamedTuple):
+    type: ColumnType  # number, time, date or weekday
+    low: float
+    high: float  # above `low` for a stretch, such as "the morning" or "March"
+    start: int  # its first span
+    end: int  # the one after its last
+    unit: Unit | None = None
+    vague: bool = False  # a time without am or pm, or a date without its year
+
+
+def find_quantities(clause: list[Span], today: datetime.date) -> Iterator[Quantity]:
+    # A value's own digits, as in "Windows 10", are no quantity.
+    words = [
+        "" if len(span.words) > 1 and span.sense(VALUE) else " ".join(span.words) for span in clause
+    ]
+    reader, at = _Reader(words, today), 0
+    while at < len(words):
+        found = reader.date(at) or reader.time(at) or reader.number(at)
+        at = found.end if found else at + 1
+        if found:
+            yield found
+
+
+class _Reader:
+    def __init__(self, words: list[str], today: datetime.date) -> None:
+        self._words, self._today = words, today
+
+    def _word(self, at: int) -> str:
+        return self._words[at] if 0 <= at < len(self._words) else ""
+
+    def number(self, start: int) -> Quantity | None:
+        unit = UNITS.get(self._word(start))
+        unit = unit if unit and unit.dimension == MONEY and len(self._word(start)) <= 3 else None
+        negative = self._word(start) == "minus"
+        number, at = self._amount(start + (negative or bool(unit)))
+        if number is None:
+            return None
+        word = self._word(at)
+        if word == "s" and number % 10 == 0 and 20 <= number < 2100:  # the 90s
+            year = number if number > 1000 else number + (1900 if number > 20 else 2000)
+            return Quantity(ColumnType.NUMBER, year, year + 9, start, at + 1)
+        if word in _ENDINGS:
+            return None
+        if word in MULTIPLIERS or (word == "m" and unit):
+            number, at = number * MULTIPLIERS.get(word, 1e6), at + 1
+        elif word in ("p", "pence", "cents") and number < 100:
+            number, at, unit = number / 100, at + 1, Unit("", MONEY)
+        if two := UNITS.get(f"{self._word(at)} {self._word(at + 1)}"):
+            unit, at = two, at + 2
+        elif self._word(at) in UNITS and self._word(at) not in _NOT_UNITS:
+            unit, at = UNITS[self._word(at)], at + 1
+        if unit and self._words[at : at + 3] == ["and", "a", "half"]:
+            number, at = number + 0.5, at + 3
+        elif (
+            unit
+            and unit.symbol == "hours"
+            and (rest := self.number(at + (self._word(at) == "and")))
+            and rest.unit == UNITS["min"]
+        ):
+            number, at = number + rest.low / 60, rest.end
+        number = -number if negative else number
+        return Quantity(ColumnType.NUMBER, number, number, start, at, unit)
+
+    def _amount(self, at: int) -> tuple[float | None, int]:
+        word, following = self._word(at), self._word(at + 1)
+        if _DIGITS.fullmatch(word):
+            grouped = re.search(r",\d{3}(?!\d)", word)
+            return float(word.replace(",", "" if grouped else ".")), at + 1
+        if word == "half" and following in ("a", "an"):
+            return 0.5, at + 2
+        if word in ("a", "an") and following in (
+            "hour",
+            "year",
+            "kilo",
+            "mile",
+            "million",
+            "grand",
+        ):
+            return 1, at + 1
+        total, part, start = 0.0, 0.0, at
+        if word == "a" and following in ("hundred", "thousand"):
+            at += 1
+        while word := self._word(at):
+            if word in _SPELT and (part % 100 == 0 or (part % 10 == 0 and _SPELT[word] < 10)):
+                part += _SPELT[word]
+            elif word == "hundred" and at > start:
+                part = max(part, 1) * 100
+            elif word == "thousand" and at > start:
+                total, part = max(part, 1) * 1000, 0
+            elif not (
+                word == "and"
+                and self._word(at - 1) == "hundred"
+                and self._word(at + 1) in _SPELT
+                and self._word(at + 2) != "hundred"
+            ):
+                break
+            at += 1
+        if at > start and self._words[at : at + 3] == ["and", "a", "half"]:
+            part, at = part + 0.5, at + 3
+        return (total + part if at > start else None), at
+
+    def time(self, start: int) -> Quantity | None:
+        word = self._word(start)
+        if word in _PARTS_OF_DAY:
+            return Quantity(ColumnType.TIME, *_PARTS_OF_DAY[word], start, start + 1)
+        if word in ("noon", "midday", "midnight"):
+            minutes = 720 if word != "midnight" else 1440
+            return Quantity(ColumnType.TIME, minutes, minutes, start, start + 1)
+        offset = {"half past": 30, "quarter past": 15, "quarter to": -15}.get(
+            f"{word} {self._word(start + 1)}"
+        )
+        at = start + 2 * (offset is not None)
+        clock = read_time(self._word(at), loose=True)
+        hour = _SPELT.get(
+            self._word(at),
+            int(self._word(at)) if self._word(at).isdecimal() and len(self._word(at)) < 3 else None,
+        )
+        if clock is None and (hour is None or hour > 24):
+            return None
+        sure = ":" in self._word(at) or offset is not None
+        padded = self._word(at).startswith("0")
+        minutes = 60 * hour + (offset or 0) if hour is not None else int(clock or 0)
+        at += 1
+        if self._word(at) == "oclock":
+            sure, at = True, at + 1
+        half, length = self._half_of_day(at)
+        if half and minutes < 780:
+            minutes = minutes % 720 + 720 * (half == "pm")
+        if not (sure or half):
+            return None
+        vague = not half and not padded and minutes < 720
+        return Quantity(ColumnType.TIME, minutes, minutes, start, at + length, vague=vague)
+
+    def _half_of_day(self, at: int) -> tuple[str, int]:
+        if self._word(at) in ("am", "pm"):
+            return self._word(at), 1
+        for length in (1, 2, 3):
+            lead, part = self._words[at : at + length - 1], self._word(at + length - 1)
+            if part in (*_PARTS_OF_DAY, "night") and lead in ([], ["at"], ["this"], ["in", "the"]):
+                return (
+                    ("am" if part == "morning" else "pm", length)
+                    if lead or part == "tonight"
+                    else ("", 0)
+                )
+        return "", 0
+
+    def date(self, start: int) -> Quantity | None:
+        word, today = self._word(start), self._today.toordinal()
+        if self._words[start : start + 3] == ["day", "after", "tomorrow"]:
+            return Quantity(ColumnType.DATE, today + 2, today + 2, start, start + 3)
+        if word in ("today", "tomorrow"):
+            day = today + (word == "tomorrow")
+            return Quantity(ColumnType.DATE, day, day, start, start + 1)
+        if word in WEEKDAY_NAMES and (
+            len(word) > 3
+            or word not in ("sat", "sun", "wed")
+            or self._word(start - 1) in ("on", "")
+        ):
+            return Quantity(
+                ColumnType.WEEKDAY, WEEKDAY_NAMES[word], WEEKDAY_NAMES[word], start, start + 1
+            )
+        if word in ("weekend", "weekends"):
+            return Quantity(ColumnType.WEEKDAY, 5, 6, start, start + 1)
+        if word in ("this", "next") and self._word(start + 1) == "week":
+            monday = today - self._today.weekday() + 7 * (word == "next")
+            return Quantity(ColumnType.DATE, max(monday, today), monday + 6, start, start + 2)
+        if re.search(r"\d[-/]\d+[-/]", word):  # 5/3/2027 counts only if it has one reading
+            days = {read_date(word, day_first) for day_first in (False, True)} - {None}
+            only = days.pop() if len(days) == 1 else None
+            return Quantity(ColumnType.DATE, only, only, start, start + 1) if only else None
+        return self._named_month(start)
+
+    def _named_month(self, start: int) -> Quantity | None:
+        """5 March, the 5th of March, March 5th 2027, or March alone."""
+        day, at = self._day_of_month(start)
+        at += day is not None and self._word(at) == "of"
+        if (month := MONTH_NAMES.get(self._word(at))) is None:
+            return None
+        at += 1
+        if day is None:
+            day, at = self._day_of_month(at)
+        after = at + (self._word(at) == ",")
+        dated = bool(re.fullmatch(r"(1[89]|20)\d\d", self._word(after)))
+        if (
+            day is None
+            and not dated
+            and self._word(start - 1)
+            not in (
+                "in",
+                "during",
+                "before",
+                "after",
+                "since",
+                "by",
+                "until",
+                "for",
+                "from",
+                "between",
+                "and",
+            )
+        ):
+            return None
+        year = int(self._word(after)) if dated else self._today.year
+        with suppress(ValueError):
+            first = datetime.date(year, month, day or 1)
+            last = (
+                first
+                if day
+                else datetime.date(year + month // 12, month % 12 + 1, 1) - datetime.timedelta(1)
+            )
+            end = after + 1 if dated else at
+            return Quantity(
+                ColumnType.DATE, first.toordinal(), last.toordinal(), start, end, vague=not dated
+            )
+        return None
+
+    def _day_of_month(self, at: int) -> tuple[int | None, int]:
+        word = self._word(at)
+        if word.isdecimal() and len(word) < 3 and 1 <= int(word) <= 31:
+            return int(word), at + 1 + (self._word(at + 1) in _ENDINGS)
+        return None, at
+
+
+def in_year(quantity: Quantity, year: int) -> Quantity:
+    """A date whose year was not said, in that year."""
+
+    def moved(days: float) -> int:
+        date = datetime.date.fromordinal(int(days))
+        return date.replace(
+            year=year, day=min(date.day, 28) if date.month == 2 else date.day
+        ).toordinal()
+
+    return quantity._replace(low=moved(quantity.low), high=moved(quantity.high), vague=False)
