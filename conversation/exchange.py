@@ -58,7 +58,7 @@ class Exchange:
                 answer.then if answer.parts[-1].kind in BOOKING else self._desk.next_question()
             )
         elif changed and self._desk.row is None and not answer.parts[-1].details:
-            answer.details = tuple(
+            answer.noted = tuple(
                 x for x in self._desk.draft.details.items() if x[0] in turn.details
             )
         if self._heard is not None:
@@ -240,7 +240,7 @@ class Exchange:
             return self._search(self._view.in_hand)
         if turn.unheard:
             again = Answer(Kind.SAY, self._question) if self._question.type == "request" else None
-            asks = kind != "inform" or bool(self._view.in_hand)
+            asks = kind != "inform"
             return Answer(Kind.NO_INFORMATION if asks else Kind.CANNOT_SEARCH, then=again)
         if kind in ("book", "choose", "compare"):
             return (
@@ -289,8 +289,6 @@ class Exchange:
             self._desk.drop()
         answers, belief = self._answers, topic.agent.belief
         if kind == "count":
-            if turn.searches:
-                view.in_hand = ()
             return answers.count()
         if kind in ("list", "reqalts") and self._is_sure():
             unseen = belief.matches.rows & ~row_set(view.seen)

@@ -65,7 +65,7 @@ class Topic:
             before.order,
         ):
             self.undoable.append(before)
-            self.view.seen = ()
+            self.view.seen = self.view.in_hand = ()
         return after
 
     def value_of(self, slot: str) -> str | None:

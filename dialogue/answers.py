@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import StrEnum, auto
 from typing import Any
 
-from gpdial.ontology.domain import NOTHING, UNKNOWN, Domain
+from gpdial.ontology.domain import NOTHING, UNKNOWN, Constraints, Domain
 from gpdial.ontology.ranking import Wish
 from gpdial.ontology.table import NAME
 
@@ -69,7 +69,8 @@ class Answer:
     misses: tuple[tuple[Wish, ...], ...] = ()  # for each row, the wishes that it does not meet
     verdicts: tuple[bool | None, ...] = ()  # for each row; None where its cell is unknown
     asked: tuple[Wish, ...] = ()  # what the verdicts are about
-    details: tuple[tuple[str, str], ...] = ()  # a booking's fields, by their slots
+    details: Constraints = ()  # a booking's fields, by their slots
+    noted: Constraints = ()  # those just given, if no booking is under way
     note: str = ""  # a booking's reference, or why it was refused
     booking: dict[str, Any] | None = None  # if this turn made one
     unheard: tuple[str, ...] = ()

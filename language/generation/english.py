@@ -58,7 +58,9 @@ class English(Wording):
 
     def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
         if answer.kind == Kind.OPTIONS:
-            said = self._options(answer.slots[0], belief)
+            said = f"{self._teller.fit(answer)}. " * bool(answer.wishes) + self._options(
+                answer.slots[0], belief
+            )
         elif answer.kind == Kind.ASIDE:
             said = self.aside(answer.act, belief, heard)
         elif answer.kind != Kind.SAY:
@@ -84,7 +86,11 @@ class English(Wording):
             return [*(self.phrases.value(asked, value) for value in values), "Don't mind"]
         if len(answer.rows) > 1 and kind not in (Kind.FACTS, Kind.CHECK, Kind.EXTREME):
             more = kind in (Kind.LIST, Kind.MORE) and answer.matches > len(answer.rows)
-            return [*_PLACES[: len(answer.rows)], *["Show more"] * more]
+            missed = dict.fromkeys(
+                x.slot for own in answer.misses for x in own if x.slot in self._words
+            )
+            others = [f"Any {self.phrases.label(slot)}" for slot in missed if slot != NAME]
+            return [*_PLACES[: len(answer.rows)], *["Show more"] * more, *others]
         if answer.rows and answer.act.named() and kind not in (Kind.BOOKED, Kind.ALREADY_BOOKED):
             return ["Tell me more", *["Book it"] * bool(self.domain.fields)]
         return ["List them"] * (kind == Kind.COUNT)

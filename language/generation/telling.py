@@ -8,7 +8,7 @@ from gpdial.dialogue.answers import Answer, Kind, row_act
 from gpdial.language.words import ENGLISH
 from gpdial.ontology.columns.column import MEASURED, ColumnType
 from gpdial.ontology.conditions import Between, values_in
-from gpdial.ontology.domain import MENTIONS
+from gpdial.ontology.domain import MENTIONS, Constraints
 from gpdial.ontology.fields import Field
 from gpdial.ontology.ranking import Wish, fitting
 from gpdial.ontology.table import NAME
@@ -50,7 +50,7 @@ class Teller:
             "noun": lambda: phrases.noun,
             "a_noun": lambda: with_article(phrases.noun),
             "nouns": lambda: plural(phrases.noun),
-            "details": lambda: self.details(answer),
+            "details": lambda: self.details(answer.details),
             "note": lambda: answer.note.rstrip(". "),
             "unheard": lambda: self._unheard(answer),
             "searchable": self.searchable,
@@ -65,13 +65,8 @@ class Teller:
             said = _REPLIES["unheard_of_row" if asked else "unheard"].format(
                 unheard=self._unheard(answer)
             )
-        if (
-            answer.details
-            and not any(slot in self._fields for slot, _ in answer.act.items)
-            and "{details}" not in _REPLIES.get(answer.kind, "")
-            and answer.kind != Kind.ASK_FIELD
-        ):
-            said += _REPLIES["noted"].format(details=self.details(answer))
+        if answer.noted:
+            said += _REPLIES["noted"].format(details=self.details(answer.noted))
         return said
 
     def searchable(self) -> str:
@@ -86,10 +81,9 @@ class Teller:
         labels = [self._phrases.label(x) for x in dict.fromkeys((*asked, *others)) if x != NAME]
         return joined(labels[:LISTED_SLOTS] + ["more"] * (len(labels) > LISTED_SLOTS)) or "name"
 
-    def details(self, answer: Answer) -> str:
+    def details(self, details: Constraints) -> str:
         return "; ".join(
-            f"{self._fields[x].label}: {_detail(self._fields[x], value)}"
-            for x, value in answer.details
+            f"{self._fields[x].label}: {_detail(self._fields[x], value)}" for x, value in details
         )
 
     def _unheard(self, answer: Answer) -> str:
@@ -184,12 +178,15 @@ class Teller:
 
     def _ask_field(self, answer: Answer) -> str:
         field = self._fields[answer.act.items[0][0]]
-        question = _REPLIES[f"ask_{field.type}"].format(
-            label=field.label.removeprefix("number of "), options=joined(field.options, "or")
-        )
+        label, kind = field.label.removeprefix("number of "), f"ask_{field.type}"
+        if field.type == "count" and not label.endswith(("s", "people", "children")):
+            kind += "_of_one"
+        elif f"{kind}_of" in _REPLIES and (label := label.removesuffix(field.type).strip()):
+            kind += "_of"
+        question = _REPLIES[kind].format(label=label, options=joined(field.options, "or"))
         if answer.note:
             return f'I can\'t take "{answer.note}" for the {field.label}. {question}'
-        so_far = f" ({self.details(answer)})" * bool(answer.details)
+        so_far = f" ({self.details(answer.details)})" * bool(answer.details)
         return f"To book {self._phrases.title(answer.rows[0])}{so_far}: {question}"
 
 

@@ -420,6 +420,7 @@ class ClauseReader:
         texts, content = [span.text for span in spans if span.text.isalnum()], self._content
         either = texts[:1] == ["or"]
         also = texts[-1:] == ["too"] or "also" in content.cues
+        also = also and not content.requested and THING not in content.cues  # "also the address"
         for slot, value in content.stated.items() if either or also or texts[:1] == ["and"] else ():
             column = self._domain.table.columns.get(slot)
             several = slot == MENTIONS or bool(column and column.type == ColumnType.TAGS)

@@ -232,10 +232,16 @@ class Lexicon:
             for way, name in (("-", "low"), ("0", "middle"), ("+", "high")):
                 for form, phrases in zip("pcs", entry.get(name, "").split(";")):
                     sense = Sense(DEGREE, slot, form + way + entry.get("of", ""))
-                    for phrase in map(key, comma_separated(phrases)):
-                        senses = self._senses.setdefault(phrase, [])
+                    for phrase in filter(self._hides_no_value, comma_separated(phrases)):
+                        senses = self._senses.setdefault(key(phrase), [])
                         if not any(x.kind == DEGREE and (x.slot or not slot) for x in senses):
                             senses[:] = [*(x for x in senses if x.kind != DEGREE), sense]
+
+    def _hides_no_value(self, phrase: str) -> bool:
+        """ "Moderately priced" would hide "moderate", where that is a value."""
+        first, *rest = phrase.split()
+        senses = (x for form in (first, *stems(first)) for x in self._senses.get(form, ()))
+        return not rest or not any(x.kind == VALUE and not x.weak for x in senses)
 
     def _add_names(self) -> None:
         domain = self._domain
@@ -272,8 +278,8 @@ class Lexicon:
                         parts[word].append(Sense(VALUE, column.slot, AnyOf.of(values)))
         for word, senses in parts.items():
             known = self._senses.setdefault(word, [])
-            if all(x.kind == VALUE for x in known) and word not in self._topics:
-                known += [x for x in senses if x.slot not in {other.slot for other in known}]
+            if not known and word not in self._topics:
+                known += senses
 
     def _add_short_names(self) -> None:
         """Those that stand for one name only, and mean nothing else."""

@@ -1,116 +1,83 @@
 """Words that point at the rows on show: the second one, the other, the red one, both."""
 
+import re
 from collections.abc import Iterator
+
+from gpdial.language.words import ENGLISH
 
 from .lexicon import SLOT, THING, VALUE, Span
 
 _ORDINALS = {"first": "1", "former": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
-_ORDINALS |= {
-    "last": "last",
-    "latter": "last",
-    "final": "last",
-    "middle": "2",
-    "top": "1",
-    "bottom": "last",
-}
+_ORDINALS |= {"last": "last", "latter": "last"}
+_WITH_NOUN = {"final": "last", "middle": "2", "top": "1", "bottom": "last"}
 _NUMBERED = {"1": "1", "one": "1", "2": "2", "two": "2", "3": "3", "three": "3"}
-_NOUNS = ("one", "ones", "option", "choice", "result", "item", "suggestion", "place", "two")
-_AFTER = (
-    "",
-    ",",
-    "and",
-    "or",
-    "please",
-    "is",
-    "with",
-    "to",
-    "vs",
-    "versus",
-    "sounds",
-    "looks",
-    "have",
-    "has",
-    "cost",
-    "for",
-    "then",
-    "instead",
-    "will",
+_NOUNS, _AFTER, _LISTING, _LABELS = (
+    frozenset(ENGLISH["pointing"][x].split()) for x in ("nouns", "after", "listing", "labels")
 )
-_AMONG = (
-    "of these",
-    "of those",
-    "of them",
-    "of the two",
-    "of the three",
-    "among these",
-    "among those",
-    "out of these",
-)
+_AMONG = re.compile(r"\b(of|among) (these|those|them|the two|the three)\b")
 
 
 def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[int]]]:
     """Each as a value of the pseudo-slot `row`, with the places of its words."""
     words = [" ".join(span.words) for span in clause]
-
-    def word(at: int) -> str:
-        return words[at] if 0 <= at < len(words) else ""
-
-    def is_noun(at: int) -> bool:
-        return word(at) in _NOUNS or (at < len(words) and bool(clause[at].sense(THING)))
-
-    for at, span in enumerate(clause):
-        ordinal, end = _ORDINALS.get(word(at)), at + 1
-        if word(at) in "12345" and word(end) in ("st", "nd", "rd", "th"):
-            ordinal, end = word(at), end + 1
-        if ordinal and not any(x.kind == VALUE and not x.weak for x in span.senses):
-            plain = word(at) not in ("top", "bottom", "middle", "final") and (
-                word(at - 1) in ("the", "and", "or", "compare") or len(clause) <= 2
+    for at, word in enumerate(words):
+        before = clause[at - 1].words[-1] if at else ""
+        end = (
+            at + 1 + (word.isdigit() and words[at + 1 : at + 2] in (["st"], ["nd"], ["rd"], ["th"]))
+        )
+        following = clause[end] if end < len(clause) else None
+        noun = bool(following and (following.words[0] in _NOUNS or following.sense(THING)))
+        slot = bool(following and following.sense(SLOT))
+        ends = not following or following.words[0] in _AFTER
+        ordinal = (
+            word
+            if end > at + 1 and word in "12345"
+            else _ORDINALS.get(word) or _WITH_NOUN.get(word)
+        )
+        if ordinal and not any(x.kind == VALUE and not x.weak for x in clause[at].senses):
+            plain = word not in _WITH_NOUN and (
+                before in ("the", "and", "or", "compare") or len(clause) <= 2
             )
-            if word(end) == "two" and ordinal == "1":
+            if ordinal == "1" and words[end : end + 1] == ["two"]:
                 yield from (("1", {at, end}), ("2", set()))
-            elif is_noun(end):
-                yield ordinal, set(range(at, end + 1))
-            elif plain and (word(end) in _AFTER or clause[end].sense(SLOT)):
-                yield ordinal, set(range(at, end))
+            elif noun or (plain and (ends or slot)):
+                yield ordinal, set(range(at, end + noun))
         elif (
-            word(at) in _NUMBERED
-            and offered
-            and not (end < len(clause) and clause[end].sense(SLOT))
+            word == "other"
+            and before == "the"
+            and (ends or (noun and not words[end].endswith("s")))
         ):
-            labelled = (
-                word(at - 1) in ("number", "option", "no", "item", "choice")
-                and word(at - 2) != "phone"
-            )
-            listing = all(
-                x in _NUMBERED
-                or x in ("and", "or", ",", "compare", "please", "book", "take", "with", "vs")
-                for x in words
-            )
-            if labelled or (listing and (word(at).isdigit() or len(words) == 1)):
-                yield _NUMBERED[word(at)], {at - labelled, at}
-        elif (
-            word(at) == "other"
-            and word(at - 1) == "the"
-            and word(end) not in ("ones", "options")
-            and (is_noun(end) or word(end) in _AFTER)
-        ):
-            yield "other", {at} | ({end} if is_noun(end) else set())
-        elif word(at) == "both" and offered and word(end) in (*_AFTER, "of", "ones"):
-            yield "all", {at}
-        elif word(at) in ("one", "ones") and offered and _describes(words, at):
+            yield "other", set(range(at, end + noun))
+        elif not offered:
+            continue
+        elif word in ("one", "ones") and _describes(words, at):
             yield "shown", {at}
-    if offered and any(phrase in " ".join(words) for phrase in _AMONG):
+        elif word in _NUMBERED and not slot:
+            labelled = before in _LABELS and words[at - 2 : at - 1] != ["phone"]
+            listing = all(x in _NUMBERED or x in _LISTING for x in words)
+            if labelled or (listing and (word.isdigit() or len(words) == 1)):
+                yield _NUMBERED[word], {at - labelled, at}
+        elif word == "both" and (ends or words[end] in ("of", "ones", "of them")):
+            yield "all", {at}
+    if offered and _AMONG.search(" ".join(words)):
         yield "among", set()
 
 
 def _describes(words: list[str], at: int) -> bool:
     """ "The red one" or "the one in Ely"; not "the cheapest one", which may be any row."""
-    before = words[max(0, at - 4) : at]
-    if "the" not in before or (
-        before and before[-1] in (*_ORDINALS, "other", "next", "st", "nd", "rd", "previous")
+    near = " ".join(words[max(0, at - 4) : at]).split()
+    if "the" not in near or near[-1] in (
+        *_ORDINALS,
+        *_WITH_NOUN,
+        "other",
+        "next",
+        "st",
+        "nd",
+        "rd",
+        "number",
     ):
         return False
     return not any(
         (word.endswith("est") and len(word) > 4) or word in ("best", "most", "least")
-        for word in words[max(0, at - 4) :]
+        for word in (*near, *words[at:])
     )

@@ -32,6 +32,10 @@ from .lexicon import THING, Lexicon, Span
 from .measures import Measures
 
 MISSPELT = 0.58  # the confidence of a reading with a corrected typo: low enough to confirm
+_ASKS = re.compile(
+    r"(and |but |so )?(wh\w+|how|is|are|does|do|can (i|we|you (?!find|show|get))|will)\b"
+    r"(?! (about|there|you have))"
+)
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
 _SENTENCES = {
     kind: re.compile(rf"\b(?:{x})\b".replace("\n", "")) for kind, x in ENGLISH["sentences"].items()
@@ -142,7 +146,8 @@ class RuleParser(Parser):
             (UNHEARD, phrase) for phrase in content.unheard if kind not in ("bye", "restart")
         ]
         if kind == "null" and (unheard or details):
-            kind = "confirm" if "question" in content.cues and not details else "inform"
+            asks = "question" in content.cues or _ASKS.match(said)
+            kind = "confirm" if asks and not details else "inform"
         return Act(
             kind,
             tuple(dict.fromkeys([*items, *details.items(), *unheard])),

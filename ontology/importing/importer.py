@@ -44,7 +44,7 @@ def make_catalogue(table: Table, name: str, choices: Choices, source: str) -> Ca
         asked = [column for column in named if column.slot != NAME]
     if len(asked) > MAX_ASKED:
         raise InputError(f"--slots names {len(asked)} columns, over the limit of {MAX_ASKED}.")
-    entity_type = value_of(choices.entity_type or _singular(name))
+    entity_type = value_of(choices.entity_type or _noun(table) or _singular(name))
     words, informable = DomainWords(), {NAME: _names(table, entity_type)}
     for column in table.columns.values():
         if column.slot != NAME and (label := label_of(column.heading)) != column.slot:
@@ -147,6 +147,12 @@ def _spellings(column: Column) -> dict[str, str]:
         if (value := value_of(text := column.texts[at])) in column.values and value != text:
             spellings[value] = " ".join(text.split())
     return spellings
+
+
+def _noun(table: Table) -> str | None:
+    """A table called Shop, with its names under `Product`, holds products."""
+    words = heading_words(table.columns[NAME].heading) if NAME in table.columns else ()
+    return next((word for word in words if word in ("product", "item", "dish")), None)
 
 
 def _singular(name: str) -> str:
