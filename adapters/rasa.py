@@ -12,14 +12,17 @@ from rasa_sdk.executor import CollectingDispatcher
 
 from gpdial.conversation.bot import Bot
 from gpdial.conversation.dialogue import Dialogue
+from gpdial.conversation.pipeline import Pipeline
 from gpdial.conversation.reply import Reply
-from gpdial.dialogue.acts import USER_ACT_TYPES, Act, Item
+from gpdial.dialogue.acts import HELLO, USER_ACT_TYPES, Act, Item
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.deployment import Deployment, domains_config
 from gpdial.ontology.columns.words import normalise
+from gpdial.ontology.domain import Constraint
 from gpdial.support.errors import InputError
 
 STATE_SLOT, ACT_SLOT = "gpdial_state", "gpdial_act"
+NEGATED_ROLES = ("negated", "not", "excluded")
 
 
 class ActionGpdial(Action):  # type: ignore[misc]
@@ -56,16 +59,30 @@ class ActionGpdial(Action):  # type: ignore[misc]
 
 def _reply(bot: Bot, dialogue: Dialogue, message: Mapping[str, Any]) -> Reply:
     """Rasa's own reading counts if its intent is an act type and its entities are slots."""
-    slots = {slot for x in bot.pipelines.values() for slot in x.domain.requestable}
-    intent = message.get("intent") or {}
+    pipelines = sorted(bot.pipelines.values(), key=lambda x: x.domain.name == dialogue.domain)
+    owners = {slot: pipeline for pipeline in pipelines for slot in pipeline.domain.requestable}
+    intent, text = message.get("intent") or {}, message.get("text") or ""
     items: list[Item] = []
+    excluded: list[Constraint] = []
     for entity in message.get("entities") or ():
         slot, value = entity.get("entity"), normalise(str(entity.get("value")))
-        if slot in slots:
-            items.append((slot, value))
-        elif slot == "slot" and value in slots:  # what a request asks for
+        if slot in owners:
+            item = slot, _as_spelt(owners[slot], slot, value)
+            # Rasa finds the entity in "not Italian" as readily as in "Italian".
+            ruled_out = owners[slot].understand(text, HELLO)[0][0].excluded
+            negated = entity.get("role") in NEGATED_ROLES or item in ruled_out
+            (excluded if negated else items).append(item)
+        elif slot == "slot" and value in owners:  # what a request asks for
             items.append((value, None))
-    if intent.get("name") in USER_ACT_TYPES and items:
+    if intent.get("name") in USER_ACT_TYPES and (items or excluded):
         confidence = min(1.0, intent.get("confidence") or 1.0)
-        return dialogue.hear([(Act(intent["name"], tuple(items)), confidence)])
-    return dialogue.say(message.get("text") or "")
+        return dialogue.hear([(Act(intent["name"], tuple(items), tuple(excluded)), confidence)])
+    return dialogue.say(text)
+
+
+def _as_spelt(pipeline: Pipeline, slot: str, value: str) -> str:
+    """A value that the domain lacks may be a synonym or a misspelling of one that it has."""
+    if value in pipeline.domain.position.get(slot, ()):
+        return value
+    understood = pipeline.understand(value, Act("request", ((slot, None),)))[0][0]
+    return dict(understood.items).get(slot) or value

@@ -32,7 +32,8 @@ def runs():
 def test_a_policy_gives_the_same_estimates_and_learns_on(kernel, expected, restaurants):
     policy = gpdial.load_policy(f"{kernel}.npz", restaurants)
     estimates = gpdial.Bot(policy).open().hear([("inform(food=thai)", 0.7)]).estimates
-    assert estimates == {k: pytest.approx(x, abs=1e-6) for k, x in expected[kernel].items()}
+    for action, estimate in expected[kernel].items():
+        assert estimates[action] == pytest.approx(estimate, abs=1e-6)
     assert gpdial.train(policy, 1).trained_dialogues == 3
 
 

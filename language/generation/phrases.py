@@ -103,6 +103,8 @@ class Phrases:
         if self.is_yes_or_no(slot, value):
             return words.no if value == "0" else words.yes
         text = text or self.value(slot, value)
+        if not words.says and text.isdigit() and name_parts(slot) == (plural(slot),):
+            return f"has {text} {slot.removesuffix('s') if text == '1' else slot}"  # 3 stars
         if not words.says or isinstance(value, Between):
             return (
                 f"has {with_article(words.label)} of {text}"

@@ -1,5 +1,6 @@
 """Wishes of degree: cheap, cheaper, cheapest, the most memory, too heavy, sorted by price."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -9,20 +10,10 @@ from gpdial.ontology.columns.words import heading_says, heading_words
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import Domain
 
-from .lexicon import DEGREE, SLOT, VALUE, Span
+from .lexicon import DEGREE, SLOT, THING, VALUE, Span
 
 _GAP = ("the", "a", "of", "number", "amount", "possible", "available", "on", "in", "is", "by")
-_DESCENDING = (
-    "descending",
-    "highest",
-    "high",
-    "most",
-    "biggest",
-    "largest",
-    "best",
-    "newest",
-    "latest",
-)
+_DESCENDING = re.compile("descending|high|most|biggest|largest|best|newest|latest")
 
 
 class Degree(NamedTuple):
@@ -71,7 +62,7 @@ def _sorted_by(clause: list[Span], at: int, domain: Domain) -> Degree | None:
     way = next(
         (x for x in rest if clause[x].sense(DEGREE) or clause[x].text.endswith("scending")), None
     )
-    down = "rating" in slot if way is None else clause[way].words[0] in _DESCENDING
+    down = "rating" in slot if way is None else _DESCENDING.match(clause[way].words[0])
     told = {
         x
         for x in rest
@@ -100,12 +91,7 @@ def _degree(clause: list[Span], at: int, domain: Domain) -> Degree | None:
     slot = named or slot
     before = [span.text for span in clause[max(0, min(places) - 3) : min(places)]]
     complaint = form == "p" and before[-1:] == ["too"] and not {"not", "nothing"} & {*before}
-    if not slot or (
-        form == "p"
-        and not complaint
-        and clause[at].sense(VALUE)
-        and (not named or named in {x.slot for x in clause[at].senses if x.kind == VALUE})
-    ):
+    if not slot or (form == "p" and not complaint and not _is_a_wish(clause, at, named, domain)):
         return None
     column = domain.table.columns[slot]
     if sense.value.endswith("merit") and heading_says(column.heading, "price"):
@@ -126,4 +112,16 @@ def _degree(clause: list[Span], at: int, domain: Domain) -> Degree | None:
         if heading_says(column.heading, "price")
         else ("low", "medium", "high")
     )
-    return Degree(slot, names["-0+".index(way)], places)
+    level = names["-0+".index(way)]
+    said = (x.slot for place in words if (x := clause[place].sense(SLOT)))
+    # "The cheap price range" is one of the table's bins, whatever else is wished.
+    return Degree(next((x for x in said if level in domain.values.get(x, ())), slot), level, places)
+
+
+def _is_a_wish(clause: list[Span], at: int, named: str, domain: Domain) -> bool:
+    """Not if the adjective is a value in its own right, or only the "great" of "great, thanks"."""
+    valued = {domain.binned.get(x.slot, x.slot) for x in clause[at].senses if x.kind == VALUE}
+    if valued and (not named or named in valued):
+        return False
+    praise = any(x.value.endswith("merit") for x in clause[at].senses)
+    return bool(named or not praise or any(x.sense(THING, VALUE) for x in clause[at + 1 : at + 2]))

@@ -61,7 +61,11 @@ def test_the_state_lives_in_a_slot(action_server):
     )
     other, _ = turn({"gpdial_state": None}, text="greek food")
     slots, text = turn(slots, text="cheap, anywhere", intent={"name": "nlu_fallback"})
-    assert "serves Italian food" in text
+    assert "kind of food: Italian" in text
     assert 'pricerange="cheap"' in slots["gpdial_act"]
     assert "01632" in turn(slots, text="its phone number?")[1]
     assert "Greek" in turn(other, text="any price, anywhere")[1]
+
+    entities = [{"entity": "area", "value": "center"}, {"entity": "food", "value": "thai"}]
+    _, text = turn({}, text="the center, not thai", intent={"name": "inform"}, entities=entities)
+    assert "(area: centre; kind of food: not Thai)" in text

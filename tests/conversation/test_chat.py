@@ -147,15 +147,15 @@ def test_bad_input_leaves_the_dialogue_as_it_was(call, message, bot):
 
 def test_a_value_that_the_domain_lacks_is_no_match(bot):
     reply = bot.open(0).say("inform(food=klingon)")
-    assert (
-        reply.text
-        == "Sorry, I have no restaurant that serves Klingon food. Would you like to change something?"
-    )
+    assert (reply.matches, reply.act.named()) == (0, "none")
+    assert "I have no restaurant at all that serves Klingon food." in reply.text
 
 
 def test_a_dead_end_says_what_to_give_up(bot):
-    reply = bot.open(0).say("expensive ethiopian food in the west")
-    assert reply.text.endswith("I do if you change the kind of food.")
+    dialogue = bot.open(0)
+    reply = dialogue.say("expensive ethiopian food in the west")
+    assert reply.text.count('which misses "kind of food: Ethiopian"') == 3
+    assert dialogue.say(reply.choices[-1]).matches > 0
 
 
 def test_an_impatient_user_gets_an_offer(bot):
@@ -242,7 +242,7 @@ def test_json_lines(pydial):
         (None, "hello"), ("DemoRestaurants", "request"), ("DemoRestaurants", "request"), ("DemoRestaurants", "confirm"),
         ("DemoRestaurants", "bye"), (None, "hello"), ("DemoHotels", "request"), (None, "hello"),
     ]  # fmt: skip
-    assert all(x.keys() == {"domain", "system_act", "text"} for x in replies)
+    assert all({"domain", "system_act", "text", "shown", "matches"} <= x.keys() for x in replies)
     (log,) = Path("_tutoriallogs").iterdir()
     assert "I'm hungry" in log.read_text()
 
@@ -269,7 +269,7 @@ def test_pydials_own_chat_config(pydial, pydial_root):
         input="cheap chinese food in the centre\n",
     )
     assert done.stderr.count("own wording") == 1
-    assert "serves Chinese food" in done.stdout
+    assert "kind of food: Chinese" in done.stdout
 
 
 def test_only_learn_changes_a_policy(pydial):

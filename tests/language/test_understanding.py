@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpdial import load_domain, parse_act
+from gpdial.conversation.hypotheses import check_slots
 from gpdial.dialogue.acts import HELLO
 from gpdial.language.understanding.rules import RuleParser
 from gpdial.language.understanding.topics import likeliest_domain
@@ -28,7 +29,7 @@ CASES = {
         hello() | I don't want Indian, I want Thai | inform(food=thai,food!=indian)
         hello() | greek, but not in the centre | inform(food=greek,area!=centre)
         hello() | thai. no wait, make that greek | inform(food=greek)
-        hello() | I want klingon food | null()
+        hello() | I want klingon food | inform(food=klingon)
         request(food) | no preference | inform(food=dontcare)
         request(area) | whatever | inform(area=dontcare)
         request(area) | any | inform(area=dontcare)
@@ -56,7 +57,7 @@ CASES = {
     """,
     "DemoHotels": f"""
         hello() | a four star guest house with parking | inform(stars=4,kind=guesthouse,parking=1)
-        hello() | a room for 2 people, no parking | inform(parking=0)
+        hello() | a room for 2 people, no parking | inform(parking=0,book_people=2)
         hello() | a cheap one | inform(pricerange=cheap)
         hello() | an apartmnet | inform(kind=apartment)
         hello() | not a hostel | inform(kind!=hostel)
@@ -67,7 +68,7 @@ CASES = {
         request(area) | I don't need parking | inform(parking=dontcare)
         {OFFER} | does it have parking? | confirm(parking=1)
         {OFFER} | is there parking? | confirm(parking=1)
-        hello() | under 60 pounds | inform(pricerange=cheap)
+        hello() | under 60 pounds | inform(price<60)
         {OFFER} | how much is it? | request(price)
         {OFFER} | something different | reqalts()
         hello() | tell me about Ashfield Court | inform(name=ashfield court)
@@ -146,8 +147,8 @@ def test_any_text_gives_scored_acts_of_the_domain(words, question):
     hotels = parser("DemoHotels")
     nbest = hotels.parse(" ".join(words), parse_act(question))
     assert sum(p for _, p in nbest) == pytest.approx(1)
-    for slot, value in (item for act, _ in nbest for item in act.items + act.excluded):
-        assert value is None or slot in ("", "type") or value in hotels.domain.choices[slot]
+    check_slots(nbest, hotels.domain)
+    assert all(parse_act(str(act)) == act for act, _ in nbest)
 
 
 def test_the_parse_command(pydial):

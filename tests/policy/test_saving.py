@@ -56,7 +56,7 @@ def test_a_sorted_policy_still_needs_its_table(restaurants):
 
 def test_a_dialogue_about_a_column_that_has_gone_is_not_learnt_from(restaurants, caplog):
     dialogue = gpdial.Bot(gpdial.generic_policy(restaurants)).open(0, learning=True)
-    assert dialogue.say("cheap thai food").action == "request_area"
+    assert dialogue.say("cheap italian food").action == "request_area"
     policy = gpdial.generic_policy(changed(restaurants, drop="area"))
     assert gpdial.Bot(policy).resume(dialogue.to_json()).end(True) == 19
     assert (policy.trained_dialogues, "no action request_area" in caplog.text) == (0, True)
