@@ -24,6 +24,7 @@ _CODES = re.compile(
     | \S+@\S+\.\w+
     | [\w/.%-]+ \.(jpe?g|png|gif|webp|svg|pdf|html?|com|org|net) (,.*)?
     | (point\s*)? [(\[]? -?\d{1,3}\.\d+ [,;\s]+ -?\d{1,3}\.\d+ [)\]]?
+    | \{ \W* (lat|lo?ng?) .* \}
     | [a-z]{1,2}\d[a-z\d]? \s? \d[a-z]{2}           # a British postcode
     | 0\d+                                          # 007
     | (?=(\D*\d){7}) (\+|0\d|\(\+?\d) [\d\s().-]+    # a phone number
@@ -112,8 +113,17 @@ class _Guess:
             and heading_says(self._raw.heading, "code")
         ):
             return self._share_like(r"\d+(\.\d+)? ?[A-Za-z]{1,4}") < MOST or "id" in self._words
-        if self._words[-1:] == ["long"] and self._share_like(r"-?\d{1,3}\.\d{2,}") >= MOST:
+        if (
+            self._words[-1:] in (["long"], ["x"], ["y"])
+            and self._share_like(r"-?\d+\.\d{3,}") >= MOST
+        ):
             return True
+        if (
+            "".join(self._words).endswith("id")
+            and self._share_like(r"\d+") >= MOST
+            and len(self._cells) > 50
+        ):  # userid
+            return not "".join(self._words).endswith(("paid", "bid"))
         leading_zeros = self._share_like(r"0\d+") > 0 and self._share_like(r"[\d-]+") >= MOST
         return leading_zeros or self._share_like(_CODES) >= MOST
 
@@ -146,10 +156,15 @@ class _Guess:
         one_word = self._share_like(r"\S+") >= MOST
         if last in HEADING_WORDS["code"] and one_word and self._distinct > 0.5:
             return True
+        if self._rows > 20 and self._distinct > 0.9 and self._share_like("[A-Z]{2,4}") >= MOST:
+            return True
         with_digits = self._share_like(r"(?=.*\d)[\w#/.-]{2,40}( [\w-]{1,6})?") >= MOST
         if last in HEADING_WORDS["numbering"]:
             return (with_digits or one_word) and self._distinct > 0.5
-        return with_digits and one_word and self._distinct > 0.9 and self._rows > 5
+        many = self._distinct > 0.9 or (
+            len(self._cells) > 100 and self._share_like(r".*\d{4}.*") >= MOST
+        )
+        return with_digits and one_word and many and self._rows > 5
 
     def _is_tags(self) -> bool:
         raw = self._raw
@@ -183,7 +198,7 @@ class _Guess:
         length, words = median(map(len, texts)), median(len(text.split()) for text in texts)
         prose = bool(self._words) and self._words[-1] in HEADING_WORDS["prose"]
         hours = self._share_like(r"(?i)\d[\d:.]* ?([ap]\.?m\.?) ?(-|–|to) ?\d.*") >= MOST
-        if length > LONGEST_VALUE or words > 8 or hours:
+        if length > LONGEST_VALUE or words > (8 if len(texts) < 300 else 3) or hours:
             return False
         if self._distinct <= (0.2 if prose else 0.6) or self._rows == 1:
             return not (prose and self._rows == 1)

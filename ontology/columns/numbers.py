@@ -57,13 +57,17 @@ def read_numbers(
     )
     context = _Context(prices, heading, any(x[-1:] in "kK" for x in cells.values()))
     amounts = {}
+    if prices and any(cell.lower().endswith(" cr") for cell in cells.values()):  # else credits
+        cells = {place: re.sub(r"(?i) cr$", " crore", cell) for place, cell in cells.items()}
     for place, cell in cells.items():
         if amount := _stored(typed[place], cell) if place in typed else context.amount(cell):
             amounts[place] = amount
     mark, proved = _decimal_mark(amounts, cells, heading, decimal, prices)
     stated, scale = _heading_unit(heading)
     units = Counter(x.unit for x in amounts.values() if x.unit != _NO_UNIT)
-    unit = units.most_common(1)[0][0] if units else stated
+    # One stray "3.0M" among a thousand counts does not make them metres.
+    usual = 20 * units.total() >= len(amounts) or any(x.dimension == MONEY for x in units)
+    unit = units.most_common(1)[0][0] if units and usual else stated
     periods = Counter(x.per for x in amounts.values() if x.per)
     period = periods.most_common(1)[0][0] if periods else ""
     # Among 8 GB and 1 TB, a bare 512 could be either.
