@@ -12,7 +12,7 @@ from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import MENTIONS, NOTHING, Domain, members
 from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.ranking import Wish, first_rows, fitting, meets, nearest_rows, row_set
-from gpdial.ontology.table import NAME
+from gpdial.ontology.table import NAME, bitset
 
 from .view import Rows, View
 
@@ -32,8 +32,10 @@ class Answers:
         self._view.seen = ()
         if not rows:
             return self._nothing_fits(asked)
-        leading = [row for row in first if rows >> row & 1 and not self._order]
-        best = dict.fromkeys((*leading, *first_rows(self._domain, rows, self._order, SHOWN)))
+        leading = [
+            row for row in first if rows >> row & 1 and not self._order and not self._named_for()
+        ]
+        best = dict.fromkeys((*leading, *self._best(rows)))
         return self._list(Kind.LIST, tuple(best)[:SHOWN], asked, bool(belief.order))
 
     def more(self) -> Answer:
@@ -41,7 +43,7 @@ class Answers:
         if not view.seen or not belief.matches.rows:
             return self.results()
         unseen = belief.matches.rows & ~row_set(view.seen)
-        if rows := first_rows(self._domain, unseen, self._order, SHOWN):
+        if rows := self._best(unseen):
             return self._list(Kind.MORE, tuple(rows))
         names = tuple((NAME, self._domain.entities[row][NAME] or "") for row in view.seen)
         return Answer(Kind.NO_MORE, no_match(belief.accepted)._replace(excluded=names))
@@ -113,6 +115,8 @@ class Answers:
 
     def compare(self, rows: Rows, asked: Sequence[str]) -> Answer:
         slots = tuple(x for x in asked if x != NAME) or self._differences(rows)[:COMPARED_FACTS]
+        if all(_is_long(self._domain, x, rows) for x in slots) and not asked:  # they are alike
+            slots = self._telling(rows, (), USUAL_FACTS)
         self._view.show(rows)
         return self._about(Kind.COMPARE, rows, slots)
 
@@ -142,6 +146,19 @@ class Answers:
             ]
             slots = tuple(dict.fromkeys((*needed, *differing)))[: max(USUAL_FACTS, len(needed))]
         return Answer(kind, act, rows, slots)
+
+    def _best(self, rows: int) -> list[int]:
+        """Rows with the wished words in their names come before those that only mention them."""
+        named = rows & self._named_for() if not self._order else 0
+        best = first_rows(self._domain, named, "", SHOWN)
+        return best + first_rows(self._domain, rows & ~named, self._order, SHOWN - len(best))
+
+    def _named_for(self) -> int:
+        words, names = (
+            dict(self._belief.accepted).get(MENTIONS),
+            self._domain.table.columns.get(NAME),
+        )
+        return bitset(names.meeting(words)) if words and names else 0
 
     @property
     def _order(self) -> str:
@@ -178,7 +195,7 @@ class Answers:
             [*self._telling(tuple(rows), (), 0), *timed, *domain.constraint_slots, *columns]
         )
         differing = [x for x in slots if len({columns[x].text(row) for row in rows}) > 1]
-        return tuple([x for x in differing if not _is_long(domain, x, rows)] or differing)
+        return tuple([x for x in differing if not _is_long(domain, x, rows)] or differing[:1])
 
     def _columns(self, slots: Iterable[str]) -> list[str]:
         """A slot of bins that is no column is told by its numbers."""

@@ -22,7 +22,7 @@ from gpdial.ontology.table import NAME
 from gpdial.policy.base import Decision
 
 from .answering import Answers, no_such_row
-from .references import ALL, AMONG, DESCRIBED, meant
+from .references import ALL, AMONG, DESCRIBED, NEXT, meant, one_if_alike
 from .small_talk import means_goodbye, small_talk, stock_answer
 from .topic import BY_RULE, UNDO, Step, Topic
 from .turn import sort_act
@@ -123,6 +123,10 @@ class Exchange:
         sets = meant(self._domain, view, turn, matches)
         if not sets:
             return self._about_those_in_hand()
+        if not all(sets) and NEXT in turn.pointers:
+            return self._answers.more()
+        if turn.act.type == "request":
+            sets = [one_if_alike(self._domain, rows, turn.asked) for rows in sets]
         if not all(sets):
             names = [value for slot, value in turn.pointers if slot != ROW]
             return no_such_row(names[0] if names else "")
@@ -263,6 +267,13 @@ class Exchange:
         topic = self._topic
         if self._desk.row is not None:
             return self._desk.drop()
+        if (
+            self._turn.act.type == "back"
+            and self._question.named() == NOTHING
+            and self._topic.agent.belief.matches.size
+            and self._view.listed
+        ):
+            return self._answers.again()
         paging = self._turn.act.type == "back" and self._in_this_search()
         if paging and (answer := self._answers.back()):
             return answer

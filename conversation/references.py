@@ -1,17 +1,19 @@
 """Which rows a person means: by name, by code, by place in the list, or by what they are like."""
 
+from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 from operator import or_
 
 from gpdial.dialogue.acts import ROW
-from gpdial.ontology.domain import Constraint, Domain
+from gpdial.ontology.domain import Constraint, Domain, members
 from gpdial.ontology.ranking import first_rows, fitting, row_set
 from gpdial.ontology.table import NAME, bitset
 
 from .turn import Turn
 from .view import View
 
-DESCRIBED, AMONG, ALL = (ROW, "shown"), (ROW, "among"), (ROW, "all")
+DESCRIBED, AMONG, ALL, NEXT = (ROW, "shown"), (ROW, "among"), (ROW, "all"), (ROW, "next")
 
 
 def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
@@ -24,6 +26,8 @@ def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
     listed = view.listed
     if value.isdecimal():
         return row_set(listed[int(value) - 1 : int(value)])
+    if value == "next":
+        return row_set(after for row, after in pairwise(listed) if view.in_hand == (row,))
     if value == "other" and len(view.in_hand) == 1:
         return row_set(row for row in listed if row not in view.in_hand)
     return row_set(listed[-1:] if value == "last" else listed)
@@ -66,3 +70,12 @@ def _described(domain: Domain, view: View, turn: Turn) -> list[int]:
     if rows and turn.ranking:
         rows = row_set(first_rows(domain, rows, turn.ranking, 1))
     return [rows] if rows.bit_count() == 1 or (rows and DESCRIBED in pointers) else []
+
+
+def one_if_alike(domain: Domain, rows: int, asked: Sequence[str]) -> int:
+    """There is no need to ask which row is meant, if all give the same answer."""
+    columns = domain.table.columns
+    if not asked or NAME in asked or not columns.keys() >= {*asked} or rows.bit_count() > 50:
+        return rows
+    answers = {tuple(columns[slot].text(row) for slot in asked) for row in members(rows)}
+    return rows & -rows if len(answers) == 1 else rows

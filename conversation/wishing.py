@@ -42,7 +42,8 @@ def standing_act(turn: Turn, belief: Belief, view: View, in_hand: Rows) -> Act:
             if said in named and other not in named and (other in held or other in domain.values):
                 items.append((other, DONTCARE))
     ordered = belief.order.removeprefix("-")
-    if turn.ranking:
+    # "Cheaper" with nothing to compare with can only ask for an order.
+    if turn.order or (turn.ranking and turn.ranking.removeprefix("-") not in named):
         items.append((SORT, turn.ranking))
     elif any(v == DONTCARE and domain.binned.get(s, s) == ordered for s, v, _ in turn.wishes):
         items.append((SORT, DONTCARE))

@@ -15,7 +15,7 @@ Item = tuple[str, str | None]  # a bare slot has no value; `="dontcare"` has the
 # Slots of an act that are no column. `mentions` and a booking's fields are others.
 TYPE = "type"  # what a user opens with
 SORT = "sort"  # a slot to order the rows by; with a minus before it, from the greatest down
-ROW = "row"  # a place in the list on show; or last, other, all, among, or shown for "the red one"
+ROW = "row"  # a place in the list on show; last, next, other, all, among; shown for "the red one"
 SAME = "same"  # a slot whose value is to be taken from what was spoken of before
 UNHEARD = "unheard"  # words that the parser could not use
 REFERENCE = "reference"  # of a booking

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import Column, ColumnType
 from gpdial.ontology.columns.units import unit_named
 from gpdial.ontology.columns.words import comma_separated, heading_words
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.fields import Field
 from gpdial.ontology.importing.questions import main_price
+from gpdial.ontology.table import NAME
 
 from .words import COMMON, ENGLISH, key, name_parts
 
@@ -27,7 +28,8 @@ _ALIKE = {
     for word, group in _ALIKE.items()
 }
 _ROLES = {word: role for role, words in ENGLISH["role_headings"].items() for word in words.split()}
-_VERBS = {"is": "is not", "has": "has no"}
+_VERBS = {"is": "is not", "has": "has no", "can": "cannot"}
+_QUALIFIERS = frozenset(ENGLISH["qualifiers"].split())
 _ADJECTIVE = re.compile(ENGLISH["adjective"])
 
 
@@ -52,19 +54,24 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
     wording = kind | stated | ({"label": kind["label"]} if kind.get("relabel") else {})
     label = wording.get("label", " ".join(parts))
     words = [part.lower() for part in parts]
-    core = [word for word in words if word not in _FILLERS] or words
+    core = [word for word in words if word not in (*_FILLERS, NAME)] or words
     yes, no = _predicates(parts)
+    column = domain.table.columns.get(slot)
+    if slot in domain.yes_no_slots:
+        label = re.sub(r"^(has|is|can) ", "", label)
     question = f"Which {label} would you like?"
     if slot in domain.yes_no_slots:
         question = f"Do you want one that {wording.get('yes', yes)}?"
-    elif (column := domain.table.columns.get(slot)) and column.type == ColumnType.NUMBER:
+    elif column and column.type == ColumnType.NUMBER:
         counted = label.removeprefix("number of ")
         question = (
             f"How many {counted} would you like?"
             if counted.endswith("s") and not column.unit
             else f"What {label} would you like?"
         )
-    alike = [x for word in core for x in _ALIKE.get(word) or _ALIKE.get(word.removesuffix("s"), [])]
+    alike = [
+        x for word in words for x in _ALIKE.get(word) or _ALIKE.get(word.removesuffix("s"), [])
+    ]
     single = [word.removesuffix("s") for word in core if len(word) > 3]
     return SlotWords(
         label=label,
@@ -81,6 +88,11 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
                 and len(word) > 1
             ),
             *alike,
+            *(
+                [column.unit]
+                if column and len(column.unit) > 1 and column.unit not in COMMON
+                else []
+            ),
         ],
         asks=[*comma_separated(kind.get("asks", "")), *stated.get("asks", [])],
         anything=comma_separated(kind.get("anything", "")),
@@ -132,6 +144,11 @@ def label_words(heading: str) -> frozenset[str]:
     return frozenset(part for word in heading_words(heading) for part in (word, *name_parts(word)))
 
 
+def plainness(column: Column) -> int:
+    """The words of its heading that narrow what it is about."""
+    return sum(word not in _QUALIFIERS for word in heading_words(column.heading))
+
+
 @cache
 def role_of(heading: str) -> str | None:
     """Whether a column is about where or when something goes "from", or "to"."""
@@ -149,7 +166,7 @@ def degree_slot(domain: Domain, entry: Mapping[str, str]) -> str:
         return price.slot
     for word in entry.get("headings", "").split():
         if having := [x for x in columns if word in label_words(x.heading)]:
-            return min(having, key=lambda column: len(heading_words(column.heading))).slot
+            return min(having, key=plainness).slot
     for kind in entry.get("types", "").split():
         if typed := [x for x in columns if x.type == kind]:
             return min(typed, key=lambda column: role_of(column.heading) == "to").slot

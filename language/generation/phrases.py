@@ -159,6 +159,8 @@ class Phrases:
         text = " ".join(column.text(row).split())
         if not column.is_known(row):
             return None
+        if column.members and text.startswith("["):  # a list, as a program wrote it
+            return ", ".join(column.members[column.codes.item(row)])
         if column.unit and text[:1].isdigit() and text.replace(",", "").replace(".", "").isdigit():
             return with_unit(1, column.unit).replace("1", text, 1)
         return self._capitalised(slot, text)

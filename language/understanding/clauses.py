@@ -27,6 +27,7 @@ from .values import Values
 _BREAKS = ("but", "however", "though", "although", "just", "so", "because")
 _WH = ("what", "which", "where", "how", "who", "when")
 _AUXILIARIES = ("is", "are", "does", "do", "has", "was", "can", "will")
+_SEARCHING = frozenset(("any", "one", "ones", "anything", "something", "find", "show", "possible"))
 _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
 
 
@@ -76,7 +77,11 @@ class ClauseReader:
         self._find_pointers()
         self._find_amounts()
         for degree in find_degrees(clause, set(self._used), self._domain):
-            self._note((degree.slot, degree.value), degree.places)
+            if degree.value:
+                self._note((degree.slot, degree.value), degree.places)
+            else:
+                self._maybe_requested.append(degree.slot)
+                self._used |= degree.places
         self._find_sameness()
         slots, vague = self._values.indifference(self._used)
         for slot in slots:
@@ -84,7 +89,7 @@ class ClauseReader:
         self._indifferent |= vague
         question = self._is_question()
         self._find_leftovers()
-        question = question or self._asks_after_words()
+        question = question or self._asks_of_those_on_show()
         self._read_in_order(question)
 
     def _note(self, item: Constraint, places: set[int]) -> None:
@@ -179,19 +184,18 @@ class ClauseReader:
             if rest := [at for at in run if not forms[at]]:
                 self._content.unheard.append(_spoken(clause, rest))
 
-    def _asks_after_words(self) -> bool:
-        """With rows on show, "is breakfast included?" wants no other rows."""
+    def _asks_of_those_on_show(self) -> bool:
+        """ "Is breakfast included?" and "can I work there?" want no other rows."""
         words = [word for span in self._clause for word in span.words]
-        mentions = any(slot == MENTIONS for slot, _ in self._found.values())
-        searching = {"any", "one", "ones", "anything", "something", "find", "show"} & {*words}
-        about_them = "you" not in words or "it" in words
-        return (
-            self._situation.offered
-            and mentions
-            and words[0] in _AUXILIARIES
-            and about_them
-            and not searching
-        )
+        if not self._situation.offered or not words or words[0] not in _AUXILIARIES:
+            return False
+        if _SEARCHING & {*words} or words[1:2] == ["there"]:
+            return False
+        if {"you", "i", "we"} & {*words}:
+            return words[-1] in ("there", "here") or (
+                "it" in words and any(x == MENTIONS for x, _ in self._found.values())
+            )
+        return True
 
     def _is_question(self) -> bool:
         """Whether the clause asks about a row, and wants nothing."""

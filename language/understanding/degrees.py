@@ -18,7 +18,7 @@ _DESCENDING = re.compile("descending|high|most|biggest|largest|best|newest|lates
 
 class Degree(NamedTuple):
     slot: str  # or SORT
-    value: str
+    value: str  # empty if it is asked for
     places: set[int]
 
 
@@ -90,6 +90,8 @@ def _degree(clause: list[Span], at: int, domain: Domain) -> Degree | None:
         named, words = _ordered_slot(clause, min(places), -1, domain)
     slot = named or slot
     before = [span.text for span in clause[max(0, min(places) - 3) : min(places)]]
+    if slot and form == "p" and before[-1:] == ["how"]:
+        return Degree(slot, "", places | words)
     complaint = form == "p" and before[-1:] == ["too"] and not {"not", "nothing"} & {*before}
     if not slot or (form == "p" and not complaint and not _is_a_wish(clause, at, named, domain)):
         return None

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import groupby
 
+from gpdial.language.glossary import role_of, slot_kind
 from gpdial.language.words import COMMON, EVERYDAY, FAMILIES, stems
 from gpdial.ontology.columns.column import ColumnType, search_words
 from gpdial.ontology.domain import Domain
@@ -66,6 +67,11 @@ def lacking_value(
         )
         if beside := next(filter(takes_names, named), None):
             return beside, at
+    before = clause[run.start - 1].text if run.start else ""
+    for slot in filter(takes_names, columns):  # "in Brixton", "to Paris"
+        placed = before == "in" and slot_kind(domain, slot).get("says", "").startswith("is in {")
+        if placed or (before in ("from", "to") and role_of(columns[slot].heading) == before):
+            return slot, None
     short = len([span for span in clause if span.text != ","]) <= len(run) + 1
     return (asked, None) if asked and short and takes_names(asked) else None
 

@@ -9,13 +9,20 @@ from typing import NamedTuple
 from rapidfuzz.distance import OSA
 from rapidfuzz.process import extractOne
 
-from gpdial.language.glossary import degree_slot, entity_noun, slot_words, topic_words
+from gpdial.language.glossary import (
+    degree_slot,
+    entity_noun,
+    label_words,
+    plainness,
+    slot_words,
+    topic_words,
+)
 from gpdial.language.words import COMMON, ENGLISH, EVERYDAY, PUNCTUATION, is_kin, key, stems, tokens
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
 from gpdial.ontology.columns.units import UNITS
 from gpdial.ontology.columns.words import comma_separated, is_blank, value_of
 from gpdial.ontology.conditions import AnyOf
-from gpdial.ontology.domain import Domain
+from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.table import NAME
 
 LONGEST_PHRASE = 14  # in words
@@ -23,6 +30,7 @@ MANY = 20_000  # past this many values, a column's are known only whole and well
 VALUE, SLOT, ASKS, ANYTHING, THING, DEGREE = "value", "slot", "asks", "anything", "thing", "degree"
 
 _CUES = {key(x): cue for cue, phrases in ENGLISH["cues"].items() for x in comma_separated(phrases)}
+_LINKS = frozenset(ENGLISH["links"].split())
 _SYNONYMS = {
     key(x): comma_separated(group) for group in ENGLISH["synonyms"] for x in comma_separated(group)
 }
@@ -70,13 +78,12 @@ class Lexicon:
         ]
         for slot in listed:
             self._add_values(columns[slot])
+        self._rank_shared_values()
         for slot, words in slots.items():
             self._add(words.own, Sense(SLOT, slot, "own"))
         for slot, words in reversed(slots.items()):  # "where is it" asks for an address if any
             self._add(words.asks, Sense(ASKS, slot))
-        for slot, words in sorted(
-            slots.items(), key=lambda x: x[0] not in domain.constraint_slots or x[0] not in columns
-        ):
+        for slot, words in sorted(slots.items(), key=lambda item: _remoteness(domain, item[0])):
             self._add(words.related, Sense(SLOT, slot))
             if slot in domain.constraint_slots:
                 self._add(words.anything, Sense(ANYTHING, slot))
@@ -178,7 +185,7 @@ class Lexicon:
 
     def _add(self, phrases: Iterable[str], sense: Sense) -> None:
         for phrase in phrases:
-            words = [word for word in tokens(phrase) if word not in PUNCTUATION and word != "-"]
+            words = _words(phrase)
             for word in words:
                 if len(word) > 3 and word not in EVERYDAY:
                     self._spellings.setdefault(word[0], {})[word] = None
@@ -221,6 +228,14 @@ class Lexicon:
         for value, others in own.items():
             self._add(others, Sense(VALUE, slot, value))
 
+    def _rank_shared_values(self) -> None:
+        """Washington is the state, if five times as many rows have that as have the town."""
+        columns = self._domain.table.columns
+        for senses in (x for x in self._senses.values() if len(x) > 1):
+            rows = [columns[x.slot].values[x.value] if x.slot in columns else 0 for x in senses]
+            if max(rows) > 5 * rows[0]:
+                senses.insert(0, senses.pop(rows.index(max(rows))))
+
     def _add_lookup(self, column: Column) -> None:
         if column.type not in MEASURED:
             cells = (x for x in column.texts if len(x) <= 60 and not is_blank(x))
@@ -260,7 +275,7 @@ class Lexicon:
 
     def _add_parts_of_values(self, columns: list[Column]) -> None:
         """ "Windows" is any of the values that have the word, unless it means something else."""
-        parts: dict[str, list[Sense]] = defaultdict(list)
+        parts: dict[str, list[tuple[int, Sense]]] = defaultdict(list)
         for column in columns:
             if column.type in (ColumnType.CATEGORY, ColumnType.TAGS) and len(column.texts) <= MANY:
                 having = defaultdict(list)
@@ -268,34 +283,62 @@ class Lexicon:
                     for word in dict.fromkeys(tokens(value)) if len(value) <= 60 else ():
                         having[word].append(value)
                 for word, values in having.items():
-                    if (
-                        word.isalpha()
-                        and len(word) > 2
-                        and word not in COMMON
-                        and word not in UNITS
-                        and len(values) <= 50
-                    ):
-                        parts[word].append(Sense(VALUE, column.slot, AnyOf.of(values)))
+                    rows = sum(column.values[value] for value in values)
+                    if word.isalpha() and len(word) > 2 and len(values) <= 50:
+                        parts[word].append((rows, Sense(VALUE, column.slot, AnyOf.of(values))))
         for word, senses in parts.items():
-            known = self._senses.setdefault(word, [])
-            if not known and word not in self._topics:
-                known += senses
+            forms = (word, *stems(word)[:1])
+            taken = any(
+                x in COMMON or x in UNITS or x in self._topics or self._senses.get(x) for x in forms
+            )
+            if not taken and max(senses)[0] >= self._mentions(word):
+                self._senses[word] = [sense for _, sense in sorted(senses, reverse=True)]
+
+    def _mentions(self, word: str) -> int:
+        """How many rows have the word in one of their texts, at most."""
+        found = (
+            (x, x.word_index.get(min(search_words(word), default="")))
+            for x in self._domain.table.prose
+        )
+        return max(
+            (int(x.counts[places].sum()) for x, places in found if places is not None), default=0
+        )
 
     def _add_short_names(self) -> None:
         """Those that stand for one name only, and mean nothing else."""
-        forms = {name: {*_shortenings(name, self._domain.entity_type)} for name in self._names()}
-        uses = Counter(form for own in forms.values() for form in own)
-        for name, own in forms.items():
-            for form in own:
-                words = form.split()
+        names = {name: _words(name) for name in self._names()}
+        runs = Counter(run for words in names.values() for run in {*_runs(words)})
+        for name, whole in names.items():
+            for words in _shortenings(whole, self._domain.entity_type):
                 telling = any(len(w) > 3 and w.isalpha() and w not in EVERYDAY for w in words)
-                if uses[form] == 1 and telling and not all(word in self._senses for word in words):
+                own = runs[words] <= 1 and words[-1] not in _LINKS
+                if own and telling and not all(word in self._senses for word in words):
                     self._senses.setdefault("".join(words), [Sense(VALUE, NAME, name)])
+        for run, count in runs.items():  # alone, the "City" of "Honda City" would pass unnoticed
+            if len(run) == 2 and count > 1 and run[1] in COMMON and run[1] not in _LINKS:
+                unknown = not any(self._senses.get(x) for x in run) and run[0] not in COMMON
+                if unknown and run[0].isalpha():
+                    self._senses.setdefault("".join(run), [Sense(VALUE, MENTIONS, " ".join(run))])
 
 
-def _shortenings(name: str, entity_type: str) -> Iterator[str]:
-    whole = [word for word in tokens(name) if word not in PUNCTUATION]
-    words = [word for word in whole if word not in ("the", entity_type)]
-    if words != whole:
-        yield " ".join(words)
-    yield from (" ".join(words[:end]) for end in range(2, min(len(words), 6)))
+def _remoteness(domain: Domain, slot: str) -> tuple[bool, bool]:
+    """A shared word goes to a column that it names almost alone, and then to one that is asked."""
+    column = domain.table.columns.get(slot)
+    plain = bool(column and len(label_words(column.heading)) > plainness(column) == 1)
+    return not plain, slot not in domain.constraint_slots or not column
+
+
+def _words(phrase: str) -> tuple[str, ...]:
+    return tuple(word for word in tokens(phrase) if word not in PUNCTUATION and word != "-")
+
+
+def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
+    for length in range(1, 6):
+        yield from (words[at : at + length] for at in range(len(words) - length + 1))
+
+
+def _shortenings(whole: tuple[str, ...], entity_type: str) -> Iterator[tuple[str, ...]]:
+    words = tuple(word for word in whole if word not in ("the", entity_type))
+    if words and words != whole:
+        yield words
+    yield from (words[:end] for end in range(2, min(len(words), 6)))

@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Callable
 
-from gpdial.language.glossary import label_words, role_of
+from gpdial.language.glossary import label_words, plainness, role_of
 from gpdial.language.words import COUNTED, EVERYDAY
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType
 from gpdial.ontology.columns.times import WEEKDAYS
@@ -56,6 +56,7 @@ class Measures:
             if quantities := self._converted(amount, clause, column, asked):
                 named, places = self._named(amount, clause, column)
                 evidence = named + self._evidence(amount, quantities, clause, column, asked)
+                evidence += 0.05 * (plainness(column) == 1)
                 scored.append((evidence, -len(scored), column, quantities, places))
         if not scored or (best := max(scored))[0] < ENOUGH:
             return self._in_ranges(amount, asked)
@@ -154,6 +155,8 @@ class Measures:
                 slots = [
                     self._domain.binned.get(x.slot, x.slot) for x in span.senses if x.kind == SLOT
                 ]
+                if slots and step < 0 and at and clause[at - 1].text.isdigit():
+                    break  # in "7 seats under 10", the seats have their number
                 if column.slot in slots:
                     best = max(best, worth - 0.4 * distance - 0.1 * slots.index(column.slot))
                     places.add(at)

@@ -34,12 +34,13 @@ def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[
             if end > at + 1 and word in "12345"
             else _ORDINALS.get(word) or _WITH_NOUN.get(word)
         )
-        if ordinal and not any(x.kind == VALUE and not x.weak for x in clause[at].senses):
+        valued = any(x.kind == VALUE and not x.weak for x in clause[at].senses)
+        if ordinal and (not valued or words[end : end + 1] == ["one"]):
             plain = word not in _WITH_NOUN and (
                 before in ("the", "and", "or", "compare") or len(clause) <= 2
             )
             if ordinal == "1" and words[end : end + 1] == ["two"]:
-                yield from (("1", {at, end}), ("2", set()))
+                yield from (("1", {at}), ("2", {end}))
             elif noun or (plain and (ends or slot)):
                 yield ordinal, set(range(at, end + noun))
         elif (
@@ -50,6 +51,8 @@ def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[
             yield "other", set(range(at, end + noun))
         elif not offered:
             continue
+        elif word == "next one" and before == "the":
+            yield "next", {at}
         elif word in ("one", "ones") and _describes(words, at):
             yield "shown", {at}
         elif word in _NUMBERED and not slot:

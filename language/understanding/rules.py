@@ -143,7 +143,9 @@ class RuleParser(Parser):
         ]
         kind, items = self._type(content, wishes, details, question, said)
         unheard = [
-            (UNHEARD, phrase) for phrase in content.unheard if kind not in ("bye", "restart")
+            (UNHEARD, phrase)
+            for phrase in content.unheard
+            if kind not in ("bye", "restart", "options")
         ]
         if kind == "null" and (unheard or details):
             asks = "question" in content.cues or _ASKS.match(said)
@@ -167,6 +169,8 @@ class RuleParser(Parser):
         requested: list[Item] = [(slot, None) for slot in content.requested]
         if "restart" in cues:
             return "restart", wishes
+        if "describe" in cues and content.pointed and not requested:
+            requested = [(NAME, None)]
         if kind := self._question_about_the_table(content, said):
             return kind, [*wishes, *content.questioned, *requested]
         if "cancel" in cues and not content.stated:
