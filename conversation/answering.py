@@ -48,21 +48,9 @@ class Answers:
         names = tuple((NAME, self._domain.entities[row][NAME] or "") for row in view.seen)
         return Answer(Kind.NO_MORE, no_match(belief.accepted)._replace(excluded=names))
 
-    def back(self) -> Answer | None:
-        """To the whole list from one of its rows, or to the list before."""
-        view = self._view
-        if view.earlier and (view.in_hand == view.listed or self._belief.order):
-            view.listed = view.earlier.pop()
-        elif view.in_hand == view.listed:
-            return None
-        return self.again()
-
     def again(self) -> Answer:
         rows = self._view.listed = self._view.listed[:SHOWN]
-        answer = self._list(Kind.BACK, rows)
-        if any(not self._belief.matches.rows >> row & 1 for row in rows):
-            answer.misses = tuple(self._missed(row) for row in rows)
-        return answer
+        return self._with_misses(self._list(Kind.BACK, rows))
 
     def count(self) -> Answer:
         size = self._belief.matches.size
@@ -73,14 +61,13 @@ class Answers:
     def which(self, rows: int) -> Answer:
         """Several rows could be meant. They are shown with facts that tell them apart."""
         domain, view = self._domain, self._view
-        unseen = rows & ~row_set(view.seen) if view.pending else rows
         own = [row for row in view.listed if rows >> row & 1]
         if row_set(own) != rows:
-            own = first_rows(domain, unseen or rows, "", SHOWN)
+            own = first_rows(domain, rows, "", SHOWN)
         slots = self._differences(own[:SHOWN])[:USUAL_FACTS]
         view.show(own := own[:SHOWN])
         act = Act("select", tuple((NAME, domain.entities[row][NAME]) for row in own))
-        return Answer(Kind.WHICH, act, tuple(own), slots, among=rows.bit_count())
+        return self._with_misses(Answer(Kind.WHICH, act, tuple(own), slots, among=rows.bit_count()))
 
     def facts(self, rows: Rows, asked: Sequence[str], fully: bool = False) -> Answer:
         """Those asked for, or else a description."""
@@ -88,7 +75,7 @@ class Answers:
         if not slots:
             most = DESCRIBING_FACTS if fully and len(rows) == 1 else USUAL_FACTS
             slots, kind = self._telling(rows, (), most), Kind.DESCRIBE
-        return self._about(kind, rows, slots)
+        return self._with_misses(self._about(kind, rows, slots))
 
     def check(self, rows: Rows, conditions: Sequence[Wish]) -> Answer:
         answer = self._about(Kind.CHECK, rows, tuple(dict.fromkeys(x.slot for x in conditions)))
@@ -118,7 +105,7 @@ class Answers:
         if all(_is_long(self._domain, x, rows) for x in slots) and not asked:  # they are alike
             slots = self._telling(rows, (), USUAL_FACTS)
         self._view.show(rows)
-        return self._about(Kind.COMPARE, rows, slots)
+        return self._with_misses(self._about(Kind.COMPARE, rows, slots))
 
     def _nothing_fits(self, asked: Sequence[str]) -> Answer:
         belief = self._belief
@@ -211,6 +198,11 @@ class Answers:
             columns[x].is_known(row) for x in self._columns(x for x in failed if x != MENTIONS)
         )
         return not failed or (False if any(known) else None)
+
+    def _with_misses(self, answer: Answer) -> Answer:
+        misses = tuple(map(self._missed, answer.rows))
+        answer.misses = misses if any(misses) else ()
+        return answer
 
     def _missed(self, row: int) -> tuple[Wish, ...]:
         if self._belief.matches.rows >> row & 1:

@@ -48,6 +48,24 @@ def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:
     return sets
 
 
+def picked(domain: Domain, view: View, earlier: Turn, answer: Turn) -> int:
+    """Those that `answer` leaves of the rows that `earlier` might mean. None if it moves on."""
+    if pointers := [x for x in answer.pointers if x not in (DESCRIBED, AMONG, ALL)]:
+        rows = candidates(domain, view, pointers[0])
+        return rows & row_set(view.listed) if earlier.pointers else rows
+    named = [candidates(domain, view, x) for x in earlier.pointers if x[0] != ROW]
+    rows = max(named, key=int.bit_count, default=row_set(view.listed))
+    if earlier.act.type != "confirm":
+        rows = rows & fitting(domain, earlier.conditions) or rows
+    if answer.act.type == "reqalts":
+        unseen = rows & ~row_set(view.seen)
+        return (
+            unseen if unseen.bit_count() > 1 or not unseen else unseen | row_set(view.listed[-1:])
+        )
+    rows &= fitting(domain, answer.conditions) if answer.conditions or answer.ranking else 0
+    return row_set(first_rows(domain, rows, answer.ranking, 1)) if answer.ranking else rows
+
+
 def turned_down(domain: Domain, view: View, turn: Turn) -> int:
     sets = (candidates(domain, view, x) for x in turn.turned_down if x != DESCRIBED)
     return reduce(or_, (rows & row_set(view.listed) or rows for rows in sets), 0)

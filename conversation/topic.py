@@ -14,6 +14,7 @@ from gpdial.ontology.table import NAME
 from gpdial.policy.agent import Agent
 from gpdial.policy.base import Decision
 
+from .answering import Answers
 from .booking.desk import Desk, Draft
 from .booking.ledger import Bookings
 from .view import View
@@ -49,6 +50,10 @@ class Topic:
                 before.desk.draft, row=None, details={}, read_back=False, unconfirmed=False
             )
         self.undoable: list[Belief] = []  # the belief before each change of wishes
+
+    @property
+    def answers(self) -> Answers:
+        return Answers(self.agent.belief, self.view)
 
     def hear(self, nbest: NBest) -> Belief:
         agent, before = self.agent, self.agent.belief

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from gpdial.dialogue.acts import Act, parse_act
+from gpdial.dialogue.answers import SHOWN
 from gpdial.ontology.table import Table
 
 Rows = tuple[int, ...]
@@ -29,6 +30,15 @@ class View:
         elif rows != self.listed:
             self.earlier = [*self.earlier[-REMEMBERED:], self.listed] if self.listed else []
             self.listed = rows
+
+    def go_back(self, ranked: bool) -> bool:
+        """To the whole list from one of its rows, or to the page before. False if neither."""
+        untouched = self.in_hand == self.listed or (ranked and self.in_hand == self.listed[:1])
+        before = self.listed if not untouched else self.earlier[-1] if self.earlier else ()
+        if len(before) < 2 or not set(before[:SHOWN]) <= set(self.seen):
+            return False
+        self.listed = self.earlier.pop() if untouched else before
+        return True
 
     def state(self, table: Table) -> dict[str, Any]:
         """Rows are stored by their ids, as an update of the table may move them."""

@@ -13,19 +13,19 @@ from gpdial.ontology.table import NAME
 
 from .references import candidates, turned_down
 from .turn import Turn, order_of
-from .view import Rows, View
+from .view import View
 
 MOST_TURNED_DOWN = 50  # rows that share a name
 _TRACKED = ("inform", "request", "reqalts", "affirm", "negate", "deny", "restart", "hello", "bye")
 
 
-def standing_act(turn: Turn, belief: Belief, view: View, in_hand: Rows) -> Act:
+def standing_act(turn: Turn, belief: Belief, view: View) -> Act:
     """The turn with "cheaper", "that too" and "not the first" spelt out."""
     domain, held = belief.domain, dict(belief.accepted)
     items: list[Item] = []
     excluded: list[Constraint] = []
     for wish in turn.wishes:
-        value = _against_rows(wish, belief, view, in_hand) if order_of(wish) else wish.value
+        value = _against_rows(wish, belief, view) if order_of(wish) else wish.value
         if value and wish.unwanted:
             excluded.append((wish.slot, value))
         elif value:
@@ -59,10 +59,11 @@ def standing_act(turn: Turn, belief: Belief, view: View, in_hand: Rows) -> Act:
     return Act(kind, tuple(items), tuple(excluded))
 
 
-def _against_rows(wish: Wish, belief: Belief, view: View, in_hand: Rows) -> str | None:
+def _against_rows(wish: Wish, belief: Belief, view: View) -> str | None:
     """ "Cheaper" means cheaper than all in hand. With none, only its order is left."""
     assert isinstance(wish.value, Between)
     (sign, other), column = wish.value.bounds[0], belief.domain.table.columns[wish.slot]
+    in_hand = view.in_hand
     if other != IN_HAND:
         named = candidates(belief.domain, view, (NAME, other.removeprefix("@")))
         in_hand = tuple(islice(members(named), MOST_TURNED_DOWN))

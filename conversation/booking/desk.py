@@ -32,19 +32,19 @@ class Draft:
 
 class Desk:
     def __init__(self, domain: Domain, bookings: Bookings, draft: Draft) -> None:
-        self._domain, self._bookings, self.draft = domain, bookings, draft
+        self.domain, self._bookings, self.draft = domain, bookings, draft
         self._unfit: tuple[tuple[str, str], ...] = ()
 
     @property
     def row(self) -> int | None:
         """The row that is being booked."""
-        return None if self.draft.row is None else self._domain.table.row_of(self.draft.row)
+        return None if self.draft.row is None else self.domain.table.row_of(self.draft.row)
 
     def note(self, details: Mapping[str, str]) -> bool:
         """Take details, at any time. Gives whether any is new."""
         draft, today = self.draft, datetime.date.today()
         read = {
-            x.slot: x.read(details[x.slot], today) for x in self._domain.fields if x.slot in details
+            x.slot: x.read(details[x.slot], today) for x in self.domain.fields if x.slot in details
         }
         new = {slot: x for slot, x in read.items() if x is None or x != draft.details.get(slot)}
         self._unfit = tuple((slot, details[slot]) for slot, x in read.items() if x is None)
@@ -54,8 +54,8 @@ class Desk:
         return bool(new)
 
     def begin(self, row: int, another: bool = False) -> Answer:
-        draft, identity = self.draft, self._domain.table.ids.item(row)
-        if not self._domain.fields:
+        draft, identity = self.draft, self.domain.table.ids.item(row)
+        if not self.domain.fields:
             return Answer(Kind.CANNOT_BOOK, rows=(row,))
         if draft.booked and draft.booked["row"] == identity and draft.row is None and not another:
             return self.last(Kind.ALREADY_BOOKED)
@@ -67,7 +67,7 @@ class Desk:
         draft = self.draft
         if draft.unconfirmed:
             return self._about(Kind.UNCONFIRMED, "confirm")
-        missing = [x.slot for x in self._domain.fields if x.slot not in draft.details]
+        missing = [x.slot for x in self.domain.fields if x.slot not in draft.details]
         draft.read_back = not missing
         if not missing:
             return self._about(Kind.READ_BACK, "confirm")
@@ -92,7 +92,7 @@ class Desk:
         return answer
 
     def commit(self) -> Answer:
-        draft, domain, row = self.draft, self._domain, self.row
+        draft, domain, row = self.draft, self.domain, self.row
         assert row is not None
         if not draft.read_back:
             return self.next_question()
@@ -125,10 +125,10 @@ class Desk:
     def last(self, kind: Kind) -> Answer:
         """About the booking that was last made."""
         if not (booked := self.draft.booked):
-            return Answer(Kind.NO_BOOKING if self._domain.fields else Kind.CANNOT_BOOK)
-        row = self._domain.table.row_of(booked["row"])
+            return Answer(Kind.NO_BOOKING if self.domain.fields else Kind.CANNOT_BOOK)
+        row = self.domain.table.row_of(booked["row"])
         rows = () if row is None else (row,)
-        named = [(NAME, self._domain.entities[x][NAME]) for x in rows]
+        named = [(NAME, self.domain.entities[x][NAME]) for x in rows]
         act = Act("inform", (*named, (REFERENCE, booked[REFERENCE])))
         return Answer(
             kind, act, rows, details=self._listed(booked["details"]), note=booked[REFERENCE]
@@ -137,8 +137,8 @@ class Desk:
     def _about(self, kind: Kind, act_type: str) -> Answer:
         row, details = self.row, self._listed(self.draft.details)
         assert row is not None
-        act = Act(act_type, ((NAME, self._domain.entities[row][NAME]), *details))
+        act = Act(act_type, ((NAME, self.domain.entities[row][NAME]), *details))
         return Answer(kind, act, (row,), details=details)
 
     def _listed(self, details: Mapping[str, str]) -> tuple[tuple[str, str], ...]:
-        return tuple((x.slot, details[x.slot]) for x in self._domain.fields if x.slot in details)
+        return tuple((x.slot, details[x.slot]) for x in self.domain.fields if x.slot in details)

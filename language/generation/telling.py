@@ -138,6 +138,8 @@ class Teller:
         return f"I have no {self._phrases.noun} at all that {what}." * bool(absent)
 
     def _facts(self, answer: Answer) -> str:
+        if answer.misses:
+            return self._numbered(answer).strip()
         return "\n".join(
             self._template(row_act(self._domain, row, answer.slots))
             or self._phrases.told(row, answer.slots)

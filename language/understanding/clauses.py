@@ -1,45 +1,25 @@
 """What the phrases of an utterance say about a domain's slots, clause by clause."""
 
-import datetime
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, ROW, SORT
-from gpdial.language.glossary import field_words, label_words
-from gpdial.language.words import COMMON, COUNTED, EVERYDAY, SENTENCE_ENDS, is_kin
+from gpdial.language.glossary import label_words
+from gpdial.language.words import EVERYDAY, SENTENCE_ENDS
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import AllOf, AnyOf, Between, values_in
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
 from gpdial.ontology.table import NAME
 
-from .bounds import find_amounts
+from .asking import asks_about_a_row
 from .content import Content
-from .degrees import find_degrees
 from .details import Details
-from .leftovers import find_leftovers, lacking_value, mentioned_form
+from .findings import Findings, Situation
 from .lexicon import ASKS, DEGREE, SLOT, THING, VALUE, Span
 from .measures import Measures
-from .pointing import find_pointers
-from .quantities import Quantity, find_quantities
-from .values import Values
 
 _BREAKS = ("but", "however", "though", "although", "just", "so", "because")
-_WH = ("what", "which", "where", "how", "who", "when")
-_AUXILIARIES = ("is", "are", "does", "do", "has", "was", "can", "will")
-_SEARCHING = frozenset(("any", "one", "ones", "anything", "something", "find", "show", "possible"))
+_HAVING = frozenset(("with", "has", "have", "in", "is"))
 _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
-
-
-@dataclass(frozen=True)
-class Situation:
-    """What an utterance answers."""
-
-    asked: str | None  # the slot that the system has just asked about
-    checked: list[Constraint]  # the values that it has put to the user
-    offered: bool  # rows are on show
-    booking: bool  # it is a question about a booking
-    today: datetime.date
 
 
 class ClauseReader:
@@ -48,12 +28,11 @@ class ClauseReader:
     def __init__(
         self, domain: Domain, measures: Measures, details: Details, situation: Situation
     ) -> None:
-        self._domain, self._measures, self._details = domain, measures, details
-        self._situation, self._asked = situation, situation.asked
+        self._domain, self._situation, self._asked = domain, situation, situation.asked
         self._content = Content()
+        self._findings = Findings(domain, situation, measures, details, self._content)
         self._maybe_requested: list[str] = []
         self._indifferent = self._correcting = False
-        self._joining = ""  # "or" or "and", when a wish adds to the one in force
 
     def read(self, spans: list[Span]) -> Content:
         content = self._content
@@ -71,157 +50,14 @@ class ClauseReader:
         return content
 
     def _read_clause(self, clause: list[Span]) -> None:
-        self._clause, self._values = clause, Values(self._domain, self._asked, clause)
-        self._used: set[int] = set()
-        self._found: dict[int, Constraint] = {}  # what is not a plain value, by its first span
-        self._find_pointers()
-        self._find_amounts()
-        for degree in find_degrees(clause, set(self._used), self._domain):
-            if degree.value:
-                self._note((degree.slot, degree.value), degree.places)
-            else:
-                self._maybe_requested.append(degree.slot)
-                self._used |= degree.places
-        self._find_sameness()
-        slots, vague = self._values.indifference(self._used)
-        for slot in slots:
-            self._content.stated.setdefault(slot, DONTCARE)
-        self._indifferent |= vague
-        question = self._is_question()
-        self._find_leftovers()
-        question = question or self._asks_of_those_on_show()
-        self._read_in_order(question)
-
-    def _note(self, item: Constraint, places: set[int]) -> None:
-        self._found[min(places, default=-len(self._found) - 1)] = item
-        self._used |= places
-
-    def _find_pointers(self) -> None:
-        clause, columns = self._clause, self._domain.table.columns.values()
-        timed = next((x.slot for x in columns if x.type == ColumnType.TIME), None)
-        for row, places in find_pointers(clause, self._situation.offered):
-            if timed and row in ("1", "last") and places and clause[max(places)].sense(THING):
-                self._note((SORT, timed if row == "1" else f"-{timed}"), places)  # the last train
-            elif places:
-                self._note((ROW, row), places)
-            else:
-                self._content.pointed.append((ROW, row))
-
-    def _find_amounts(self) -> None:
-        clause, situation, values = self._clause, self._situation, self._values
-        quantities = [
-            x
-            for x in find_quantities(clause, situation.today)
-            if self._used.isdisjoint(range(x.start, x.end))
-            and not (x.type == ColumnType.NUMBER and _is_a_word(clause, x, values, self._asked))
-        ]
-        booking = situation.booking or any(span.sense("book") for span in clause)
-        for amount in find_amounts(clause, quantities):
-            quantity, places = amount.quantities[0], set(range(amount.start, amount.end))
-            plain = amount.sign in ("", "=", "~") or amount.word == "from"
-            detail = self._details.take_quantity(quantity, clause) if plain else set()
-            if detail and (situation.booking or (booking and quantity.type == ColumnType.NUMBER)):
-                self._used |= places | detail
-            elif read := self._measures.read(amount, clause, self._asked):
-                # Other words that are spanned, as in "not want to spend over", have had their say.
-                self._used |= places | read[2] | detail
-                if amount.sign == "!=":
-                    self._content.excluded.append(read[:2])
-                else:
-                    self._found[quantity.start] = read[:2]
-            elif detail:
-                self._used |= places | detail
-            elif not values.at(quantity.start):
-                noun = amount.end < len(clause) and amount.end == quantity.end and not quantity.unit
-                noun = noun and (
-                    clause[amount.end].text in COUNTED or clause[amount.end].text not in COMMON
-                )
-                places |= (
-                    {amount.end}
-                    if noun and not values.at(amount.end) and clause[amount.end].text.isalpha()
-                    else set()
-                )
-                self._content.unheard.append(_spoken(clause, sorted(places)))
-                self._used |= places
-        self._used |= self._details.take_words(clause)
-
-    def _find_sameness(self) -> None:
-        clause = self._clause
-        for at in (at for at, span in enumerate(clause) if span.text == "same"):
-            for place in range(at + 1, min(len(clause), at + 4)):
-                fields = [
-                    x.slot for x in self._domain.fields if clause[place].text in field_words(x)
-                ]
-                slots = [x.slot for x in clause[place].senses if x.kind == SLOT][:1]
-                if fields or slots:
-                    self._content.same += (
-                        fields if self._situation.booking and fields else slots + fields
-                    )
-                    self._used |= {at, place}
-                    break
-
-    def _find_leftovers(self) -> None:
-        clause = self._clause
-        taken = self._used | {at for at in range(len(clause)) if self._values.at(at)}
-        for run in find_leftovers(clause, taken):
-            forms = {at: mentioned_form(clause[at].words[0], self._domain) for at in run}
-            if any(
-                x.sense("forget", "unneeded", "indifferent")
-                for x in clause[max(0, run[0] - 3) : run[0]]
-            ):
-                self._content.stated.setdefault(MENTIONS, DONTCARE)  # "forget the backlight"
-                continue
-            lacking = lacking_value(clause, run, self._asked, self._domain)
-            # "A backlit keyboard" may be in a description, though a column is called keyboard.
-            if lacking and (None in forms.values() or is_kin(clause[run[-1]].text)):
-                self._note((lacking[0], _spoken(clause, run)), set(run))
-                self._used |= {lacking[1]} if lacking[1] is not None else set()
-                continue
-            if self._situation.booking:
-                forms = dict.fromkeys(forms)
-            if found := [at for at in run if forms[at]]:
-                self._note((MENTIONS, AllOf.of(forms[at] or "" for at in found)), set(found))
-            if rest := [at for at in run if not forms[at]]:
-                self._content.unheard.append(_spoken(clause, rest))
-
-    def _asks_of_those_on_show(self) -> bool:
-        """ "Is breakfast included?" and "can I work there?" want no other rows."""
-        words = [word for span in self._clause for word in span.words]
-        if not self._situation.offered or not words or words[0] not in _AUXILIARIES:
-            return False
-        if _SEARCHING & {*words} or words[1:2] == ["there"]:
-            return False
-        if {"you", "i", "we"} & {*words}:
-            return words[-1] in ("there", "here") or (
-                "it" in words and any(x == MENTIONS for x, _ in self._found.values())
-            )
-        return True
-
-    def _is_question(self) -> bool:
-        """Whether the clause asks about a row, and wants nothing."""
-        clause = self._clause
-        opening = next(
-            (span for span in clause if span.sense("question", VALUE, SLOT) or span.text in _WH),
-            None,
-        )
-        if opening and opening.sense("question"):
-            return not any(span.text in ("possible", "ok", "okay") for span in clause)
-        if not clause or clause[0].text not in _AUXILIARIES:
-            return False
-        # "Is Amber Pepper cheap", or of a row on show, "is there parking".
-        senses = [sense for span in clause[1:3] for sense in span.senses]
-        about_search = any(
-            span.text in ("you", "i", "we", "any", "one", "anything", "something")
-            for span in clause
-        )
-        return any(
-            (sense.slot == NAME and sense.value and not sense.weak and not about_search)
-            or (
-                self._situation.offered
-                and sense.slot in self._domain.yes_no_slots
-                and not about_search
-            )
-            for sense in senses
+        findings = self._findings
+        findings.search(clause)
+        self._clause, self._values, self._found = clause, findings.values, findings.found
+        self._indifferent |= findings.indifferent
+        self._maybe_requested += findings.asked
+        mentions = any(slot == MENTIONS for slot, _ in findings.found.values())
+        self._read_in_order(
+            asks_about_a_row(clause, self._domain, self._situation.offered, mentions)
         )
 
     def _read_in_order(self, question: bool) -> None:
@@ -233,14 +69,14 @@ class ClauseReader:
             content.cues.add("question")
         for at, span in enumerate(clause):
             item = self._found.get(at)
-            if not item and at not in self._used and (value := values.at(at)):
+            if not item and at not in self._findings.used and (value := values.at(at)):
                 item = value.slot, value.value
             if item:
                 if ruled_out not in ("", item[0]):  # "not too expensive Italian"
                     negated = negated and clause[at - 1].text in ("or", "nor")
                 self._take(item, at, negated, question, fallback)
                 ruled_out = item[0] if negated else ""
-            elif at in self._used:
+            elif at in self._findings.used:
                 continue
             elif sense := span.sense(ASKS):
                 named = (
@@ -353,51 +189,38 @@ class ClauseReader:
             (content.excluded if negated or complaint else content.pointed).append(item)
 
     def _take_slot(self, at: int, negated: bool, question: bool, asking: bool) -> None:
-        content, domain, clause = self._content, self._domain, self._clause
-        slots = self._slots_meant(at)
+        """A slot's word with no value beside it is a wish for such a thing, or asks for the cell."""
+        content, domain, slots = self._content, self._domain, self._slots_meant(at)
         slot, column = slots[0], domain.table.columns.get(slots[0])
-        wanting = (
-            not asking
-            and any(
-                x.text in ("with", "has", "have", "in", "is")
-                for x in clause[max(0, at - 2) : at + 1]
-            )
-        ) or ("stock" in clause[at].text and not asking)
+        near = [span.text for span in self._clause[max(0, at - 2) : at + 1]]
+        kind = column.type if column else None
         if slot in domain.yes_no_slots:
-            if question:
-                content.questioned.append((slot, "1"))
-            else:
-                content.stated[slot] = "0" if negated else "1"
-        elif column and wanting and not question and "none" in column.values:  # "with airbags"
-            if negated:
-                content.stated[slot] = "none"
-            else:
-                content.excluded.append((slot, "none"))
+            wish = slot, "0" if negated and not question else "1"
         elif (
-            column
-            and column.type == ColumnType.NUMBER
-            and "stock" in slot
-            and "instock" in "".join(x.text for x in clause)
-            and "count" not in content.cues
+            kind == ColumnType.NUMBER and "instock" in "".join(near) and "count" not in content.cues
         ):
-            (content.questioned.append if question else lambda x: content.stated.update([x]))(
-                (slot, Between([("<=" if negated else ">", "0")]))
-            )
-        elif negated or slot not in domain.requestable:
+            wish = slot, Between([("<=" if negated else ">", "0")])
+        elif column and "none" in column.values and _HAVING & {*near} and not (asking or question):
+            self._take((slot, "none"), at, not negated, False, False)  # "with airbags"
             return
-        elif (
-            column
-            and column.type in (ColumnType.TEXT, ColumnType.CODE)
-            and slot != NAME
-            and slot not in domain.values
-        ):
-            (
-                content.requested
-                if asking or question or not self._found
-                else self._maybe_requested
-            ).extend(slots)
-        elif asking or question or content.requested or (content.pointed and slot != NAME):
-            self._maybe_requested += slots
+        else:
+            if not negated and slot in domain.requestable:
+                told = kind in (ColumnType.TEXT, ColumnType.CODE) and slot not in domain.values
+                if told and (asking or question or not self._found):
+                    content.requested += slots
+                elif (
+                    told
+                    or asking
+                    or question
+                    or content.requested
+                    or (content.pointed and slot != NAME)
+                ):
+                    self._maybe_requested += slots
+            return
+        if question:
+            content.questioned.append(wish)
+        else:
+            content.stated[slot] = wish[1]
 
     def _slots_meant(self, at: int) -> list[str]:
         """Of the slots that share a word, those with the most of their words in the clause."""
@@ -450,23 +273,6 @@ def _clauses(spans: list[Span]) -> Iterator[list[Span]]:
         if span.text not in SENTENCE_ENDS and span.text not in _BREAKS:
             clause.append(span)
     yield clause
-
-
-def _is_a_word(clause: list[Span], quantity: Quantity, values: Values, asked: str | None) -> bool:
-    """The "one" of "a cheap one" is no number, nor the 2 of a value or a code."""
-    at, end = quantity.start, quantity.end
-    if end == at + 1 and values.at(at):
-        return True
-    counted = end < len(clause) and (clause[end].sense(SLOT) or clause[end].text in COUNTED)
-    alone = all(span.text in (",", "please", "only", "1", "one") for span in clause) or (
-        at and clause[at - 1].text in ("for", "least", "than", "at")
-    )
-    return clause[at].words == ["one"] and end == at + 1 and not (counted or alone)
-
-
-def _spoken(clause: list[Span], places: Iterable[int]) -> str:
-    words = " ".join(word for at in places for word in clause[at].words)
-    return re.sub(r"(?<=[£$€¥₹]) | (?=%|k\b|[ap]m\b)", "", words)
 
 
 def _is_only_about_slots(clause: list[Span]) -> bool:

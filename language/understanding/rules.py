@@ -25,9 +25,10 @@ from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 
 from .base import Parser, check_length, typed_act
-from .clauses import ClauseReader, Situation
+from .clauses import ClauseReader
 from .content import Content
 from .details import Details, take_texts, whole_answer
+from .findings import Situation
 from .lexicon import THING, Lexicon, Span
 from .measures import Measures
 

@@ -34,7 +34,7 @@ def text(make):
 @pytest.mark.parametrize(
     ("name", "write", "command", "message"),
     [
-        ("t.csv", huge, IMPORT, "limit of 100 MB"),
+        ("t.csv", huge, IMPORT, "limit of 200 MB"),
         (
             "t.csv",
             text(lambda: "name,a\n" + "x,y\n" * 1_100_000),

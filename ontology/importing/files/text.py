@@ -7,8 +7,8 @@ from pathlib import Path
 from charset_normalizer import from_bytes
 
 from gpdial.support.errors import InputError
-from gpdial.support.files import MAX_TEXT_BYTES
 
+MAX_BYTES = 200 * 10**6  # a million rows of some fifteen columns
 # In order of trust: nearly any bytes are valid cp1252, but few are valid UTF-8 by accident.
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
@@ -16,8 +16,8 @@ _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 def open_text(path: Path, notes: list[str]) -> io.TextIOWrapper:
     """Without a byte order mark, and with every kind of line ending read as a newline."""
     try:
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB.")
+        if path.stat().st_size > MAX_BYTES:
+            raise InputError(f"{path} is over the limit of {MAX_BYTES // 10**6} MB.")
         content = path.read_bytes()
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
