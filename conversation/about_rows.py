@@ -18,7 +18,7 @@ class AboutRows:
     """`pending` is the act that raised a "which one?", which this turn may answer."""
 
     def __init__(self, topic: Topic, turn: Turn, pending: Act | None) -> None:
-        self._domain, self._view, self._desk = topic.domain, topic.view, topic.desk
+        self._domain, self._view, self._form = topic.domain, topic.view, topic.form
         self._answers, self._turn = topic.answers, turn
         self._sets = meant(self._domain, self._view, turn, topic.agent.belief.matches.rows)
         if pending:
@@ -85,14 +85,14 @@ class AboutRows:
         if kind == "compare" and len(rows) > 1:
             return answers.compare(rows, turn.asked)
         answer = answers.facts(rows, turn.asked, kind == "request" and ALL not in turn.pointers)
-        switching = self._desk.row is not None and not turn.asked and rows != (self._desk.row,)
+        switching = self._form.row is not None and not turn.asked and rows != (self._form.row,)
         return self._book(answer) if kind in _CHOOSING or turn.details or switching else answer
 
     def _book(self, described: Answer) -> Answer:
         rows, booking = described.rows, self._turn.act.type == "book"
         if len(rows) > 1 and (self._domain.fields or not booking):
             return self._ask_which(row_set(rows))
-        question = self._desk.begin(rows[0], another=booking and bool(self._turn.details))
+        question = self._form.begin(rows[0], another=booking and bool(self._turn.details))
         if booking and not self._turn.asked and not described.misses:
             return question
         described.then = question

@@ -62,7 +62,7 @@ class Bot:
             name: Pipeline(
                 domain,
                 partial(PARSERS.make, parsers[name], domain),
-                self._tracker(TRACKERS.make(trackers[name], domain)),
+                TRACKERS.make(trackers[name], domain).for_people(self.settings.manners),
                 policy.masked_by(PoliteMask) if self.settings.manners else policy,
                 WORDINGS.make(wordings[name], domain),
                 JUDGES.make(judges[name], domain),
@@ -92,9 +92,6 @@ class Bot:
             for column in pipeline.domain.table.columns.values():
                 column.prepare()
             self.open(0).hear([("inform()", 1.0)], name).as_dict(details=estimates)
-
-    def _tracker(self, tracker: Tracker) -> Tracker:
-        return tracker.searching_every_slot() if self.settings.manners else tracker
 
     def _shared(self) -> Shared:
         return Shared(self.pipelines, self.settings, self.bookings, self.users)

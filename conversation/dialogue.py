@@ -152,7 +152,7 @@ class Dialogue:
     @property
     def awaits_yes(self) -> bool:
         """Whether the next turn may call the back end, and so take a while."""
-        return any(topic.desk.draft.read_back for topic in self._topics.values())
+        return any(topic.form.draft.read_back for topic in self._topics.values())
 
     @property
     def state(self) -> dict[str, Any]:
@@ -302,7 +302,9 @@ class Dialogue:
         rewards, decided = [0.0], False
         for step, reward in zip(steps, score.rewards):
             if step.move.action != BY_RULE:
-                rewards, decided = rewards + [0.0] * decided, True
+                if decided:
+                    rewards.append(0.0)
+                decided = True
             rewards[-1] += reward
         return rewards
 

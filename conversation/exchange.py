@@ -25,7 +25,7 @@ class Exchange:
     def __init__(
         self, topic: Topic, nbest: NBest, question: Act, recall: Callable[[str], str | None]
     ) -> None:
-        self._topic, self._view, self._desk = topic, topic.view, topic.desk
+        self._topic, self._view, self._form = topic, topic.view, topic.form
         self._question, self._nbest = question, nbest
         self._turns = [(sort_act(act, topic.domain, recall), p) for act, p in nbest]
         self._turn = max(self._turns, key=lambda scored: scored[1])[0]
@@ -34,11 +34,11 @@ class Exchange:
         self.step: Step | None = None
 
     def answer(self) -> Answer:
-        topic, turn, desk = self._topic, self._turn, self._desk
+        topic, turn, form = self._topic, self._turn, self._form
         pending, self._view.pending = self._view.pending, None
-        changed = desk.note(turn.details)
+        changed = form.note(turn.details)
         answer = (
-            about_the_booking(desk, turn, self._nbest, self._question, changed)
+            about_the_booking(form, turn, self._nbest, self._question, changed)
             or self._about_rows(pending)
             or self._about_the_table()
             or self._small_talk()
@@ -47,10 +47,10 @@ class Exchange:
         if answer.kind == Kind.ASIDE:
             self._view.pending = pending
         last = answer.parts[-1]
-        if desk.row is not None and last.kind not in BOOKING and last.act != BYE:
-            answer.then = desk.next_question()
-        elif changed and desk.row is None and not last.details:
-            answer.noted = tuple(x for x in desk.draft.details.items() if x[0] in turn.details)
+        if form.row is not None and last.kind not in BOOKING and last.act != BYE:
+            answer.then = form.next_question()
+        elif changed and form.row is None and not last.details:
+            answer.noted = tuple(x for x in form.draft.details.items() if x[0] in turn.details)
         belief = topic.agent.belief
         if self._heard is not None:
             decision = self._decision
@@ -84,8 +84,8 @@ class Exchange:
 
     def _go_back(self) -> Answer:
         topic = self._topic
-        if self._desk.row is not None:
-            return self._desk.drop()
+        if self._form.row is not None:
+            return self._form.drop()
         if self._turn.act.type == "back" and topic.agent.belief.matches.size:
             exhausted = self._question.named() == NOTHING and self._view.listed
             if exhausted or self._view.go_back(ranked=bool(topic.agent.belief.order)):
@@ -134,7 +134,7 @@ class Exchange:
         if kind == "book" and not topic.domain.fields:
             answer.then = Answer(Kind.CANNOT_BOOK)
         elif kind == "book" and len(answer.rows) == belief.matches.size == 1:
-            answer.then = self._desk.begin(answer.rows[0])
+            answer.then = self._form.begin(answer.rows[0])
         elif kind == "book" and answer.rows:
             self._view.pending = Act("book")
         return answer
@@ -153,8 +153,8 @@ class Exchange:
     def _hear_wishes(self, turns: list[tuple[Turn, float]]) -> None:
         belief = self._topic.agent.belief
         self._hear([(standing_act(turn, belief, self._view), p) for turn, p in turns])
-        if self._turn.searches and self._desk.row is not None:
-            self._desk.drop()
+        if self._turn.searches and self._form.row is not None:
+            self._form.drop()
 
     def _hear(self, nbest: NBest) -> None:
         self._heard = nbest

@@ -49,7 +49,8 @@ class Pipeline:
         text = ""
         for part in answer.parts:
             words = self.wording.tell(part, belief, heard) or self.english.tell(part, belief, heard)
-            text += ("\n" if "\n" in text else " " * bool(text)) + words
+            gap = "\n" if "\n" in text else " "
+            text = text + gap + words if text else words
             heard = NULL
         return text
 

@@ -8,6 +8,7 @@ from typing import Any
 from gpdial.dialogue.acts import Act, NBest
 from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
+from gpdial.language.generation.choices import short_answers
 from gpdial.policy.base import Decision, Estimate
 
 from .pipeline import Pipeline
@@ -75,11 +76,9 @@ class Reply:
 
     @property
     def choices(self) -> list[str]:
-        return (
-            self.pipeline.english.choices(self.answer.parts[-1], self.belief)
-            if self.pipeline
-            else []
-        )
+        if not self.pipeline:
+            return []
+        return short_answers(self.pipeline.english.phrases, self.answer.parts[-1], self.belief)
 
     @property
     def booking(self) -> dict[str, Any] | None:

@@ -15,7 +15,7 @@ from gpdial.policy.agent import Agent
 from gpdial.policy.base import Decision
 
 from .answering import Answers
-from .booking.desk import Desk, Draft
+from .booking.form import BookingForm, Draft
 from .booking.ledger import Bookings
 from .view import View
 
@@ -44,10 +44,10 @@ class Topic:
     def __init__(self, agent: Agent, bookings: Bookings, before: "Topic | None" = None) -> None:
         """Starting over, from the topic `before`, forgets no booking that was sent."""
         self.agent, self.domain = agent, agent.belief.domain
-        self.view, self.desk = View(), Desk(self.domain, bookings, Draft())
+        self.view, self.form = View(), BookingForm(self.domain, bookings, Draft())
         if before:
-            self.desk.draft = replace(
-                before.desk.draft, row=None, details={}, read_back=False, unconfirmed=False
+            self.form.draft = replace(
+                before.form.draft, row=None, details={}, read_back=False, unconfirmed=False
             )
         self.undoable: list[Belief] = []  # the belief before each change of wishes
 
@@ -75,7 +75,7 @@ class Topic:
 
     def value_of(self, slot: str) -> str | None:
         """What "the same area" means here: a booking's detail, the row's cell, or the wish."""
-        draft, name = self.desk.draft, slot.removeprefix(FIELD)
+        draft, name = self.form.draft, slot.removeprefix(FIELD)
         details = (draft.booked or {}).get("details", {}) | draft.details
         columns, cells = self.domain.table.columns, set[str | None]()
         if name in self.domain.values:
@@ -87,13 +87,13 @@ class Topic:
         return details.get(FIELD + name) or cell or wishes.get(name)
 
     def state(self) -> dict[str, Any]:
-        return {**self.view.state(self.domain.table), "booking": self.desk.draft.state()}
+        return {**self.view.state(self.domain.table), "booking": self.form.draft.state()}
 
     def restore(self, state: Mapping[str, Any] | None) -> None:
         """Version 1 stored none of this. It offered one row at a time, and its acts name them."""
         if state is not None:
             self.view = View.restored(state, self.domain.table)
-            self.desk.draft = Draft(**state["booking"] or {})
+            self.form.draft = Draft(**state["booking"] or {})
             return
         for name in (*self.agent.belief.offered, self.agent.move.act.named()):
             if name and (rows := self.domain.rows_with(NAME, name)):

@@ -39,15 +39,19 @@ class Tracker(ABC):
         self.domain = domain
         self._searched = domain.constraint_slots
         self._unheard = {slot: slot_belief(domain, slot, {}) for slot in domain.values}
-        self._read_in_context = lru_cache(2**14)(self._read)
-        self._read_alone = lru_cache(2**14)(
-            lambda act: None if needs_context(act) else self._read(act, NULL)
-        )
+        self._known = frozenset(domain.values)  # as in PyDial, a value of any other slot is noise
+        self._cache_readings()
 
-    def searching_every_slot(self) -> Self:
-        """A copy that also searches by slots that are never asked, which PyDial ignores."""
+    def for_people(self, every_slot: bool) -> Self:
+        """A copy that takes wishes about any column, and an order.
+
+        With `every_slot` it also searches by the informable slots that are never asked.
+        """
         tracker = copy(self)
-        tracker._searched = tuple(slot for slot in sorted(self.domain.values) if slot != NAME)
+        tracker._known = self.domain.slots | {SORT}
+        tracker._cache_readings()
+        if every_slot:
+            tracker._searched = tuple(slot for slot in sorted(self.domain.values) if slot != NAME)
         return tracker
 
     @abstractmethod
@@ -146,8 +150,14 @@ class Tracker(ABC):
             Evidence(stated, votes), carried, inherited,
         )  # fmt: skip
 
+    def _cache_readings(self) -> None:
+        self._read_in_context = lru_cache(2**14)(self._read)
+        self._read_alone = lru_cache(2**14)(
+            lambda act: None if needs_context(act) else self._read(act, NULL)
+        )
+
     def _read(self, act: Act, question: Act) -> Reading:
-        return read(self.domain, act, question)
+        return read(self.domain, act, question, self._known)
 
     def _readings(self, nbest: NBest, question: Act) -> Readings:
         total = 0.0

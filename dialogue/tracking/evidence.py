@@ -1,8 +1,9 @@
 """What a user's act says, given the system act that it answers."""
 
+from collections.abc import Set
 from dataclasses import dataclass
 
-from gpdial.dialogue.acts import SORT, Act
+from gpdial.dialogue.acts import Act
 from gpdial.dialogue.belief import (
     BY_ALTERNATIVES,
     BY_CONSTRAINTS,
@@ -33,11 +34,10 @@ def needs_context(act: Act) -> bool:
     return act.type in ("affirm", "negate") or any(not slot for slot, _ in act.items)
 
 
-def read(domain: Domain, act: Act, question: Act) -> Reading:
-    """Read `act` as an answer to `question`. Denials lower nothing (quirk Q8)."""
+def read(domain: Domain, act: Act, question: Act, known: Set[str]) -> Reading:
+    """What `act` says of the `known` slots, as an answer. Denials lower nothing (quirk Q8)."""
     kind, items, excluded = _yes_or_no_in_context(domain, act, question)
-    known = domain.slots
-    valued = [(s, value) for s, value in items if value is not None and (s in known or s == SORT)]
+    valued = [(slot, value) for slot, value in items if value is not None and slot in known]
     requested: list[str] = []
     vague = False
     if kind == "confirm":

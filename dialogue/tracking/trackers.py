@@ -95,7 +95,7 @@ class CorrectiveTracker(FocusTracker):
         return super().update(belief, move, nbest)
 
     def _read(self, act: Act, question: Act) -> Reading:
-        return read(self.domain, spelt_out(act, question), question)
+        return read(self.domain, spelt_out(act, question), question, self._known)
 
     def _unanswered(self, requested: Mapping[str, float], offer: Act) -> Mapping[str, float]:
         answered = dict(offer.items)

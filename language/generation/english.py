@@ -1,6 +1,5 @@
 """English for every system act, in any domain."""
 
-from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from gpdial.dialogue.acts import NULL, Act, Item
@@ -8,8 +7,6 @@ from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
 from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.ontology.columns.column import MEASURED
-from gpdial.ontology.columns.times import WEEKDAYS
-from gpdial.ontology.columns.words import is_blank, value_of
 from gpdial.ontology.domain import (
     DONTCARE,
     NOTHING,
@@ -18,18 +15,17 @@ from gpdial.ontology.domain import (
     Constraints,
     Domain,
 )
-from gpdial.ontology.ranking import first_rows, fitting
-from gpdial.ontology.table import NAME, sample_of
+from gpdial.ontology.ranking import first_rows
+from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
 
+from .answers import AnswerWriter
 from .base import Passthrough, Wording
+from .choices import commonest_values, other_matches
 from .phrases import Phrases, is_or_are, joined, sentence, with_article
-from .telling import Teller
 from .templates import Templates
 
-EXAMPLES, LISTED_OPTIONS, LISTED_NAMES, CHOICES = 3, 12, 3, 5
-_PLACES = ("The first one", "The second one", "The third one")
-_SAMPLED_ROWS = 5000  # enough to find a slot's commonest values
+EXAMPLES, LISTED_OPTIONS, LISTED_NAMES = 3, 12, 3
 NOT_CAUGHT = "Sorry, I didn't catch that. "
 
 
@@ -46,10 +42,10 @@ class English(Wording):
         super().__init__(domain)
         self._templates = templates
         self.phrases = phrases = Phrases(domain)
-        self.noun, self._words, self._teller = (
+        self.noun, self._words, self._writer = (
             phrases.noun,
             phrases.words,
-            Teller(phrases, self._template),
+            AnswerWriter(phrases, self._template),
         )
 
     def words(self, act: Act, belief: Belief | None = None, heard: Act = NULL) -> str:
@@ -58,42 +54,17 @@ class English(Wording):
 
     def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
         if answer.kind == Kind.OPTIONS:
-            said = f"{self._teller.fit(answer)}. " * bool(answer.wishes) + self._options(
-                answer.slots[0], belief
-            )
+            lead = f"{self._writer.fit(answer)}. " if answer.wishes else ""
+            said = lead + self._options(answer.slots[0], belief)
         elif answer.kind == Kind.ASIDE:
             said = self.aside(answer.act, belief, heard)
         elif answer.kind != Kind.SAY:
-            said = self._teller.tell(answer)
+            said = self._writer.tell(answer)
         elif answer.act.type == "request" and answer.wishes and not self._template(answer.act):
-            said = f"{self._teller.fit(answer)}. {self.words(answer.act, belief)}"
+            said = f"{self._writer.fit(answer)}. {self.words(answer.act, belief)}"
         else:
             said = self.words(answer.act, belief, heard)
-        return self._teller.notes(answer) + said
-
-    def choices(self, answer: Answer, belief: Belief | None) -> list[str]:
-        """Short answers, each of which the built-in parser understands."""
-        kind, asked = answer.kind, asked_slot(answer.act)
-        if field := next((x for x in self.domain.fields if x.slot == asked), None):
-            return [*field.options] or {
-                "count": [*"1234"],
-                "day": [*map(str.capitalize, WEEKDAYS)],
-            }.get(field.type, [])
-        if answer.act.type == "confirm" or asked in self.domain.yes_no_slots:
-            return ["Yes", "No", *["Don't mind"] * bool(asked)]
-        if asked:
-            values = self._commonest(asked, belief)[:CHOICES]
-            return [*(self.phrases.value(asked, value) for value in values), "Don't mind"]
-        if len(answer.rows) > 1 and kind not in (Kind.FACTS, Kind.CHECK, Kind.EXTREME):
-            more = kind in (Kind.LIST, Kind.MORE) and answer.matches > len(answer.rows)
-            missed = dict.fromkeys(
-                x.slot for own in answer.misses for x in own if x.slot in self._words
-            )
-            others = [f"Any {self.phrases.label(slot)}" for slot in missed if slot != NAME]
-            return [*_PLACES[: len(answer.rows)], *["Show more"] * more, *others]
-        if answer.rows and answer.act.named() and kind not in (Kind.BOOKED, Kind.ALREADY_BOOKED):
-            return ["Tell me more", *["Book it"] * bool(self.domain.fields)]
-        return ["List them"] * (kind == Kind.COUNT)
+        return self._writer.notes(answer) + said
 
     def aside(self, act: Act, belief: Belief | None, heard: Act) -> str:
         lead = lead_in(heard)
@@ -119,7 +90,8 @@ class English(Wording):
         valued = [(slot, value) for slot, value in items if value is not None]
         if act.type == "inform" and act.named() == NOTHING:
             asking = heard.type in ("request", "confirm") and NAME not in dict(heard.items)
-            return self._acknowledge(heard) * asking + self._none(valued, act.excluded)
+            lead = self._acknowledge(heard) if asking else ""
+            return lead + self._none(valued, act.excluded)
         if act.type == "inform" and valued:
             return self._inform(valued, heard)
         if act.type == "select" and valued:
@@ -131,9 +103,7 @@ class English(Wording):
             return lead + self._question(asked, belief)
         if act.type == "hello":
             labels = [self._words[slot].label for slot in self.domain.constraint_slots]
-            by = joined(
-                [*labels[:4], *["more"] * (len(labels) > 4)], "and" if len(labels) > 4 else "or"
-            )
+            by = joined([*labels[:4], "more"]) if len(labels) > 4 else joined(labels, "or")
             thing = with_article(self.noun)
             return f"Hello! I can find you {thing} by {by or 'name'}. What are you looking for?"
         stock = {"bye": "Goodbye!", "reqmore": "Is there anything else I can help you with?"}
@@ -143,12 +113,12 @@ class English(Wording):
         """What a user who asks for help can say next."""
         column = self.domain.table.columns.get(self.domain.binned.get(slot or "", slot or ""))
         if slot and column and column.type in MEASURED and len(column.texts) > LISTED_OPTIONS:
-            rows = self._other_matches(slot, belief)
+            rows = other_matches(self.domain, slot, belief)
             ends = [first_rows(self.domain, rows, way + column.slot, 1) for way in ("", "-")]
             if all(cells := [x and self.phrases.cell(x[0], column.slot) for x in ends]):
                 return f"The {self.phrases.label(column.slot)} goes from {cells[0]} to {cells[1]}."
         if slot and slot not in self.domain.yes_no_slots:
-            values = self._commonest(slot, belief)
+            values = commonest_values(self.domain, slot, belief)
             shown = [self.phrases.value(slot, value) for value in values[:LISTED_OPTIONS]]
             if rest := len(values) - len(shown):
                 shown.append(f"{rest} more")
@@ -162,7 +132,7 @@ class English(Wording):
         ask = (
             f" Once I suggest one, you can ask for its {joined(details, 'or')}." if details else ""
         )
-        return f"I can search by {self._teller.searchable()}.{ask}"
+        return f"I can search by {self._writer.searchable()}.{ask}"
 
     def _wish(self, items: Sequence[Constraint]) -> str:
         concrete = [self.phrases.does(slot, value) for slot, value in items if value != DONTCARE]
@@ -200,36 +170,14 @@ class English(Wording):
             or slot not in self.domain.constraint_slots
         ):
             return question
-        values = [self.phrases.value(slot, value) for value in self._commonest(slot, belief)]
+        values = [
+            self.phrases.value(slot, value) for value in commonest_values(self.domain, slot, belief)
+        ]
         if len(values) < 2:
             return question
         if len(values) > EXAMPLES:
             return f"{question} For example, {joined(values[:EXAMPLES], 'or')}."
         return f"{question} I have {joined(values)}."
-
-    def _commonest(self, slot: str, belief: Belief | None) -> list[str]:
-        """The values that would leave something, given the other wishes."""
-        domain, column = self.domain, self.domain.table.columns.get(slot)
-        rows = sample_of(self._other_matches(slot, belief), domain.size, _SAMPLED_ROWS)
-        counts: Counter[str] = Counter()
-        if column and (slot in domain.tag_slots or slot not in domain.values):
-            for code, count in Counter(column.codes[rows].tolist()).items():
-                own = column.members[code] if column.members else [value_of(column.texts[code])]
-                counts.update(dict.fromkeys(own, count))
-        elif slot in domain.values:
-            counts.update(
-                domain.values[slot][x] for x in domain.codes(slot)[rows].tolist() if x >= 0
-            )
-        return [value for value, _ in counts.most_common() if not is_blank(value)]
-
-    def _other_matches(self, slot: str, belief: Belief | None) -> int:
-        binned = self.domain.binned
-        others = [
-            x
-            for x in (belief.wishes if belief else ())
-            if x.unwanted or binned.get(x.slot, x.slot) != binned.get(slot, slot)
-        ]
-        return fitting(self.domain, others)
 
     def _none(self, items: Sequence[Constraint], excluded: Constraints) -> str:
         wanted = tuple(x for x in items if x[1] != DONTCARE and x != (NAME, NOTHING))
@@ -237,7 +185,7 @@ class English(Wording):
         names = [self.phrases.value(slot, value) for slot, value in excluded if slot == NAME]
         others = tuple(item for item in excluded if item[0] != NAME)
         apart = names or [f"{self.phrases.value(*item)} ones" for item in others]
-        lack = f"{self.noun}{that}" + f", apart from {joined(apart)}" * bool(apart)
+        lack = f"{self.noun}{that}" + (f", apart from {joined(apart)}" if apart else "")
         if len(names) > LISTED_NAMES:
             lack = f"other {self.noun}{that}"
         return f"Sorry, I have no {lack}. {self._way_out(wanted, others, len(names))}"

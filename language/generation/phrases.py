@@ -128,7 +128,7 @@ class Phrases:
         slot, value, unwanted = wish
         if self.is_yes_or_no(slot, value):
             return self.does(slot, "1" if (value == "1") != unwanted else "0").removeprefix("is ")
-        text, no = self.value(slot, value), "not " * unwanted
+        text, no = self.value(slot, value), "not " if unwanted else ""
         if slot == NAME:
             return no + text
         if slot not in self.words:
@@ -198,18 +198,9 @@ class Phrases:
             else:
                 details.append((self.label(self._source(slot)), text))
         sentences = [sentence(f"{title} {joined(qualities)}", False)] if qualities else []
-        said = [
-            f"{'its ' * (n == 0 or len(details) < 3)}{x} {is_or_are(x)} {text}"
-            for n, (x, text) in enumerate(details)
-        ]
+        said = [f"its {label} {is_or_are(label)} {text}" for label, text in details]
         if details and not qualities:
-            label, text = details[0]
-            said = [
-                f"the {label} of {title} {is_or_are(label)} {text}",
-                *(f"its {x.removeprefix('its ')}" for x in said[1:]),
-            ]
-        else:
-            said = [f"its {x.removeprefix('its ')}" for x in said]
+            said[0] = f"the {details[0][0]} of {title} {is_or_are(details[0][0])} {details[0][1]}"
         sentences += [sentence(joined(said))] if said else []
         sentences += [f"I don't know the {joined(unknown, 'or')} of {title}."] if unknown else []
         return " ".join(sentences) or f"How about {title}?"

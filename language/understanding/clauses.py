@@ -189,7 +189,7 @@ class ClauseReader:
             (content.excluded if negated or complaint else content.pointed).append(item)
 
     def _take_slot(self, at: int, negated: bool, question: bool, asking: bool) -> None:
-        """A slot's word with no value beside it is a wish for such a thing, or asks for the cell."""
+        """A slot's word with no value beside it wishes for such a thing, or asks for the cell."""
         content, domain, slots = self._content, self._domain, self._slots_meant(at)
         slot, column = slots[0], domain.table.columns.get(slots[0])
         near = [span.text for span in self._clause[max(0, at - 2) : at + 1]]

@@ -5,7 +5,7 @@ import re
 from collections.abc import Sequence
 
 from gpdial.language.glossary import field_words
-from gpdial.language.words import COUNTED, key
+from gpdial.language.words import COUNTED, key, tokens
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.times import WEEKDAYS, clock, iso_date
 from gpdial.ontology.fields import EMAIL, PHONE, Field
@@ -20,6 +20,7 @@ _NAME = re.compile(
     rf"\s+(?!\d|the\b|[£$€])(.{{1,60}}?){_VALUE_ENDS}",
     re.IGNORECASE,
 )
+_CAPITALISED = re.compile(r"[A-Z][\w'-]+(?: [A-Z][\w'-]+){0,3}")
 _LEAD = re.compile(
     r"^(?:(?:it'?s|it is|this is|i'?m|i am|put it|make it|use)\s+)?"
     r"(.*?)(?:,? (?:please|thanks))?[.!]?$",
@@ -159,3 +160,17 @@ class Details:
         elif quantity.vague and number < today:
             number = in_year(quantity, self._today.year + 1).low
         return WEEKDAYS[int(number - 1) % 7] if field.type == "day" else iso_date(number)
+
+
+def take_name(text: str, unheard: list[str], fields: Sequence[Field]) -> dict[str, str]:
+    """In talk of a booking, unknown words with capitals are a name. They leave `unheard`."""
+    field = next((x for x in fields if x.type == "text" and "name" in x.label.lower()), None)
+    for match in _CAPITALISED.finditer(text):
+        if (
+            field
+            and (words := " ".join(tokens(match[0]))) in unheard
+            and (match.start() or " " in words)
+        ):
+            unheard.remove(words)
+            return {field.slot: match[0]}
+    return {}

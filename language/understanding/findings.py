@@ -172,6 +172,7 @@ def _is_a_word(clause: list[Span], quantity: Quantity, values: Values, asked: st
     alone = all(span.text in (",", "please", "only", "1", "one") for span in clause) or (
         at and clause[at - 1].text in ("for", "least", "than", "at")
     )
+    alone = alone or (at == 0 and end < len(clause) and clause[end].text in (",", "for"))
     return clause[at].words == ["one"] and end == at + 1 and not (counted or alone)
 
 

@@ -27,7 +27,7 @@ from gpdial.support.parts import Seam
 from .base import Parser, check_length, typed_act
 from .clauses import ClauseReader
 from .content import Content
-from .details import Details, take_texts, whole_answer
+from .details import Details, take_name, take_texts, whole_answer
 from .findings import Situation
 from .lexicon import THING, Lexicon, Span
 from .measures import Measures
@@ -108,6 +108,8 @@ class RuleParser(Parser):
             and (content.unheard or not content.cues - {THING, "degree"})
         ):
             return Content(), texts | {wanted.slot: whole_answer(text)}
+        if spoken_of and question.type != "confirm" and "?" not in text:
+            texts = take_name(text, content.unheard, fields) | texts
         self._answer_in_context(content, question, situation.asked, checked)
         if booking and question.type == "confirm" and not all(map(_goes_with_yes, spans)):
             content.cues -= {"affirm", "book", "choose"}  # "OK, let me think" books nothing

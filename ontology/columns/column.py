@@ -62,10 +62,12 @@ class Column:
 
     def prepare(self) -> None:
         """Build now the indexes that a first search would wait for."""
-        wanted = ["counts", "_places"] + ["by_row", "span", "known_numbers"] * (
-            self.numbers is not None
-        )
-        for index in wanted + ["word_index"] * (self.type == ColumnType.TEXT):
+        indexes = ["counts", "_places"]
+        if self.numbers is not None:
+            indexes += ["by_row", "span", "known_numbers"]
+        if self.type == ColumnType.TEXT:
+            indexes.append("word_index")
+        for index in indexes:
             getattr(self, index)
 
     def text(self, row: int) -> str:

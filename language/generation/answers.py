@@ -4,7 +4,7 @@ import datetime
 from collections.abc import Callable
 
 from gpdial.dialogue.acts import Act
-from gpdial.dialogue.answers import Answer, Kind, row_act
+from gpdial.dialogue.answers import BOOKING, Answer, Kind, row_act
 from gpdial.language.words import ENGLISH
 from gpdial.ontology.columns.column import MEASURED, ColumnType
 from gpdial.ontology.conditions import Between, values_in
@@ -19,7 +19,7 @@ _REPLIES: dict[str, str] = ENGLISH["replies"]
 LISTED_SLOTS = 8
 
 
-class Teller:
+class AnswerWriter:
     """`template` gives a user's own words for a row's act, if they have any."""
 
     def __init__(self, phrases: Phrases, template: Callable[[Act], str | None]) -> None:
@@ -62,9 +62,9 @@ class Teller:
         said = ""
         if answer.unheard and answer.kind not in (Kind.NO_INFORMATION, Kind.CANNOT_SEARCH):
             asked = answer.kind in (Kind.FACTS, Kind.DESCRIBE, Kind.CHECK)
-            said = _REPLIES["unheard_of_row" if asked else "unheard"].format(
-                unheard=self._unheard(answer)
-            )
+            said = _REPLIES[
+                "unheard_of_row" if asked else "unused" if answer.kind in BOOKING else "unheard"
+            ].format(unheard=self._unheard(answer))
         if answer.noted:
             said += _REPLIES["noted"].format(details=self.details(answer.noted))
         return said
@@ -79,7 +79,10 @@ class Teller:
             if own.type not in (ColumnType.TEXT, ColumnType.CODE) and x not in sources
         ]
         labels = [self._phrases.label(x) for x in dict.fromkeys((*asked, *others)) if x != NAME]
-        return joined(labels[:LISTED_SLOTS] + ["more"] * (len(labels) > LISTED_SLOTS)) or "name"
+        return (
+            joined([*labels[:LISTED_SLOTS], "more"] if len(labels) > LISTED_SLOTS else labels)
+            or "name"
+        )
 
     def details(self, details: Constraints) -> str:
         return "; ".join(
@@ -95,16 +98,16 @@ class Teller:
         things = (
             f"one {noun}" if size == 1 else f"{size:,} {plural(noun)}" if size else f"no {noun}"
         )
-        wishes = "; ".join(self._phrases.wishes(answer.wishes, answer.order * (size > 1)))
+        wishes = "; ".join(self._phrases.wishes(answer.wishes, answer.order if size > 1 else ""))
         if not answer.wishes:
-            return f"I have {things}" + f" ({wishes})" * bool(wishes)
+            return f"I have {things}" + (f" ({wishes})" if wishes else "")
         return f"{things[0].upper()}{things[1:]} {'fit' if size > 1 else 'fits'} ({wishes})"
 
     def _numbered(self, answer: Answer) -> str:
         lines = []
         for row, missed in zip(answer.rows, answer.misses or [()] * len(answer.rows)):
             own = self._template(row_act(self._domain, row, answer.slots))
-            misses = f', which misses "{"; ".join(self._phrases.wishes(missed))}"' * bool(missed)
+            misses = f', which misses "{"; ".join(self._phrases.wishes(missed))}"' if missed else ""
             lines.append((own or self._phrases.brief(row, answer.slots)) + misses)
         if len(lines) == 1:
             return " " + sentence(lines[0], False)
@@ -116,7 +119,7 @@ class Teller:
                 self._template(answer.act)
                 or f"{self.fit(answer)}. {self._phrases.told(answer.rows[0], answer.slots)}"
             )
-        rest = ". Here are the first three" * (answer.matches > len(answer.rows))
+        rest = ". Here are the first three" if answer.matches > len(answer.rows) else ""
         return f"{self.fit(answer)}{rest}:{self._numbered(answer)}"
 
     def _nothing_fits(self, answer: Answer) -> str:
@@ -135,7 +138,7 @@ class Teller:
             return ""
         absent = [x for x in values_in(value) if not fitting(self._domain, [Wish(slot, x)])]
         what = joined([self._phrases.does(slot, x) for x in absent], "or")
-        return f"I have no {self._phrases.noun} at all that {what}." * bool(absent)
+        return f"I have no {self._phrases.noun} at all that {what}." if absent else ""
 
     def _facts(self, answer: Answer) -> str:
         if answer.misses:
@@ -176,7 +179,7 @@ class Teller:
         lead = "" if answer.among > 1 else "No. " if others else "Yes. "
         verb = "has" if len(best) == 1 else "share"
         said = f"{joined(best)} {verb} the {phrases.extreme(answer.order)}"
-        return f"{lead}{said}{f', against {joined(others)}' * bool(others)}."
+        return f"{lead}{said}, against {joined(others)}." if others else f"{lead}{said}."
 
     def _ask_field(self, answer: Answer) -> str:
         field = self._fields[answer.act.items[0][0]]
@@ -188,7 +191,7 @@ class Teller:
         question = _REPLIES[kind].format(label=label, options=joined(field.options, "or"))
         if answer.note:
             return f'I can\'t take "{answer.note}" for the {field.label}. {question}'
-        so_far = f" ({self.details(answer.details)})" * bool(answer.details)
+        so_far = f" ({self.details(answer.details)})" if answer.details else ""
         return f"To book {self._phrases.title(answer.rows[0])}{so_far}: {question}"
 
 

@@ -30,7 +30,7 @@ class Draft:
         return asdict(self) if self.key or self.details else None
 
 
-class Desk:
+class BookingForm:
     def __init__(self, domain: Domain, bookings: Bookings, draft: Draft) -> None:
         self.domain, self._bookings, self.draft = domain, bookings, draft
         self._unfit: tuple[tuple[str, str], ...] = ()
