@@ -73,8 +73,10 @@ class AboutRows:
     def _tell_of(self, rows: Rows) -> Answer:
         turn, answers, kind = self._turn, self._answers, self._turn.act.type
         if turn.ranking and (len(rows) > 1 or kind == "confirm"):
-            rivals = rows if turn.order or len(rows) > 1 else self._view.listed[-SHOWN:]
-            return answers.extreme(rivals or rows, turn.ranking)
+            if not turn.order and len(rows) == 1:  # "is it cheaper?", "...than the second?"
+                both = tuple(dict.fromkeys((*self._view.in_hand, *rows)))
+                rows = both if len(both) > 1 else self._view.listed[-SHOWN:] or rows
+            return answers.extreme(rows, turn.ranking)
         # In "is the red one waterproof?", the first condition only describes.
         conditions = turn.conditions[kind == "confirm" and DESCRIBED in turn.pointers :]
         missed = any(not meets(self._domain, row, x) for row in rows for x in conditions)
@@ -85,8 +87,10 @@ class AboutRows:
         if kind == "compare" and len(rows) > 1:
             return answers.compare(rows, turn.asked)
         answer = answers.facts(rows, turn.asked, kind == "request" and ALL not in turn.pointers)
-        switching = self._form.row is not None and not turn.asked and rows != (self._form.row,)
-        return self._book(answer) if kind in _CHOOSING or turn.details or switching else answer
+        # Whoever has given details of a booking, and now picks a row, means to book that one.
+        wanting = self._form.row is not None or self._form.draft.details
+        picking = wanting and kind == "inform" and len(rows) == 1 and rows != (self._form.row,)
+        return self._book(answer) if kind in _CHOOSING or turn.details or picking else answer
 
     def _book(self, described: Answer) -> Answer:
         rows, booking = described.rows, self._turn.act.type == "book"

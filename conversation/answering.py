@@ -7,6 +7,7 @@ from gpdial.dialogue.actions.informs import no_match
 from gpdial.dialogue.acts import Act
 from gpdial.dialogue.answers import SHOWN, Answer, Kind, row_act
 from gpdial.dialogue.belief import Belief
+from gpdial.language.glossary import role_of
 from gpdial.ontology.columns.column import MEASURED, ColumnType
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import MENTIONS, NOTHING, Domain, members
@@ -177,7 +178,11 @@ class Answers:
 
     def _differences(self, rows: Sequence[int]) -> tuple[str, ...]:
         domain, columns = self._domain, self._domain.table.columns
-        timed = [slot for slot, column in columns.items() if column.type in _IN_TIME]
+        timed = [
+            slot
+            for slot, column in columns.items()
+            if column.type in _IN_TIME and (role_of(column.heading) or slot in ("date", "time"))
+        ]
         slots = self._columns(
             [*self._telling(tuple(rows), (), 0), *timed, *domain.constraint_slots, *columns]
         )

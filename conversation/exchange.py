@@ -6,7 +6,7 @@ from itertools import islice
 
 from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act, Move, NBest
 from gpdial.dialogue.answers import BOOKING, Answer, Kind
-from gpdial.ontology.domain import NOTHING, members
+from gpdial.ontology.domain import DONTCARE, NOTHING, members
 from gpdial.ontology.ranking import row_set
 from gpdial.ontology.table import NAME
 from gpdial.policy.base import Decision
@@ -15,7 +15,7 @@ from .about_rows import AboutRows
 from .booking.replies import SURE, about_the_booking
 from .small_talk import means_goodbye, small_talk, stock_answer
 from .topic import BY_RULE, UNDO, Step, Topic
-from .turn import Turn, sort_act
+from .turn import Turn, order_of, sort_act
 from .wishing import standing_act
 
 
@@ -153,7 +153,12 @@ class Exchange:
     def _hear_wishes(self, turns: list[tuple[Turn, float]]) -> None:
         belief = self._topic.agent.belief
         self._hear([(standing_act(turn, belief, self._view), p) for turn, p in turns])
-        if self._turn.searches and self._form.row is not None:
+        if not self._turn.searches:
+            return
+        held, relative = dict(belief.accepted), [x.slot for x in self._turn.wishes if order_of(x)]
+        before = Act("inform", tuple((slot, held.get(slot, DONTCARE)) for slot in relative))
+        self._view.reverting = None if self._topic.agent.belief.matches.size else before
+        if self._form.row is not None:
             self._form.drop()
 
     def _hear(self, nbest: NBest) -> None:

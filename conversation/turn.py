@@ -33,6 +33,8 @@ class Turn:
     @property
     def ranking(self) -> str:
         """The order that is asked for, by "the cheapest" or by "cheaper"."""
+        if self.order == DONTCARE:
+            return ""
         return self.order or next(filter(None, map(order_of, self.wishes)), "")
 
     @property
@@ -54,7 +56,7 @@ def sort_act(act: Act, domain: Domain, recall: Callable[[str], str | None]) -> T
         if value is None:
             turn.asked += [slot] if slot in domain.slots or slot == REFERENCE else []
         elif _points(domain, slot, value):
-            turn.pointers.append((slot, value))
+            turn.pointers += [(slot, x) for x in values_in(value) if x != IN_FORCE]
         elif slot in domain.slots:
             turn.wishes += [Wish(slot, value)] if slot != NAME else []
         elif slot == SORT:

@@ -19,6 +19,7 @@ class View:
     seen: Rows = ()  # since the wishes last changed
     earlier: list[Rows] = field(default_factory=list)
     pending: Act | None = None  # waits for the answer to "which one?"
+    reverting: Act | None = None  # takes back a "cheaper" that nothing met, at the next wish
 
     def show(self, rows: Sequence[int], ranked: bool = False) -> None:
         """Of ranked rows, the first is the one in hand."""
@@ -45,7 +46,7 @@ class View:
         lists = (self.listed, self.in_hand, self.seen, *self.earlier)
         return {
             "rows": [[table.ids.item(row) for row in rows] for rows in lists],
-            "pending": self.pending and str(self.pending),
+            "acts": [act and str(act) for act in (self.pending, self.reverting)],
         }
 
     @classmethod
@@ -56,5 +57,5 @@ class View:
             rows = tuple(row for x in ids if (row := table.row_of(x)) is not None)
             lists.append(rows if len(rows) == len(ids) else ())
         listed, in_hand, seen, *earlier = lists
-        pending = parse_act(state["pending"]) if state["pending"] else None
-        return cls(listed, in_hand, seen, [rows for rows in earlier if rows], pending)
+        pending, reverting = (parse_act(act) if act else None for act in state["acts"])
+        return cls(listed, in_hand, seen, [rows for rows in earlier if rows], pending, reverting)

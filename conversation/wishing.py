@@ -36,6 +36,8 @@ def standing_act(turn: Turn, belief: Belief, view: View) -> Act:
                 )
             )
     named = dict(items)
+    if view.reverting and turn.searches:
+        items += [item for item in view.reverting.items if item[0] not in named]
     # A price and a price range are one wish, so the later replaces the earlier.
     for pair in domain.binned.items():
         for said, other in (pair, pair[::-1]):
@@ -44,7 +46,7 @@ def standing_act(turn: Turn, belief: Belief, view: View) -> Act:
     ordered = belief.order.removeprefix("-")
     # "Cheaper" with nothing to compare with can only ask for an order.
     if turn.order or (turn.ranking and turn.ranking.removeprefix("-") not in named):
-        items.append((SORT, turn.ranking))
+        items.append((SORT, turn.ranking or DONTCARE))
     elif any(v == DONTCARE and domain.binned.get(s, s) == ordered for s, v, _ in turn.wishes):
         items.append((SORT, DONTCARE))
     rows = islice(members(turned_down(domain, view, turn)), MOST_TURNED_DOWN)

@@ -142,7 +142,7 @@ class AnswerWriter:
 
     def _facts(self, answer: Answer) -> str:
         if answer.misses:
-            return self._numbered(answer).strip()
+            return self._numbered(answer).lstrip(" ")
         return "\n".join(
             self._template(row_act(self._domain, row, answer.slots))
             or self._phrases.told(row, answer.slots)

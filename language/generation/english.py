@@ -64,7 +64,7 @@ class English(Wording):
             said = f"{self._writer.fit(answer)}. {self.words(answer.act, belief)}"
         else:
             said = self.words(answer.act, belief, heard)
-        return self._writer.notes(answer) + said
+        return (self._writer.notes(answer) + said).strip()
 
     def aside(self, act: Act, belief: Belief | None, heard: Act) -> str:
         lead = lead_in(heard)

@@ -33,6 +33,7 @@ class ClauseReader:
         self._findings = Findings(domain, situation, measures, details, self._content)
         self._maybe_requested: list[str] = []
         self._indifferent = self._correcting = False
+        self._negation = 0  # the place of the latest "not"
 
     def read(self, spans: list[Span]) -> Content:
         content = self._content
@@ -87,10 +88,10 @@ class ClauseReader:
             elif span.sense(SLOT) and not values.describes_value(at):
                 self._take_slot(at, negated, question, asking or _is_only_about_slots(clause))
             elif span.sense("not") or self._is_no_before_value(at):
-                negated, ruled_out = True, ""
+                negated, ruled_out, self._negation = True, "", at
             elif span.text in (",", "and", "with", "in", "that") and negated:
                 negated = not self._ends_negation(at)
-            elif span.senses and (cue := span.senses[-1]).slot == "":
+            elif cue := next((x for x in reversed(span.senses) if not x.slot), None):
                 asking = asking or cue.kind in ("ask", "count")
                 fallback = fallback or cue.kind == "fallback"
                 self._correcting = self._correcting or (
@@ -116,10 +117,12 @@ class ClauseReader:
     def _ends_negation(self, at: int) -> bool:
         """It reaches one value, or a list of one slot's: "not red, green or blue"."""
         clause = self._clause
-        earlier = [value for place in range(at) if (value := self._values.at(place))]
+        earlier = [
+            value for place in range(self._negation, at) if (value := self._values.at(place))
+        ]
         if not earlier:
-            said = any(span.sense(SLOT) for span in clause[:at]) or any(
-                0 <= x < at for x in self._found
+            said = any(span.sense(SLOT) for span in clause[self._negation : at]) or any(
+                self._negation <= x < at for x in self._found
             )
             return clause[at].text == "," or said
         rest = clause[at + 1 :]

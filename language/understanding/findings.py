@@ -12,7 +12,7 @@ from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import AllOf
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
 
-from .bounds import find_amounts
+from .bounds import Amount, find_amounts
 from .content import Content
 from .degrees import find_degrees
 from .details import Details
@@ -98,30 +98,37 @@ class Findings:
             quantity, places = amount.quantities[0], set(range(amount.start, amount.end))
             plain = amount.sign in ("", "=", "~") or amount.word == "from"
             detail = self._details.take_quantity(quantity, clause) if plain else set()
-            if detail and (situation.booking or (booking and quantity.type == ColumnType.NUMBER)):
-                self.used |= places | detail
-            elif read := self._measures.read(amount, clause, self._situation.asked):
-                # Other words that are spanned, as in "not want to spend over", have had their say.
-                self.used |= places | read[2] | detail
-                if amount.sign == "!=":
-                    self._content.excluded.append(read[:2])
-                else:
-                    self.found[quantity.start] = read[:2]
-            elif detail:
-                self.used |= places | detail
-            elif not values.at(quantity.start):
-                noun = amount.end < len(clause) and amount.end == quantity.end and not quantity.unit
-                noun = noun and (
-                    clause[amount.end].text in COUNTED or clause[amount.end].text not in COMMON
-                )
-                places |= (
-                    {amount.end}
-                    if noun and not values.at(amount.end) and clause[amount.end].text.isalpha()
-                    else set()
-                )
+            read = self._measures.read(amount, clause, situation.asked)
+            # "On Sunday" is the day of the booking sooner than a date that fell on a Sunday.
+            column = self._domain.table.columns.get(read[0]) if read else None
+            unlike = column and (column.type, quantity.type) == (
+                ColumnType.DATE,
+                ColumnType.WEEKDAY,
+            )
+            if detail and (
+                situation.booking or unlike or (booking and quantity.type == ColumnType.NUMBER)
+            ):
+                read = None
+            if read and amount.sign == "!=":
+                self._content.excluded.append(read[:2])
+            elif read:
+                self.found[quantity.start] = read[:2]
+            elif not detail and values.at(quantity.start):
+                continue
+            elif not detail:
+                places |= self._counted_noun(amount)
                 self._content.unheard.append(_spoken(clause, sorted(places)))
-                self.used |= places
+            # Other words that are spanned, as in "not want to spend over", have had their say.
+            self.used |= places | detail | (read[2] if read else set())
         self.used |= self._details.take_words(clause)
+
+    def _counted_noun(self, amount: Amount) -> set[int]:
+        """The place of the "doors" of "4 doors", if there is such a word."""
+        at, quantity = amount.end, amount.quantities[0]
+        if at != quantity.end or at == len(self._clause) or quantity.unit or self.values.at(at):
+            return set()
+        word = self._clause[at].text
+        return {at} if word in COUNTED or (word.isalpha() and word not in COMMON) else set()
 
     def _find_sameness(self) -> None:
         clause = self._clause

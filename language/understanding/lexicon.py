@@ -311,7 +311,7 @@ class Lexicon:
         for name, whole in names.items():
             for words in _shortenings(whole, self._domain.entity_type):
                 telling = any(len(w) > 3 and w.isalpha() and w not in EVERYDAY for w in words)
-                own = runs[words] <= 1 and words[-1] not in _LINKS
+                own = runs[words] <= 1 and words[-1] not in _LINKS and words[0].isalpha()
                 if own and telling and not all(word in self._senses for word in words):
                     self._senses.setdefault("".join(words), [Sense(VALUE, NAME, name)])
         for run, count in runs.items():  # alone, the "City" of "Honda City" would pass unnoticed

@@ -238,6 +238,8 @@ class Measures:
             return AnyOf.of(WEEKDAYS[day] for day in days)
         if sign == "or":
             return AnyOf.of(self._value(column, x.low) for x in quantities)
+        if amount.word == "from" and (first.low != first.high or _holds_years(column)):
+            sign = "="  # "from the 90s", "from 2020"
         if not sign and column is self._price:
             sign = "<="  # a budget
         elif not sign and "rating" in label_words(column.heading) and len(column.texts) > 10:

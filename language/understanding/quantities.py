@@ -19,8 +19,8 @@ _PARTS_OF_DAY = {
     "morning": (0, 719),
     "afternoon": (720, 1019),
     "evening": (1020, 1439),
-    "tonight": (1020, 1439),
 }
+_AFTER_A = ("hour", "year", "kilo", "mile", "million", "grand")
 _ENDINGS = ("st", "nd", "rd", "th")
 _DIGITS = re.compile(r"\d{1,3}(,\d\d\d?)*,\d{3}(\.\d+)?|\d{1,15}([.,]\d+)?")
 _NOT_UNITS = ("in", "s", "second", "mo", "ha", "'", "day")  # more often plain words, after a number
@@ -96,14 +96,7 @@ class _Reader:
             return float(word.replace(",", "" if grouped else ".")), at + 1
         if word == "half" and following in ("a", "an"):
             return 0.5, at + 2
-        if word in ("a", "an") and following in (
-            "hour",
-            "year",
-            "kilo",
-            "mile",
-            "million",
-            "grand",
-        ):
+        if word in ("a", "an") and following in _AFTER_A:
             return 1, at + 1
         total, part, start = 0.0, 0.0, at
         if word == "a" and following in ("hundred", "thousand"):
@@ -162,21 +155,19 @@ class _Reader:
     def _half_of_day(self, at: int) -> tuple[str, int]:
         if self._word(at) in ("am", "pm"):
             return self._word(at), 1
-        for length in (1, 2, 3):
-            lead, part = self._words[at : at + length - 1], self._word(at + length - 1)
-            if part in (*_PARTS_OF_DAY, "night") and lead in ([], ["at"], ["this"], ["in", "the"]):
-                return (
-                    ("am" if part == "morning" else "pm", length)
-                    if lead or part == "tonight"
-                    else ("", 0)
-                )
+        if self._word(at) == "tonight" and self._word(at - 2) != "for":  # not "for two tonight"
+            return "pm", 0
+        for lead in (["at"], ["this"], ["in", "the"]):
+            part = self._word(end := at + len(lead))
+            if self._words[at:end] == lead and part in (*_PARTS_OF_DAY, "night"):
+                return "am" if part == "morning" else "pm", len(lead) + 1
         return "", 0
 
     def date(self, start: int) -> Quantity | None:
         word, today = self._word(start), self._today.toordinal()
         if self._words[start : start + 3] == ["day", "after", "tomorrow"]:
             return Quantity(ColumnType.DATE, today + 2, today + 2, start, start + 3)
-        if word in ("today", "tomorrow"):
+        if word in ("today", "tonight", "tomorrow"):
             day = today + (word == "tomorrow")
             return Quantity(ColumnType.DATE, day, day, start, start + 1)
         if word in WEEKDAY_NAMES and (

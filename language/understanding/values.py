@@ -9,6 +9,7 @@ from gpdial.ontology.table import NAME
 from .lexicon import ANYTHING, SLOT, THING, VALUE, Sense, Span
 
 NEAR = 3  # spans between a value and the slot's word that supports it
+_ADJECTIVES = frozenset(ENGLISH["everyday_adjectives"].split())
 _LINKS = (
     ",", "and", "or", "the", "of", "a", "an", "about", "what", "which", "type", "kind", "sort",
     "its", "their",
@@ -57,6 +58,9 @@ class Values:
                 not sense.weak or (short_answer and _can_answer(clause, at))
             ):
                 return sense
+        following = [x for other in clause[at + 1 : at + 2] for x in other.senses if not x.weak]
+        if span.text in _ADJECTIVES and any(x.kind in (THING, VALUE) for x in following):
+            return values[0]  # "free games"
         # A domain's type may be a value too: "a hotel" alone does not rule out a guesthouse.
         return (
             None if span.sense(THING) else next((sense for sense in values if not sense.weak), None)

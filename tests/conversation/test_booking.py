@@ -45,6 +45,7 @@ def talk(dialogue, *lines):
     [
         ASK,
         "The Gilded Quince | book it | four | Friday | 7 in the evening",
+        "book a table for four at 7 on friday | cheap italian in the north | the first",
         "a table for 4 at 7pm | I'll take The Gilded Quince | friday",
         "book The Gilded Quince | at 19:00 on Friday | what's the address? | 0 | we are 4",
         "book The Gilded Quince for 2 on monday at 7pm | no | friday | yes, but for 4 people",

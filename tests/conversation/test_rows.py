@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 
 import gpdial
+from gpdial.dialogue.tracking.trackers import FocusTracker
+from gpdial.policy.agent import GREETING
 
 DEMO = Path(gpdial.__file__).parent / "ontology/ontologies/DemoShop.csv"
 PRODUCTS = list(csv.DictReader(DEMO.read_text("utf-8").splitlines()))
@@ -107,6 +109,11 @@ def test_is_that_the_cheapest(shop):
         ("released after March 2026", ["released after 2026-03-31"]),
         ("vegan boots | forget the vegan", ["category: Boots"]),
         ("the cheapest | any price", []),
+        ("waterproof, not in red", ["waterproof", "colour: not Red"]),
+        (
+            "the cheapest under £99 | anything cheaper? | red",
+            ["colour: Red", "price under £99", "lowest price first"],
+        ),
         ("a tent | how many are there? | which colours do you have?", ["category: Tent"]),
     ],
 )
@@ -214,3 +221,15 @@ def test_turns_by_rule_cost_a_turn_and_are_not_learnt_as_choices(restaurants):
         dialogue.say(line)
     assert dialogue.end(True) == 16
     assert list(policy.arrays()["memory/rewards"]) == [-3, 19]
+
+
+def test_only_a_bots_tracker_takes_a_value_of_a_slot_that_pydial_cannot_search(restaurants):
+    """A simulated recogniser now and then puts one there, and the benchmark must not feel it."""
+    tracker, heard = (
+        FocusTracker(restaurants),
+        [(gpdial.parse_act("inform(signature=paella)"), 1.0)],
+    )
+    accepted = [
+        x.update(x.start(), GREETING, heard).accepted for x in (tracker, tracker.for_people(True))
+    ]
+    assert accepted == [(), (("signature", "paella"),)]
