@@ -213,8 +213,11 @@ class Answers:
         if self._belief.matches.rows >> row & 1:
             return ()
         wishes = self._belief.wishes
-        alone = tuple(x for x in wishes if not meets(self._domain, row, x))
-        return alone or tuple(x for x in wishes if self._domain.is_relative(x.slot, x.value))
+        relative = tuple(x for x in wishes if self._domain.is_relative(x.slot, x.value))
+        return (
+            tuple(x for x in wishes if x not in relative and not meets(self._domain, row, x))
+            or relative
+        )
 
 
 def no_such_row(name: str = "") -> Answer:

@@ -112,6 +112,8 @@ class ClauseReader:
         value = self._values.at(at + 1)
         if self._found.get(at + 1, ("",))[0] == MENTIONS:
             return True
+        if value and value.slot == NAME:
+            return False
         return bool(value and (at or not checked or (value.slot, value.value) in checked))
 
     def _ends_negation(self, at: int) -> bool:

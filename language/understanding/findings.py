@@ -173,6 +173,8 @@ class Findings:
 def _is_a_word(clause: list[Span], quantity: Quantity, values: Values, asked: str | None) -> bool:
     """The "one" of "a cheap one" is no number, nor the 2 of a value or a code."""
     at, end = quantity.start, quantity.end
+    if at and clause[at].words == ["one"] and clause[at - 1].words[-1] in ("which", "that", "this"):
+        return True
     if end == at + 1 and values.at(at):
         return True
     counted = end < len(clause) and (clause[end].sense(SLOT) or clause[end].text in COUNTED)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from gpdial.language.words import ENGLISH
 
-from .lexicon import SLOT, THING, VALUE, Span
+from .lexicon import DEGREE, SLOT, THING, VALUE, Span
 
 _ORDINALS = {"first": "1", "former": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _ORDINALS |= {"last": "last", "latter": "last"}
@@ -35,6 +35,8 @@ def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[
             else _ORDINALS.get(word) or _WITH_NOUN.get(word)
         )
         valued = any(x.kind == VALUE and not x.weak for x in clause[at].senses)
+        if at and clause[at - 1].sense(DEGREE):  # "newest first"
+            ordinal = None
         if ordinal and (not valued or words[end : end + 1] == ["one"]):
             plain = word not in _WITH_NOUN and (
                 before in ("the", "and", "or", "compare") or len(clause) <= 2
