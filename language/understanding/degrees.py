@@ -22,14 +22,16 @@ class Degree(NamedTuple):
     places: set[int]
 
 
-def find_degrees(clause: list[Span], used: set[int], domain: Domain) -> Iterator[Degree]:
+def find_degrees(
+    clause: list[Span], used: set[int], domain: Domain, asked: str
+) -> Iterator[Degree]:
     for at, span in enumerate(clause):
         if at in used:
             continue
         if span.sense("sort"):
             found = _sorted_by(clause, at, domain)
         else:
-            found = _degree(clause, at, domain) if span.sense(DEGREE) else None
+            found = _degree(clause, at, domain, asked) if span.sense(DEGREE) else None
         if found and used.isdisjoint(found.places):
             used |= found.places
             yield found
@@ -71,7 +73,7 @@ def _sorted_by(clause: list[Span], at: int, domain: Domain) -> Degree | None:
     return Degree(SORT, f"-{slot}" if down else slot, {at} | places | told)
 
 
-def _degree(clause: list[Span], at: int, domain: Domain) -> Degree | None:
+def _degree(clause: list[Span], at: int, domain: Domain, asked: str) -> Degree | None:
     sense = clause[at].sense(DEGREE)
     assert sense
     # Its form is p, c or s, for plain, comparative and superlative; then -, + or 0 for the middle.
@@ -115,9 +117,10 @@ def _degree(clause: list[Span], at: int, domain: Domain) -> Degree | None:
         else ("low", "medium", "high")
     )
     level = names["-0+".index(way)]
-    said = (x.slot for place in words if (x := clause[place].sense(SLOT)))
-    # "The cheap price range" is one of the table's bins, whatever else is wished.
-    return Degree(next((x for x in said if level in domain.values.get(x, ())), slot), level, places)
+    # "The cheap price range", or an answer to a question on it, is one of the table's own bins.
+    near = (x.slot for span in clause[max(0, at - 2) : at + 2] if (x := span.sense(SLOT)))
+    bins = (x for x in (*near, asked) if domain.binned.get(x) == slot and level in domain.values[x])
+    return Degree(next(bins, slot), level, places)
 
 
 def _is_a_wish(clause: list[Span], at: int, named: str, domain: Domain) -> bool:

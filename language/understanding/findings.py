@@ -56,7 +56,9 @@ class Findings:
         self.asked: list[str] = []  # as by "how long"
         self._find_pointers()
         self._find_amounts()
-        for degree in find_degrees(clause, set(self.used), self._domain):
+        for degree in find_degrees(
+            clause, set(self.used), self._domain, self._situation.asked or ""
+        ):
             if degree.value:
                 self._note((degree.slot, degree.value), degree.places)
             else:
