@@ -55,7 +55,8 @@ class Phrases:
     def __init__(self, domain: Domain) -> None:
         self.domain, self.noun = domain, entity_noun(domain)
         self.words = {x: slot_words(domain, x) for x in (*domain.requestable, *domain.values)}
-        self.title = lru_cache(2**12)(self._title)
+        self.title, self.cell = lru_cache(2**12)(self._title), lru_cache(2**14)(self._cell)
+        self.value = lru_cache(2**12, typed=True)(self._value)
 
     def label(self, slot: str) -> str:
         return self.words[slot].label if slot in self.words else "description"
@@ -70,7 +71,7 @@ class Phrases:
             [first.capitalize(), *(w if w in _SMALL_WORDS else w.capitalize() for w in rest)]
         )
 
-    def value(self, slot: str, value: str) -> str:
+    def _value(self, slot: str, value: str) -> str:
         """A value or a condition, as the table would write it."""
         column = self.domain.table.columns.get(slot)
         if isinstance(value, Between):
@@ -150,7 +151,7 @@ class Phrases:
         ends = ("earliest", "latest") if timed else ("lowest", "highest")
         return f"{ends[order != slot]} {self.label(slot)}"
 
-    def cell(self, row: int, slot: str) -> str | None:
+    def _cell(self, row: int, slot: str) -> str | None:
         """As the table writes it, with the unit of its heading. None if it is blank."""
         columns = self.domain.table.columns
         column = columns.get(slot) or columns.get(self.domain.binned.get(slot, ""))

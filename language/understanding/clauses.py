@@ -37,7 +37,7 @@ class ClauseReader:
 
     def read(self, spans: list[Span]) -> Content:
         content = self._content
-        for clause in _clauses(spans):
+        for clause in filter(None, _clauses(spans)):
             self._read_clause(clause)
         settled = {*content.stated, *(slot for slot, _ in content.excluded + content.questioned)}
         settled |= {slot for slot, source in self._domain.binned.items() if source in settled}
