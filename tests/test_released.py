@@ -71,3 +71,17 @@ def test_an_imported_domain_with_its_words_dialogue_and_starters(runs):
 def test_version_1_features_keep_their_names_and_places():
     """Files of version 1 list no names, so the first names in each list must never change."""
     assert zlib.crc32(json.dumps(FIRST_LAYOUT).encode()) == 1141035732
+
+
+def test_a_typed_table_with_a_booking_under_way():
+    """Version 2 of a dialogue and of words; version 1 of the catalogue and of the ledger."""
+    row = unpack("version2")
+    domain = gpdial.load_domain("Teas")
+    assert domain.table.cells(1) == row
+    bookings = gpdial.Bookings("bookings.sqlite", lambda booking: "second")
+    dialogue = gpdial.Bot(gpdial.generic_policy(domain), bookings=bookings).resume(
+        Path("dialogue.json").read_text()
+    )
+    assert dialogue.say("yes").booking["fields"] == {"packets": 3}
+    assert [entry.answer for entry in bookings.entries()] == ["first", "second"]
+    assert "£14.00" in dialogue.say("how much is the second one?").text

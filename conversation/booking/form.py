@@ -11,7 +11,7 @@ from gpdial.dialogue.answers import Answer, Kind
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.table import NAME
 
-from .ledger import BOOKED, UNCONFIRMED, Booking, Bookings
+from .ledger import BOOKED, REFUSED, UNCONFIRMED, Booking, Bookings
 
 
 @dataclass
@@ -88,7 +88,7 @@ class BookingForm:
         draft = self.draft
         answer = Answer(Kind.DROPPED, Act("reqmore"), note=UNCONFIRMED * draft.unconfirmed)
         draft.row, draft.read_back = None, False
-        draft.unconfirmed = False  # the key stays, so the ledger will settle it before any other
+        draft.unconfirmed = False  # the key stays, so asking for the same again cannot book twice
         return answer
 
     def commit(self) -> Answer:
@@ -104,14 +104,16 @@ class BookingForm:
             f"{draft.key}-{draft.attempt}", domain.name, domain.table.cells(row), fields
         )
         entry = self._bookings.make(wanted)
-        if entry.status == UNCONFIRMED:
-            draft.unconfirmed = entry.booking == wanted
+        if entry.status == UNCONFIRMED and entry.booking == wanted:
+            draft.unconfirmed = True
             return self._about(Kind.UNCONFIRMED, "confirm")
         draft.attempt += 1
         draft.read_back = draft.unconfirmed = False
         if entry.booking != wanted:  # an earlier yes, whose answer never reached the user
-            earlier = Answer(Kind.EARLIER_BOOKING, note=entry.answer, then=self.next_question())
-            return earlier if entry.status == BOOKED else self.commit()
+            again = self.next_question()
+            if entry.status == REFUSED:
+                return self.commit()
+            return Answer(Kind.EARLIER_BOOKING, note=entry.answer, then=again)
         if entry.status != BOOKED:
             answer = self._about(Kind.REFUSED, "confreq")
             answer.note = entry.answer

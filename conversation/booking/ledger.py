@@ -61,7 +61,7 @@ class Bookings:
         self.backend = backend
 
     def make(self, booking: Booking) -> Entry:
-        """A key that has its answer keeps it. One without is sent again, as it first was."""
+        """The entry of this key. It is sent only if it has no answer yet, and is this booking."""
         key, domain, row, fields = booking
         with closing(self._open()) as database:
             with database:  # on disk before the back end hears of it
@@ -73,7 +73,7 @@ class Bookings:
                 database.execute("BEGIN IMMEDIATE")  # another try waits for this one's answer
                 query = "SELECT * FROM bookings WHERE key = ?"
                 entry = _entry(*database.execute(query, (key,)).fetchone())
-                if entry.status == UNCONFIRMED:
+                if entry.status == UNCONFIRMED and entry.booking == booking:
                     entry = Entry(entry.booking, entry.made, *self._ask(entry.booking))
                     database.execute(
                         "UPDATE bookings SET status = ?, answer = ? WHERE key = ?",

@@ -10,7 +10,7 @@ from gpdial.ontology.columns.column import MEASURED, ColumnType
 from gpdial.ontology.conditions import Between, values_in
 from gpdial.ontology.domain import MENTIONS, Constraints
 from gpdial.ontology.fields import Field
-from gpdial.ontology.ranking import Wish, fitting
+from gpdial.ontology.ranking import Wish, fitting, meets
 from gpdial.ontology.table import NAME
 
 from .phrases import Phrases, joined, plural, sentence, with_article
@@ -156,13 +156,11 @@ class AnswerWriter:
         for row in answer.rows:
             said = [phrases.told(row, slots)] if slots else []
             for wish in (x for x in answer.asked if x.slot not in slots):
-                verb = (
-                    "mentions"
-                    if fitting(self._domain, [wish._replace(unwanted=False)]) >> row & 1
-                    else "does not mention"
-                )
-                words = phrases.value(wish.slot, wish.value)
-                said.append(f"What I have on {phrases.title(row)} {verb} {words}.")
+                title, words = phrases.title(row), phrases.value(wish.slot, wish.value)
+                if meets(self._domain, row, wish._replace(unwanted=False)):
+                    said.append(f"What I have on {title} mentions {words}.")
+                else:
+                    said.append(f"I have no information on {words} for {title}.")
             lines.append(" ".join(said))
         lead = "Yes. " if verdicts == {True} else "No. " if verdicts == {False} else ""
         return lead + "\n".join(lines)

@@ -131,6 +131,14 @@ def test_after_a_time_out_the_same_booking_is_sent_again():
     assert backend.calls[0] == backend.calls[1]
 
 
+def test_a_booking_that_was_given_up_is_not_sent_again():
+    dialogue = bot_of(backend := Backend(TimeoutError())).open()
+    reply = talk(dialogue, ASK, "yes", "cancel", "book The Jolly Olive", "yes")
+    assert (reply.booking, "may have gone through" in reply.text) == (None, True)
+    dialogue.say("yes")
+    assert [x.row["name"] for x in backend.calls] == ["the gilded quince", "the jolly olive"]
+
+
 def test_typed_fields_keep_their_text():
     dialogue = bot_of(None, "DemoShop").open()
     lines = "the cheapest stove", "I'll take it", "2", "Zoë O'Neil", "zoe@", "Zoe.O@example.org"
