@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, REFERENCE, ROW, SAME, SORT, UNHEARD, Act, Item
 from gpdial.ontology.columns.column import ColumnType
-from gpdial.ontology.conditions import Between, values_in
+from gpdial.ontology.conditions import AllOf, AnyOf, Between, values_in
 from gpdial.ontology.domain import DONTCARE, Constraint, Domain
 from gpdial.ontology.fields import FIELD
 from gpdial.ontology.ranking import Wish
@@ -28,7 +28,8 @@ class Turn:
     @property
     def conditions(self) -> list[Wish]:
         """The wishes that a row either meets or not, whatever else is on show."""
-        return [x for x in self.wishes if x.value != DONTCARE and not order_of(x)]
+        own = (x for x in self.wishes if x.value != DONTCARE and not order_of(x))
+        return [x._replace(value=_alone(x.value)) for x in own]
 
     @property
     def ranking(self) -> str:
@@ -88,9 +89,7 @@ def as_pydial_has_it(act: Act, domain: Domain) -> Act:
         return (slot in domain.slots or not own) and IN_HAND not in (value or "")
 
     items = tuple(
-        (slot, value and values_in(value)[-1] if IN_FORCE in (value or "") else value)
-        for slot, value in act.items
-        if is_plain(slot, value)
+        (slot, value and _alone(value)) for slot, value in act.items if is_plain(slot, value)
     )
     excluded = tuple(item for item in act.excluded if is_plain(*item))
     if act.type in _PYDIAL_LACKS or (act.items and not items):
@@ -99,6 +98,13 @@ def as_pydial_has_it(act: Act, domain: Domain) -> Act:
             "request" if asks else "inform" if items or excluded else "null", items, excluded
         )
     return Act(act.type, items, excluded)
+
+
+def _alone(value: str) -> str:
+    """Without the wish in force that it was to be added to."""
+    if isinstance(value, AnyOf | AllOf):
+        return value.of(x for x in value.values if x != IN_FORCE)
+    return value
 
 
 def _points(domain: Domain, slot: str, value: str) -> bool:

@@ -23,6 +23,7 @@ _TOKEN = re.compile(
 )
 # Spelt out before the text is split, as their punctuation would be lost or would end a sentence.
 _SHORTHANDS = {
+    re.compile(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)"): "",
     re.compile(r"(?<=\d) ?([ap])\.m\b\.?"): r" \1m",
     re.compile(r'(?<=\d)["”″]'): " inch",
     re.compile(
@@ -58,6 +59,8 @@ def tokens(text: str) -> list[str]:
         text = shorthand.sub(spelling, text)
     for token in (match[0] for match in _TOKEN.finditer(text)):
         spelt = ENGLISH["contractions"].get(token)
+        if not spelt and token.endswith("n't"):
+            spelt = f"{token[:-3]} not"
         if token not in FILLERS:
             found += spelt.split() if spelt else [token.replace("'", "")]
     return found

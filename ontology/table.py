@@ -11,6 +11,7 @@ from .columns.column import Cells, Column, ColumnType
 
 NAME = "name"
 Entity = Mapping[str, str | None]
+MAX_ROWS = 1_000_000
 SAMPLED_ROWS = 20_000  # enough to tell how values are spread
 
 

@@ -19,6 +19,8 @@ from .measures import Measures
 
 _BREAKS = ("but", "however", "though", "although", "just", "so", "because")
 _HAVING = frozenset(("with", "has", "have", "in", "is"))
+# "Also" widens a wish only beside one of these. "I also want it cheap" is a new wish.
+_ACCEPTING = frozenset(("too", "fine", "ok", "okay", "works", "work", "consider", "show", "take"))
 _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
 
 
@@ -261,7 +263,7 @@ class ClauseReader:
                 continue
             if several and not either and not isinstance(value, AnyOf):
                 content.stated[slot] = AllOf((IN_FORCE, *values_in(value)))
-            elif (several or listed) and (either or also):
+            elif (several or listed) and (either or (also and _ACCEPTING & {*texts})):
                 content.stated[slot] = AnyOf((IN_FORCE, *values_in(value)))
 
 

@@ -4,11 +4,13 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from gpdial.language.glossary import role_of, slot_kind
-from gpdial.language.words import COMMON, EVERYDAY, FAMILIES, stems
+from gpdial.language.words import COMMON, EVERYDAY, FAMILIES, is_kin, stems
 from gpdial.ontology.columns.column import ColumnType, search_words
 from gpdial.ontology.domain import Domain
 
 from .lexicon import DEGREE, SLOT, Span
+
+_BEFORE_VERBS = ("need", "want", "like", "have", "trying", "looking", "hoping", "plan", "able")
 
 
 def find_leftovers(clause: list[Span], used: set[int]) -> Iterator[range]:
@@ -67,10 +69,13 @@ def lacking_value(
         )
         if beside := next(filter(takes_names, named), None):
             return beside, at
-    before = clause[run.start - 1].text if run.start else ""
+    earlier, before = ["", "", *(span.words[-1] for span in clause[: run.start])][-2:]
     for slot in filter(takes_names, columns):  # "in Brixton", "to Paris"
-        placed = before == "in" and slot_kind(domain, slot).get("says", "").startswith("is in {")
-        if placed or (before in ("from", "to") and role_of(columns[slot].heading) == before):
+        # Where the areas are north and south, a name after "in" is the town that they are all in.
+        named_places = not any(map(is_kin, columns[slot].values))
+        placed = slot_kind(domain, slot).get("says", "").startswith("is in {") and named_places
+        going = before in ("from", "to") and earlier not in _BEFORE_VERBS
+        if (before == "in" and placed) or (going and role_of(columns[slot].heading) == before):
             return slot, None
     short = len([span for span in clause if span.text != ","]) <= len(run) + 1
     return (asked, None) if asked and short and takes_names(asked) else None

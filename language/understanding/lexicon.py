@@ -88,7 +88,10 @@ class Lexicon:
             if slot in domain.constraint_slots:
                 self._add(words.anything, Sense(ANYTHING, slot))
         self.nouns = [domain.entity_type, entity_noun(domain)]
-        self._add(self.nouns, Sense(THING))
+        self._add(
+            [*self.nouns, *(noun.split()[-1] for noun in self.nouns if " to " not in noun)],
+            Sense(THING),
+        )
         self._add_degrees()
         for phrase, cue in _CUES.items():
             if not (self._senses.get(phrase) and self._senses[phrase][-1].kind == THING):

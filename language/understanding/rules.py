@@ -59,11 +59,10 @@ class RuleParser(Parser):
         sentence = next((kind for kind, x in _SENTENCES.items() if x.search(said)), None)
         if sentence in ("handover", "identity", "bye"):
             return [(Act(sentence), 1.0)]
-        if sentence == "reference" and not any(
-            slot.startswith("ref") for slot in self.domain.requestable
-        ):
-            return [(Act("request", ((REFERENCE, None),)), 1.0)]
         content, details = self._read(text, question)
+        own = any(slot.startswith("ref") for slot in self.domain.requestable)
+        if sentence == "reference" and not (own or content.stated or details):
+            return [(Act("request", ((REFERENCE, None),)), 1.0)]
         content.cues |= {sentence or ""}
         best = self._act(content, details, question, said)
         # An exclusion cannot be confirmed, so only a misspelt wish is held in doubt.

@@ -10,6 +10,7 @@ from typing import Any
 
 from gpdial.ontology.catalogue import Catalogue, read_catalogue
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import MAX_ROWS
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import as_text, read_json, read_text, search_folders
 
@@ -17,7 +18,6 @@ from .cleaning import Rules, StoredRows, clean_domain
 from .words_file import read_words
 
 ONTOLOGIES = Path("ontology/ontologies")
-MAX_ROWS = 1_000_000
 RULES, DATABASE, WORDS = "-rules.json", "-dbase.db", "-words.json"
 
 log = logging.getLogger(__name__)

@@ -109,6 +109,8 @@ def test_is_that_the_cheapest(shop):
         ("released after March 2026", ["released after 2026-03-31"]),
         ("vegan boots | forget the vegan", ["category: Boots"]),
         ("the cheapest | any price", []),
+        ("it should n't be red | it mustn't be blue", ["colour: not Red", "colour: not Blue"]),
+        ("red | blue is also fine", ["colour: Red or Blue"]),
         ("waterproof | it doesn't have to be waterproof", []),
         ("a tent | list them | newest first", ["category: Tent", "latest released first"]),
         ("waterproof, not in red", ["waterproof", "colour: not Red"]),

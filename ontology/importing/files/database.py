@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from gpdial.ontology.table import MAX_ROWS
 from gpdial.support.errors import InputError
 
-from .sheet import MAX_ROWS, Cell, Sheet, as_cell, check_size, choose_table, encode_sheet
+from .sheet import Cell, Sheet, as_cell, check_size, choose_table, encode_sheet
 
 # GLOB, because LIKE would take the underscore for any letter.
 _TABLES = (

@@ -10,9 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gpdial.ontology.table import MAX_ROWS
 from gpdial.support.errors import InputError, nearest
 
-MAX_ROWS, MAX_COLUMNS = 1_000_000, 500
+MAX_COLUMNS = 500
 _BATCH = 500  # rows that are turned into columns at a time; more would fall out of the CPU's cache
 _MOST_INDEXED = 100_000  # a full index of every column at once would double the memory needed
 
