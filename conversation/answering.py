@@ -8,7 +8,7 @@ from gpdial.dialogue.acts import Act
 from gpdial.dialogue.answers import SHOWN, Answer, Kind, row_act
 from gpdial.dialogue.belief import Belief
 from gpdial.language.glossary import role_of
-from gpdial.ontology.columns.column import MEASURED, ColumnType
+from gpdial.ontology.columns.column import IN_TIME, MEASURED, ColumnType
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import MENTIONS, NOTHING, Domain, members
 from gpdial.ontology.importing.questions import main_price
@@ -18,7 +18,6 @@ from gpdial.ontology.table import NAME, bitset
 from .view import Rows, View
 
 USUAL_FACTS, DESCRIBING_FACTS, COMPARED_FACTS = 3, 12, 10
-_IN_TIME = (ColumnType.TIME, ColumnType.DATE)
 
 
 class Answers:
@@ -153,7 +152,7 @@ class Answers:
         """Unless another is wished, "after ten" starts from ten, and "by five" from five."""
         for slot, value, unwanted in () if self._belief.order else self._belief.wishes:
             column = self._domain.table.columns.get(slot)
-            if isinstance(value, Between) and not unwanted and column and column.type in _IN_TIME:
+            if isinstance(value, Between) and not unwanted and column and column.type in IN_TIME:
                 return slot if value.bounds[0][0].startswith(">") else f"-{slot}"
         return self._belief.order
 
@@ -181,7 +180,7 @@ class Answers:
         timed = [
             slot
             for slot, column in columns.items()
-            if column.type in _IN_TIME and (role_of(column.heading) or slot in ("date", "time"))
+            if column.type in IN_TIME and (role_of(column.heading) or slot in ("date", "time"))
         ]
         slots = self._columns(
             [*self._telling(tuple(rows), (), 0), *timed, *domain.constraint_slots, *columns]
@@ -234,4 +233,4 @@ def plain_answer(act: Act, belief: Belief) -> Answer:
     """A policy's act as it stands, for a bot without manners."""
     named = belief.domain.rows_with(NAME, name) if (name := act.named()) else 0
     rows = tuple(islice(members(named), 1))
-    return Answer(Kind.SAY, act, rows, wishes=belief.wishes, matches=belief.matches.size)
+    return Answer(Kind.SAY, act, rows)

@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, REFERENCE, ROW, SAME, SORT, UNHEARD, Act, Item
 from gpdial.ontology.columns.column import ColumnType
-from gpdial.ontology.conditions import AllOf, AnyOf, Between, values_in
-from gpdial.ontology.domain import DONTCARE, Constraint, Domain
+from gpdial.ontology.conditions import LEVELS, AllOf, AnyOf, Between, values_in
+from gpdial.ontology.domain import DONTCARE, Constraint, Constraints, Domain
 from gpdial.ontology.fields import FIELD
 from gpdial.ontology.ranking import Wish
 from gpdial.ontology.table import NAME
@@ -91,6 +91,8 @@ def as_pydial_has_it(act: Act, domain: Domain) -> Act:
     items = tuple(
         (slot, value and _alone(value)) for slot, value in act.items if is_plain(slot, value)
     )
+    if order := sort_act(act, domain, lambda slot: None).ranking:
+        items += _end_bin(order, domain)
     excluded = tuple(item for item in act.excluded if is_plain(*item))
     if act.type in _PYDIAL_LACKS or (act.items and not items):
         asks = any(value is None for _, value in items)
@@ -98,6 +100,15 @@ def as_pydial_has_it(act: Act, domain: Domain) -> Act:
             "request" if asks else "inform" if items or excluded else "null", items, excluded
         )
     return Act(act.type, items, excluded)
+
+
+def _end_bin(order: str, domain: Domain) -> Constraints:
+    """PyDial has no orders, so "the cheapest" can only be the cheap price range."""
+    level, source = (2, order[1:]) if order.startswith("-") else (0, order)
+    slots = (x for x in domain.constraint_slots if source in (x, domain.binned.get(x)))
+    return tuple(
+        (x, value) for x in slots for value in domain.values[x] if LEVELS.get(value) == level
+    )
 
 
 def _alone(value: str) -> str:

@@ -57,6 +57,9 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
     core = [word for word in words if word not in (*_FILLERS, NAME)] or words
     yes, no = _predicates(parts)
     column = domain.table.columns.get(slot)
+    nouns = column and all(x.islower() and not x.endswith("s") for x in column.texts)
+    if "{a_value}" in kind.get("says", "") and not nouns:  # nothing "is a Boots"
+        wording["says"] = stated.get("says", "")
     if slot in domain.yes_no_slots:
         label = re.sub(r"^(has|is|can) ", "", label)
     question = f"Which {label} would you like?"

@@ -6,7 +6,7 @@ from itertools import islice
 
 from gpdial.language.glossary import entity_noun, role_of, slot_words
 from gpdial.language.words import ENGLISH, name_parts
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import IN_TIME, ColumnType
 from gpdial.ontology.columns.times import WEEKDAYS
 from gpdial.ontology.columns.units import with_unit
 from gpdial.ontology.columns.words import is_blank, value_of
@@ -20,7 +20,6 @@ _NEVER_CAPITAL = frozenset(ENGLISH["never_capital"].split())
 _PLAIN_PLACES = frozenset(ENGLISH["plain_places"].split())
 _BOUNDS = {"<": "under {}", "<=": "at most {}", ">": "over {}", ">=": "at least {}"}
 _BOUNDS_IN_TIME = {"<": "before {}", "<=": "{} or earlier", ">": "after {}", ">=": "{} or later"}
-_IN_TIME = (ColumnType.TIME, ColumnType.DATE)
 
 
 def joined(phrases: Sequence[str], conjunction: str = "and") -> str:
@@ -78,7 +77,7 @@ class Phrases:
             low, high = value.bounds[0], value.bounds[-1]
             if (low[0], high[0]) == (">=", "<="):
                 return f"from {self.value(slot, low[1])} to {self.value(slot, high[1])}"
-            forms = _BOUNDS_IN_TIME if column and column.type in _IN_TIME else _BOUNDS
+            forms = _BOUNDS_IN_TIME if column and column.type in IN_TIME else _BOUNDS
             return joined([forms[sign].format(self.value(slot, x)) for sign, x in value.bounds])
         if len(several := values_in(value)) > 1:
             conjunction = "and" if isinstance(value, AllOf) else "or"
@@ -91,7 +90,7 @@ class Phrases:
         if column and column.type == ColumnType.NUMBER and slot not in self.domain.binned:
             number = column.number_of(value)
             return value if number is None else with_unit(number, column.unit)
-        spelt = column.spelling(value) if column and column.type not in _IN_TIME else None
+        spelt = column.spelling(value) if column and column.type not in IN_TIME else None
         return self._capitalised(slot, spelt or value)
 
     def does(self, slot: str, value: str, text: str = "") -> str:
@@ -147,7 +146,7 @@ class Phrases:
     def extreme(self, order: str) -> str:
         """Such as "lowest price"."""
         slot = order.removeprefix("-")
-        timed = self.domain.table.columns[slot].type in _IN_TIME
+        timed = self.domain.table.columns[slot].type in IN_TIME
         ends = ("earliest", "latest") if timed else ("lowest", "highest")
         return f"{ends[order != slot]} {self.label(slot)}"
 

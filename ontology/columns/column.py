@@ -34,7 +34,7 @@ class ColumnType(StrEnum):
 
 
 MEASURED = (ColumnType.NUMBER, ColumnType.TIME, ColumnType.DATE)
-LISTED = (ColumnType.CATEGORY, ColumnType.TAGS, ColumnType.YES_NO, ColumnType.WEEKDAY)
+IN_TIME = (ColumnType.TIME, ColumnType.DATE)
 
 
 class Cells(NamedTuple):

@@ -212,7 +212,7 @@ def test_one_turn_serves_two_domains(town):
 
 def test_without_manners_one_row_is_offered_in_pydials_way():
     bot = bot_of("DemoRestaurants", settings=gpdial.BotSettings(manners=False))
-    reply = talk(bot, "cheap thai food in the centre")
+    reply = talk(bot, "the cheapest thai food in the centre")
     assert reply.text == (
         "The Dancing Fox is in the centre, serves Thai food and is in the cheap price range."
     )
