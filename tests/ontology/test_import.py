@@ -551,3 +551,15 @@ def test_the_commands(pydial):
         '{"synonyms": {"region": {"loir": ["x"]}}}'
     )
     assert "Did you mean loire?" in pydial.refusal("domain", "check", "Wines", "--root=cellar")
+
+
+def test_a_crore_among_lakhs():
+    assert column("Price", ["8.61 Lakh", "1.2 Cr", "95 Lakh"]).by_row.tolist() == [
+        861e3,
+        12e6,
+        95e5,
+    ]
+
+
+def test_one_stray_cell_gives_no_unit():
+    assert column("Reviews", [*map(str, range(100, 124)), "3.0M"]).unit == ""
