@@ -65,10 +65,10 @@ class BookingForm:
 
     def next_question(self) -> Answer:
         draft = self.draft
-        if draft.unconfirmed:
-            return self._about(Kind.UNCONFIRMED, "confirm")
         missing = [x.slot for x in self.domain.fields if x.slot not in draft.details]
         draft.read_back = not missing
+        if draft.unconfirmed:
+            return self._about(Kind.UNCONFIRMED, "confirm")
         if not missing:
             return self._about(Kind.READ_BACK, "confirm")
         slot, unfit = self._unfit[0] if self._unfit else (missing[0], "")

@@ -17,6 +17,8 @@ def about_the_booking(
     kind = turn.act.type
     if REFERENCE in turn.asked and REFERENCE not in form.domain.slots:
         return form.last(Kind.ALREADY_BOOKED)
+    if kind == "handover":  # an "OK" to its answer is no yes to the booking
+        form.draft.read_back = False
     if turn.pointers or turn.searches or turn.asked or kind in _LEAVING:
         return None
     if form.row is None:

@@ -75,6 +75,12 @@ def test_only_a_plain_yes_books(line):
     assert not backend.calls
 
 
+@pytest.mark.parametrize("line", ["ok", "yes", "great, thanks"])
+def test_a_yes_to_a_hand_over_books_nothing(line):
+    reply = talk(bot_of(backend := Backend()).open(), ASK, "let me talk to a person", line)
+    assert (reply.booking, backend.calls) == (None, [])
+
+
 def test_a_doubtful_yes_is_asked_for_again():
     dialogue = bot_of(backend := Backend()).open()
     assert dialogue.say(ASK).text == dialogue.hear([("affirm()", 0.6)]).text
