@@ -1,6 +1,7 @@
 """Answers that follow from the table: lists, facts, checks and comparisons."""
 
 from collections.abc import Iterable, Sequence
+from functools import cached_property
 from itertools import islice
 
 from gpdial.dialogue.actions.informs import no_match
@@ -10,7 +11,7 @@ from gpdial.dialogue.belief import Belief
 from gpdial.language.glossary import role_of
 from gpdial.ontology.columns.column import IN_TIME, MEASURED, ColumnType
 from gpdial.ontology.conditions import Between
-from gpdial.ontology.domain import MENTIONS, NOTHING, Domain, members
+from gpdial.ontology.domain import MENTIONS, NOTHING, Domain
 from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.ranking import Wish, first_rows, fitting, meets, nearest_rows, row_set
 from gpdial.ontology.table import NAME, bitset
@@ -33,7 +34,7 @@ class Answers:
         if not rows:
             return self._nothing_fits(asked)
         leading = [
-            row for row in first if rows >> row & 1 and not self._order and not self._named_for()
+            row for row in first if rows >> row & 1 and not self._order and not self._named_for
         ]
         best = dict.fromkeys((*leading, *self._best(rows)))
         return self._list(Kind.LIST, tuple(best)[:SHOWN], asked, bool(belief.order))
@@ -136,10 +137,11 @@ class Answers:
 
     def _best(self, rows: int) -> list[int]:
         """Rows with the wished words in their names come before those that only mention them."""
-        named = rows & self._named_for() if not self._order else 0
+        named = rows & self._named_for if not self._order else 0
         best = first_rows(self._domain, named, "", SHOWN)
         return best + first_rows(self._domain, rows & ~named, self._order, SHOWN - len(best))
 
+    @cached_property
     def _named_for(self) -> int:
         words, names = (
             dict(self._belief.accepted).get(MENTIONS),
@@ -147,7 +149,7 @@ class Answers:
         )
         return bitset(names.meeting(words)) if words and names else 0
 
-    @property
+    @cached_property
     def _order(self) -> str:
         """Unless another is wished, "after ten" starts from ten, and "by five" from five."""
         for slot, value, unwanted in () if self._belief.order else self._belief.wishes:
@@ -232,5 +234,4 @@ def _is_long(domain: Domain, slot: str, rows: Sequence[int]) -> bool:
 def plain_answer(act: Act, belief: Belief) -> Answer:
     """A policy's act as it stands, for a bot without manners."""
     named = belief.domain.rows_with(NAME, name) if (name := act.named()) else 0
-    rows = tuple(islice(members(named), 1))
-    return Answer(Kind.SAY, act, rows)
+    return Answer(Kind.SAY, act, tuple(first_rows(belief.domain, named, "", 1)))

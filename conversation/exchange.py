@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from itertools import islice
 
 from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act, Move, NBest
 from gpdial.dialogue.answers import BOOKING, Answer, Kind
-from gpdial.ontology.domain import DONTCARE, NOTHING, members
-from gpdial.ontology.ranking import row_set
+from gpdial.ontology.domain import DONTCARE, NOTHING
+from gpdial.ontology.ranking import first_rows, row_set
 from gpdial.ontology.table import NAME
 from gpdial.policy.base import Decision
 
@@ -144,7 +143,8 @@ class Exchange:
         self._decision = decision = self._topic.agent.decide()
         if not (name := decision.act.named()):
             return Answer(Kind.SAY, decision.act)
-        named = islice(members(self._topic.domain.rows_with(NAME, name)), 1)
+        domain = self._topic.domain
+        named = first_rows(domain, domain.rows_with(NAME, name), "", 1)
         answer = self._topic.answers.results(first=named)
         if answer.act.named() == name:
             answer.act = decision.act

@@ -35,7 +35,7 @@ def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
 
 def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:
     """For each row that the turn points at, the set that it may be. `matches` fit the wishes."""
-    pointers = [x for x in turn.pointers if x not in (DESCRIBED, AMONG, ALL)]
+    pointers = _particular(turn)
     if not pointers:
         return _described(domain, view, turn)
     sets = [candidates(domain, view, pointer) for pointer in pointers]
@@ -50,7 +50,7 @@ def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:
 
 def picked(domain: Domain, view: View, earlier: Turn, answer: Turn) -> int:
     """Those that `answer` leaves of the rows that `earlier` might mean. None if it moves on."""
-    if pointers := [x for x in answer.pointers if x not in (DESCRIBED, AMONG, ALL)]:
+    if pointers := _particular(answer):
         rows = candidates(domain, view, pointers[0])
         return rows & row_set(view.listed) if earlier.pointers else rows
     named = [candidates(domain, view, x) for x in earlier.pointers if x[0] != ROW]
@@ -69,6 +69,11 @@ def picked(domain: Domain, view: View, earlier: Turn, answer: Turn) -> int:
 def turned_down(domain: Domain, view: View, turn: Turn) -> int:
     sets = (candidates(domain, view, x) for x in turn.turned_down if x != DESCRIBED)
     return reduce(or_, (rows & row_set(view.listed) or rows for rows in sets), 0)
+
+
+def _particular(turn: Turn) -> list[Constraint]:
+    """Its names, codes and places, each of which stands for one row."""
+    return [x for x in turn.pointers if x not in (DESCRIBED, AMONG, ALL)]
 
 
 def _described(domain: Domain, view: View, turn: Turn) -> list[int]:

@@ -66,9 +66,13 @@ def tokens(text: str) -> list[str]:
     return found
 
 
+def bare_words(phrase: str) -> tuple[str, ...]:
+    return tuple([word for word in tokens(phrase) if word not in PUNCTUATION and word != "-"])
+
+
 def key(phrase: str) -> str:
     """A phrase without its spaces, so that "sea food" and "seafood" are one."""
-    return "".join([token for token in tokens(phrase) if token not in PUNCTUATION and token != "-"])
+    return "".join(bare_words(phrase))
 
 
 @lru_cache(2**14)

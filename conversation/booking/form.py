@@ -86,7 +86,7 @@ class BookingForm:
     def drop(self) -> Answer:
         """The details are kept, for another row."""
         draft = self.draft
-        answer = Answer(Kind.DROPPED, Act("reqmore"), note=UNCONFIRMED * draft.unconfirmed)
+        answer = Answer(Kind.DROPPED, Act("reqmore"), note=UNCONFIRMED if draft.unconfirmed else "")
         draft.row, draft.read_back = None, False
         draft.unconfirmed = False  # the key stays, so asking for the same again cannot book twice
         return answer

@@ -55,9 +55,8 @@ class Bookings:
     ) -> None:
         if backend is not None and not callable(backend):
             raise InputError(f"A back end must be a function of a booking, not {backend!r:.80}.")
-        self.path = Path(
-            instance(Path).require("path", Path(path) if isinstance(path, str) else path)
-        ).absolute()
+        path = Path(path) if isinstance(path, str) else instance(Path).require("path", path)
+        self.path = path.absolute()
         self.backend = backend
 
     def make(self, booking: Booking) -> Entry:

@@ -17,7 +17,17 @@ from gpdial.language.glossary import (
     slot_words,
     topic_words,
 )
-from gpdial.language.words import COMMON, ENGLISH, EVERYDAY, PUNCTUATION, is_kin, key, stems, tokens
+from gpdial.language.words import (
+    COMMON,
+    ENGLISH,
+    EVERYDAY,
+    PUNCTUATION,
+    bare_words,
+    is_kin,
+    key,
+    stems,
+    tokens,
+)
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
 from gpdial.ontology.columns.units import UNITS
 from gpdial.ontology.columns.words import comma_separated, is_blank, value_of
@@ -188,7 +198,7 @@ class Lexicon:
 
     def _add(self, phrases: Iterable[str], sense: Sense) -> None:
         for phrase in phrases:
-            words = _words(phrase)
+            words = bare_words(phrase)
             for word in words:
                 if len(word) > 3 and word not in EVERYDAY:
                     self._spellings.setdefault(word[0], {})[word] = None
@@ -309,7 +319,7 @@ class Lexicon:
 
     def _add_short_names(self) -> None:
         """Those that stand for one name only, and mean nothing else."""
-        names = {name: _words(name) for name in self._names()}
+        names = {name: bare_words(name) for name in self._names()}
         runs = Counter(run for words in names.values() for run in {*_runs(words)})
         for name, whole in names.items():
             for words in _shortenings(whole, self._domain.entity_type):
@@ -329,10 +339,6 @@ def _remoteness(domain: Domain, slot: str) -> tuple[bool, bool]:
     column = domain.table.columns.get(slot)
     plain = bool(column and len(label_words(column.heading)) > plainness(column) == 1)
     return not plain, slot not in domain.constraint_slots or not column
-
-
-def _words(phrase: str) -> tuple[str, ...]:
-    return tuple(word for word in tokens(phrase) if word not in PUNCTUATION and word != "-")
 
 
 def _runs(words: tuple[str, ...]) -> Iterator[tuple[str, ...]]:
