@@ -25,7 +25,8 @@ class Exchange:
         self, topic: Topic, nbest: NBest, question: Act, recall: Callable[[str], str | None]
     ) -> None:
         self._topic, self._view, self._form = topic, topic.view, topic.form
-        self._question, self._nbest = question, nbest
+        total = sum(p for _, p in nbest)
+        self._question, self._nbest = question, [(act, p / total) for act, p in nbest]
         self._turns = [(sort_act(act, topic.domain, recall), p) for act, p in nbest]
         self._turn = max(self._turns, key=lambda scored: scored[1])[0]
         self._heard: NBest | None = None

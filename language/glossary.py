@@ -16,7 +16,7 @@ from gpdial.ontology.table import NAME
 
 from .words import COMMON, ENGLISH, key, name_parts
 
-_SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in comma_separated(kind["names"])}
+SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in comma_separated(kind["names"])}
 _FILLERS = frozenset(ENGLISH["filler_parts"].split())
 _ALIKE = {
     word: comma_separated(group)
@@ -111,10 +111,10 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
 def slot_kind(domain: Domain, slot: str) -> dict[str, Any]:
     """What general English has for a slot of this name, if it suits the column."""
     label = domain.words.slots.get(slot, {}).get("label", slot)
-    kind: dict[str, Any] = _SLOT_KINDS.get(key(slot)) or _SLOT_KINDS.get(key(label), {})
+    kind: dict[str, Any] = SLOT_KINDS.get(key(slot)) or SLOT_KINDS.get(key(label), {})
     column = domain.table.columns.get(slot)
     if not kind and column and column is main_price(domain.table):
-        return {"asks": _SLOT_KINDS["price"]["asks"], "words": _SLOT_KINDS["price"]["words"]}
+        return {"asks": SLOT_KINDS["price"]["asks"], "words": SLOT_KINDS["price"]["words"]}
     return kind if not column or column.type in kind.get("types", column.type) else {}
 
 
@@ -202,4 +202,11 @@ def topic_words(domain: Domain) -> list[str]:
     things = [
         x for x in ENGLISH["things"] if key(domain.entity_type) in comma_separated(x["types"])
     ]
-    return [*domain.words.topic, *(word for x in things for word in comma_separated(x["words"]))]
+    named = [
+        x.removesuffix("s") for x in re.findall(r"[a-z]{4,}", " ".join(heading_words(domain.name)))
+    ]
+    return [
+        *domain.words.topic,
+        *named,
+        *(word for x in things for word in comma_separated(x["words"])),
+    ]

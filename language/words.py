@@ -12,6 +12,7 @@ from gpdial.support.files import read_text
 ENGLISH: dict[str, Any] = tomllib.loads(read_text(Path(__file__).with_name("english.toml")))
 EVERYDAY = frozenset(ENGLISH["everyday"].split())
 COMMON = EVERYDAY | frozenset(ENGLISH["common"].split())
+FUNCTION_WORDS = frozenset(ENGLISH["function_words"].split())
 COUNTED = frozenset(ENGLISH["counted"].split())
 FILLERS = frozenset(ENGLISH["fillers"].split())
 SENTENCE_ENDS = frozenset(".?!;")
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 # Spelt out before the text is split, as their punctuation would be lost or would end a sentence.
 _SHORTHANDS = {
     re.compile(r" (?=n't\b|'(?:s|m|d|ll|re|ve)\b)"): "",
+    re.compile(r"(?<=n) ' ?t\b"): "'t",
     re.compile(r"(?<=\d) ?([ap])\.m\b\.?"): r" \1m",
     re.compile(r'(?<=\d)["”″]'): " inch",
     re.compile(
@@ -31,6 +33,7 @@ _SHORTHANDS = {
     ): r"\1 - ",
     re.compile(r"\b(vs|approx|max|min|no(?=\. ?\d))\."): r"\1",
 }
+_CONTRACTED = {"d": " would", "ll": " will", "re": " are", "ve": " have"}
 _SPELT = {word: str(number) for number, word in enumerate(ENGLISH["numbers"].split()[:13])}
 _ENDINGS = (
     ("s", ""),
@@ -61,6 +64,8 @@ def tokens(text: str) -> list[str]:
         spelt = ENGLISH["contractions"].get(token)
         if not spelt and token.endswith("n't"):
             spelt = f"{token[:-3]} not"
+        elif not spelt and (verb := _CONTRACTED.get(token.partition("'")[2])):
+            spelt = token.partition("'")[0] + verb
         if token not in FILLERS:
             found += spelt.split() if spelt else [token.replace("'", "")]
     return found

@@ -41,6 +41,8 @@ CATALOGUE = Format("catalogue", 1)
 DOMAIN_WORDS = Format("words", 2)  # may also declare booking fields
 BENCHMARK_RUN = Format("benchmark run", 1)
 LOG = Format("log", 1)
+PARSER_WEIGHTS = Format("parser's weights", 1)
+VECTORS = Format("vectors", 1)
 
 NEGOTIATION_GAMES = Format("negotiation games", 1)
 NETWORK = Format("network", 1)

@@ -14,6 +14,7 @@ from gpdial.ontology.pydial_format.reader import load_domain
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
+os.environ["GPDIAL_ENCODER"] = "none"  # the tests of the extra ask for it themselves
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
 

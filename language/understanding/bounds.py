@@ -99,6 +99,8 @@ def _signed(
         for start in range(max(floor, end - 4), end):
             if (phrase := " ".join(words[start:end])) in _BEFORE and not amount.sign:
                 amount = amount._replace(sign=_BEFORE[phrase], start=start, word=phrase)
+        if not amount.sign and clause[end - 1].words[1:] == ["by"]:  # a column called `arrive by`
+            amount = amount._replace(sign="<=", word="by")
         degree = clause[end - 1].sense(DEGREE)
         if (
             not amount.sign

@@ -1,10 +1,11 @@
 """What the phrases of an utterance say about a domain's slots, clause by clause."""
 
-from collections.abc import Iterator
+import re
+from itertools import takewhile
 
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, ROW, SORT
 from gpdial.language.glossary import label_words
-from gpdial.language.words import EVERYDAY, SENTENCE_ENDS
+from gpdial.language.words import ENGLISH, EVERYDAY
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import AllOf, AnyOf, Between, values_in
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
@@ -12,35 +13,34 @@ from gpdial.ontology.table import NAME
 
 from .asking import asks_about_a_row
 from .content import Content
-from .details import Details
-from .findings import Findings, Situation
+from .findings import Findings
 from .lexicon import ASKS, DEGREE, SLOT, THING, VALUE, Span
-from .measures import Measures
+from .linking.candidates import Clause
+from .linking.linker import Links
+from .situation import Situation
 
-_BREAKS = ("but", "however", "though", "although", "just", "so", "because")
 _HAVING = frozenset(("with", "has", "have", "in", "is"))
 # "Also" widens a wish only beside one of these. "I also want it cheap" is a new wish.
 _ACCEPTING = frozenset(("too", "fine", "ok", "okay", "works", "work", "consider", "show", "take"))
+_REJECTION = re.compile(ENGLISH["scope"]["rejection"].replace("\n", ""))
 _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
 
 
 class ClauseReader:
     """Reads one utterance."""
 
-    def __init__(
-        self, domain: Domain, measures: Measures, details: Details, situation: Situation
-    ) -> None:
+    def __init__(self, domain: Domain, situation: Situation) -> None:
         self._domain, self._situation, self._asked = domain, situation, situation.asked
         self._content = Content()
-        self._findings = Findings(domain, situation, measures, details, self._content)
+        self._findings = Findings(domain, situation, self._content)
         self._maybe_requested: list[str] = []
         self._indifferent = self._correcting = False
         self._negation = 0  # the place of the latest "not"
 
-    def read(self, spans: list[Span]) -> Content:
+    def read(self, clauses: list[Clause], links: Links) -> Content:
         content = self._content
-        for clause in filter(None, _clauses(spans)):
-            self._read_clause(clause)
+        for clause in clauses:
+            self._read_clause(clause, links)
         settled = {*content.stated, *(slot for slot, _ in content.excluded + content.questioned)}
         settled |= {slot for slot, source in self._domain.binned.items() if source in settled}
         if self._indifferent and self._asked and self._asked not in settled:
@@ -49,12 +49,13 @@ class ClauseReader:
             content.cues.add("indifferent")
         content.requested += [slot for slot in self._maybe_requested if slot not in settled]
         content.requested = list(dict.fromkeys(content.requested))
-        self._join_to_earlier_wishes(spans)
+        self._join_to_earlier_wishes([span for x in clauses for span in x.spans])
         return content
 
-    def _read_clause(self, clause: list[Span]) -> None:
+    def _read_clause(self, given: Clause, links: Links) -> None:
         findings = self._findings
-        findings.search(clause)
+        findings.search(given, links)
+        clause = findings.clause
         self._clause, self._values, self._found = clause, findings.values, findings.found
         self._indifferent |= findings.indifferent
         self._maybe_requested += findings.asked
@@ -67,6 +68,7 @@ class ClauseReader:
         """From left to right, as a "not" or an "otherwise" reaches only what follows it."""
         clause, values, content = self._clause, self._values, self._content
         negated = asking = fallback = False
+        self._rejecting: set[int] = set()
         ruled_out = ""  # the slot whose values the current "not" is listing
         if question:
             content.cues.add("question")
@@ -77,9 +79,10 @@ class ClauseReader:
             if item:
                 if ruled_out not in ("", item[0]):  # "not too expensive Italian"
                     negated = negated and clause[at - 1].text in ("or", "nor")
-                self._take(item, at, negated, question, fallback)
+                rejected = not (negated or question) and self._is_rejected(item[0], at)
+                self._take(item, at, negated or rejected, question, fallback)
                 ruled_out = item[0] if negated else ""
-            elif at in self._findings.used:
+            elif at in self._findings.used or at in self._rejecting:
                 continue
             elif sense := span.sense(ASKS):
                 named = (
@@ -88,7 +91,8 @@ class ClauseReader:
                 content.requested += [] if named else [sense.slot]  # "how much RAM" is no price
                 asking = True
             elif span.sense(SLOT) and not values.describes_value(at):
-                self._take_slot(at, negated, question, asking or _is_only_about_slots(clause))
+                negative = negated or self._is_rejected("", at)
+                self._take_slot(at, negative, question, asking or _is_only_about_slots(clause))
             elif span.sense("not") or self._is_no_before_value(at):
                 negated, ruled_out, self._negation = True, "", at
             elif span.text in (",", "and", "with", "in", "that") and negated:
@@ -102,6 +106,22 @@ class ClauseReader:
                 content.cues.add(
                     "cancel" if negated and cue.kind in ("book", "choose") else cue.kind
                 )
+
+    def _is_rejected(self, slot: str, at: int) -> bool:
+        """ "Red or green won't do". The words that say so then have no other part."""
+        clause, used, end = self._clause, self._findings.used, at + 1
+        while end < len(clause) and (
+            end in used
+            or clause[end].sense(SLOT, THING)
+            or clause[end].text in ("or", "and", "one", "ones")
+            or ((value := self._values.at(end)) and value.slot == slot)
+        ):
+            end += 1
+        rest = list(takewhile(lambda span: span.text != ",", clause[end:]))
+        if not rest or not _REJECTION.fullmatch(" ".join(x for span in rest for x in span.words)):
+            return False
+        self._rejecting.update(range(end, end + len(rest)))
+        return True
 
     def _is_no_before_value(self, at: int) -> bool:
         """ "No parking" rules something out; "no, thai" and a no to another value correct us."""
@@ -138,8 +158,6 @@ class ClauseReader:
         self, item: Constraint, at: int, negated: bool, question: bool, fallback: bool
     ) -> None:
         content, (slot, value), clause = self._content, item, self._clause
-        if clause[at].misspelt:
-            content.misspelt.add(item)
         if slot in (NAME, ROW):
             self._take_pointer(item, at, negated)
         elif question:
@@ -150,6 +168,10 @@ class ClauseReader:
             )
             if content.stated.get(slot) in (value, DONTCARE):
                 del content.stated[slot]
+            if any(span.text == "either" for span in clause[at + 1 : at + 4]):  # nor what was put
+                content.excluded += [
+                    x for x in self._situation.checked if x not in content.excluded
+                ]
         elif (self._correcting and not fallback) or content.stated.get(slot, DONTCARE) == DONTCARE:
             content.stated[slot] = value
             self._correcting = self._correcting and not any(x.text == "or" for x in clause[at:])
@@ -157,6 +179,8 @@ class ClauseReader:
             content.stated[slot] = self._both(slot, content.stated[slot], value, at)
 
     def _both(self, slot: str, first: str, second: str, at: int) -> str:
+        if IN_HAND in first and not isinstance(second, Between):
+            return second  # "more upmarket, so expensive"
         if isinstance(first, Between) or isinstance(second, Between):
             bounds = (getattr(x, "bounds", ()) for x in (first, second))
             return Between(bound for own in bounds for bound in own)
@@ -202,7 +226,7 @@ class ClauseReader:
         near = [span.text for span in self._clause[max(0, at - 2) : at + 1]]
         kind = column.type if column else None
         if slot in domain.yes_no_slots:
-            wish = slot, "0" if negated and not question else "1"
+            wish = slot, "0" if negated and not question and not self._is_absence(at, slot) else "1"
         elif (
             kind == ColumnType.NUMBER and "instock" in "".join(near) and "count" not in content.cues
         ):
@@ -228,6 +252,13 @@ class ClauseReader:
             content.questioned.append(wish)
         else:
             content.stated[slot] = wish[1]
+
+    def _is_absence(self, at: int, slot: str) -> bool:
+        """ "Without gluten" and "no delivery fee" want `Gluten free` and `Free delivery`."""
+        column = self._domain.table.columns.get(slot)
+        said = {word for span in self._clause[self._negation : at + 2] for word in span.words}
+        absent = column and "free" in label_words(column.heading) and "free" not in said
+        return bool(absent)
 
     def _slots_meant(self, at: int) -> list[str]:
         """Of the slots that share a word, those with the most of their words in the clause."""
@@ -265,21 +296,6 @@ class ClauseReader:
                 content.stated[slot] = AllOf((IN_FORCE, *values_in(value)))
             elif (several or listed) and (either or (also and _ACCEPTING & {*texts})):
                 content.stated[slot] = AnyOf((IN_FORCE, *values_in(value)))
-
-
-def _clauses(spans: list[Span]) -> Iterator[list[Span]]:
-    clause: list[Span] = []
-    for span in spans:
-        if (
-            span.text in SENTENCE_ENDS
-            or span.text in _BREAKS
-            or (span.sense("question") and clause and clause[-1].text in (",", "and"))
-        ):
-            yield clause
-            clause = []
-        if span.text not in SENTENCE_ENDS and span.text not in _BREAKS:
-            clause.append(span)
-    yield clause
 
 
 def _is_only_about_slots(clause: list[Span]) -> bool:

@@ -14,5 +14,5 @@ class Content:
     pointed: list[Constraint] = field(default_factory=list)  # names and places in the list
     same: list[str] = field(default_factory=list)  # "the same area"
     unheard: list[str] = field(default_factory=list)
-    misspelt: set[Constraint] = field(default_factory=set)
+    details: dict[str, str] = field(default_factory=dict)  # of a booking
     cues: set[str] = field(default_factory=set)

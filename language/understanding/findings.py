@@ -1,61 +1,51 @@
 """The parts of a clause that are more than one plain value: places, amounts, degrees, words."""
 
-import datetime
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 
 from gpdial.dialogue.acts import ROW, SORT
 from gpdial.language.glossary import field_words
-from gpdial.language.words import COMMON, COUNTED, is_kin
+from gpdial.language.words import COMMON, COUNTED
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import AllOf
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
 
-from .bounds import Amount, find_amounts
+from .bounds import Amount
 from .content import Content
 from .degrees import find_degrees
-from .details import Details
-from .leftovers import find_leftovers, lacking_value, mentioned_form
+from .details import find_choices
+from .leftovers import find_leftovers, mentioned_form
 from .lexicon import SLOT, THING, Span
-from .measures import Measures
+from .linking.candidates import Candidate, Clause
+from .linking.linker import Links
+from .measures import in_ranges
 from .pointing import find_pointers
-from .quantities import Quantity, find_quantities
-from .values import Values
-
-
-@dataclass(frozen=True)
-class Situation:
-    """What an utterance answers."""
-
-    asked: str | None  # the slot that the system has just asked about
-    checked: list[Constraint]  # the values that it has put to the user
-    offered: bool  # rows are on show
-    booking: bool  # it is a question about a booking
-    today: datetime.date
+from .quantities import Quantity
+from .situation import Situation
+from .values import Values, linked
 
 
 class Findings:
     """Each word serves once, so the order of the steps settles which meaning it has."""
 
-    def __init__(
-        self,
-        domain: Domain,
-        situation: Situation,
-        measures: Measures,
-        details: Details,
-        content: Content,
-    ) -> None:
-        self._domain, self._situation, self._measures = domain, situation, measures
-        self._details, self._content = details, content
+    def __init__(self, domain: Domain, situation: Situation, content: Content) -> None:
+        self._domain, self._situation, self._content = domain, situation, content
 
-    def search(self, clause: list[Span]) -> None:
-        self._clause, self.values = clause, Values(self._domain, self._situation.asked, clause)
-        self.used: set[int] = set()
+    def search(self, given: Clause, links: Links) -> None:
+        own = [x for x in given.candidates if x in links]
+        self.clause = clause = self._clause = linked(given.spans, own, self._domain)
+        self.values = Values(self._domain, clause)
+        self.used = {at for x in own if not x.amount for at in range(x.start + 1, x.end)}
         self.found: dict[int, Constraint] = {}  # by the place of its first span
         self.asked: list[str] = []  # as by "how long"
         self._find_pointers()
-        self._find_amounts()
+        for amount in given.amounts:
+            self._take_amount(amount, [x for x in own if x.amount is amount])
+        booking = self._situation.talk_of_booking
+        for slot, value, places in find_choices(clause, self._domain.fields, booking):
+            if value != "1" or slot not in self._content.details:
+                self._content.details[slot] = value
+                self.used.update(places)
         for degree in find_degrees(
             clause, set(self.used), self._domain, self._situation.asked or ""
         ):
@@ -85,44 +75,35 @@ class Findings:
             else:
                 self._content.pointed.append((ROW, row))
 
-    def _find_amounts(self) -> None:
-        clause, situation, values = self._clause, self._situation, self.values
-        quantities = [
-            x
-            for x in find_quantities(clause, situation.today)
-            if self.used.isdisjoint(range(x.start, x.end))
-            and not (
-                x.type == ColumnType.NUMBER and _is_a_word(clause, x, values, self._situation.asked)
-            )
-        ]
-        booking = situation.booking or any(span.sense("book") for span in clause)
-        for amount in find_amounts(clause, quantities):
-            quantity, places = amount.quantities[0], set(range(amount.start, amount.end))
-            plain = amount.sign in ("", "=", "~") or amount.word == "from"
-            detail = self._details.take_quantity(quantity, clause) if plain else set()
-            read = self._measures.read(amount, clause, situation.asked)
-            # "On Sunday" is the day of the booking sooner than a date that fell on a Sunday.
-            column = self._domain.table.columns.get(read[0]) if read else None
-            unlike = column and (column.type, quantity.type) == (
-                ColumnType.DATE,
-                ColumnType.WEEKDAY,
-            )
-            if detail and (
-                situation.booking or unlike or (booking and quantity.type == ColumnType.NUMBER)
-            ):
-                read = None
-            if read and amount.sign == "!=":
-                self._content.excluded.append(read[:2])
-            elif read:
-                self.found[quantity.start] = read[:2]
-            elif not detail and values.at(quantity.start):
-                continue
-            elif not detail:
-                places |= self._counted_noun(amount)
-                self._content.unheard.append(_spoken(clause, sorted(places)))
-            # Other words that are spanned, as in "not want to spend over", have had their say.
-            self.used |= places | detail | (read[2] if read else set())
-        self.used |= self._details.take_words(clause)
+    def _take_amount(self, amount: Amount, links: list[Candidate]) -> None:
+        clause, situation, first = self._clause, self._situation, amount.quantities[0]
+        if not self.used.isdisjoint(range(first.start, first.end)):
+            return
+        wish, detail = (next((x for x in links if x.is_detail == y), None) for y in (False, True))
+        # "On Sunday" is the day of the booking sooner than a date that fell on a Sunday.
+        unlike = wish and (wish.target.type, first.type) == (ColumnType.DATE, ColumnType.WEEKDAY)
+        counted = first.type == ColumnType.NUMBER and any(x.sense("book") for x in clause)
+        if detail and (situation.booking or unlike or counted):
+            wish = None
+        item = (wish.target.slot, wish.value) if wish else None
+        if not links:
+            if self.values.at(first.start) or _is_a_word(clause, first):
+                return
+            item = in_ranges(amount, situation.asked, self._domain)
+        # Other words that are spanned, as in "not want to spend over", have had their say.
+        places = set(range(amount.start, amount.end))
+        if item and amount.sign == "!=":
+            self._content.excluded.append(item)
+        elif item:
+            self.found[first.start] = item
+        if detail:
+            self._content.details[detail.target.slot] = detail.value
+        elif not item:
+            places |= self._counted_noun(amount)
+            self._content.unheard.append(_spoken(clause, sorted(places)))
+        near = range(max(0, first.start - 6), min(len(clause), amount.end + 3))
+        places |= {at for at in near for x in links if x.target.is_named_by(clause[at])}
+        self.used |= places | (self._counted_noun(amount) if links else set())
 
     def _counted_noun(self, amount: Amount) -> set[int]:
         """The place of the "doors" of "4 doors", if there is such a word."""
@@ -158,12 +139,6 @@ class Findings:
             ):
                 self._content.stated.setdefault(MENTIONS, DONTCARE)  # "forget the backlight"
                 continue
-            lacking = lacking_value(clause, run, self._situation.asked, self._domain)
-            # "A backlit keyboard" may be in a description, though a column is called keyboard.
-            if lacking and (None in forms.values() or is_kin(clause[run[-1]].text)):
-                self._note((lacking[0], _spoken(clause, run)), set(run))
-                self.used |= {lacking[1]} if lacking[1] is not None else set()
-                continue
             if self._situation.booking:
                 forms = dict.fromkeys(forms)
             if found := [at for at in run if forms[at]]:
@@ -172,19 +147,10 @@ class Findings:
                 self._content.unheard.append(_spoken(clause, rest))
 
 
-def _is_a_word(clause: list[Span], quantity: Quantity, values: Values, asked: str | None) -> bool:
-    """The "one" of "a cheap one" is no number, nor the 2 of a value or a code."""
-    at, end = quantity.start, quantity.end
-    if at and clause[at].words == ["one"] and clause[at - 1].words[-1] in ("which", "that", "this"):
-        return True
-    if end == at + 1 and values.at(at):
-        return True
-    counted = end < len(clause) and (clause[end].sense(SLOT) or clause[end].text in COUNTED)
-    alone = all(span.text in (",", "please", "only", "1", "one") for span in clause) or (
-        at and clause[at - 1].text in ("for", "least", "than", "at")
-    )
-    alone = alone or (at == 0 and end < len(clause) and clause[end].text in (",", "for"))
-    return clause[at].words == ["one"] and end == at + 1 and not (counted or alone)
+def _is_a_word(clause: list[Span], quantity: Quantity) -> bool:
+    """The "one" of "a cheap one" is no number that went unheard."""
+    words = [word for span in clause[quantity.start : quantity.end + 1] for word in span.words]
+    return quantity.implied or (words[0] == "one" and COUNTED.isdisjoint(words))
 
 
 def _spoken(clause: list[Span], places: Iterable[int]) -> str:

@@ -1,6 +1,6 @@
 """Finding a domain's phrases in an utterance: the longest match, with typos forgiven."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -29,9 +29,9 @@ from gpdial.language.words import (
     tokens,
 )
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
+from gpdial.ontology.columns.times import WEEKDAYS
 from gpdial.ontology.columns.units import UNITS
 from gpdial.ontology.columns.words import comma_separated, is_blank, value_of
-from gpdial.ontology.conditions import AnyOf
 from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.table import NAME
 
@@ -50,7 +50,7 @@ class Sense(NamedTuple):
     kind: str  # one of the constants above, or the name of a cue
     slot: str = ""
     value: str = ""
-    weak: bool = False  # an everyday word, which needs its slot beside it or just asked about
+    weak: bool = False  # a value that is also an everyday word
 
 
 @dataclass(slots=True)
@@ -77,6 +77,7 @@ class Lexicon:
         self._lookups: list[tuple[Column, dict[str, str]]] = []  # cells by their key
         self._spellings: dict[str, dict[str, None]] = {}  # the words of phrases, by first letter
         self._closest = lru_cache(2**12)(self._find_closest)
+        self._titles = {NAME, *(x.slot for x in domain.table.prose)}
         self._topics = {key(word) for word in topic_words(domain)}
         # Constraint slots first, so that they win a word that they share with others.
         order = dict.fromkeys((*domain.constraint_slots, *domain.requestable, *domain.values))
@@ -88,13 +89,15 @@ class Lexicon:
         ]
         for slot in listed:
             self._add_values(columns[slot])
-        self._rank_shared_values()
         for slot, words in slots.items():
             self._add(words.own, Sense(SLOT, slot, "own"))
         for slot, words in reversed(slots.items()):  # "where is it" asks for an address if any
             self._add(words.asks, Sense(ASKS, slot))
         for slot, words in sorted(slots.items(), key=lambda item: _remoteness(domain, item[0])):
             self._add(words.related, Sense(SLOT, slot))
+            if slot in domain.yes_no_slots:
+                alike = (x for word in words.related for x in _SYNONYMS.get(word, ()))
+                self._add(alike, Sense(SLOT, slot))
             if slot in domain.constraint_slots:
                 self._add(words.anything, Sense(ANYTHING, slot))
         self.nouns = [domain.entity_type, entity_noun(domain)]
@@ -107,7 +110,7 @@ class Lexicon:
             if not (self._senses.get(phrase) and self._senses[phrase][-1].kind == THING):
                 self._senses.setdefault(phrase, []).append(Sense(cue))
         self._add_names()
-        self._add_parts_of_values([columns[slot] for slot in listed])
+        self._add(WEEKDAYS, Sense("idle"))  # so that a misspelt one is mended
         self._senses |= {topic: [] for topic in self._topics if topic not in self._senses}
         self._add_short_names()
 
@@ -127,6 +130,13 @@ class Lexicon:
             spans.append(Span(phrase, typed[at:end], senses, misspelt, phrase in self._topics))
             at = end
         return spans
+
+    def inside(self, span: Span) -> Iterator[Sense]:
+        """The values among the words of a longer phrase, as in a song called "Reggae Music"."""
+        for run in _runs(tuple(span.words)) if len(span.words) > 1 else ():
+            if len(run) < len(span.words):
+                senses = self._senses.get("".join(run), ())
+                yield from (x for x in senses if x.kind == VALUE and not x.weak)
 
     def _meanings(self, phrase: str) -> list[Sense] | None:
         senses = self._senses.get(phrase)
@@ -212,7 +222,7 @@ class Lexicon:
                 )
                 # A title such as "The Other One" would otherwise take over an everyday phrase.
                 plain |= (
-                    sense.slot == NAME
+                    sense.slot in self._titles
                     and all(word in COMMON or word in _CUES for word in words)
                     and len(words) < 3
                 )
@@ -227,11 +237,7 @@ class Lexicon:
         if column.type == ColumnType.CODE or len(column.texts) > MANY:
             self._add_lookup(column)
         elif column.type == ColumnType.TEXT:  # such as an author, or a street
-            values = (
-                value_of(x)
-                for x in column.texts
-                if 3 < len(x) <= 60 and " " in x and not is_blank(x)
-            )
+            values = (value_of(x) for x in column.texts if 1 < len(x) <= 60 and not is_blank(x))
         elif column.type not in (*MEASURED, ColumnType.WEEKDAY):
             values = self._domain.values.get(slot) or column.values
         keys = {key(value): value for value in values}
@@ -240,14 +246,6 @@ class Lexicon:
             self._add([value, *general], Sense(VALUE, slot, value))
         for value, others in own.items():
             self._add(others, Sense(VALUE, slot, value))
-
-    def _rank_shared_values(self) -> None:
-        """Washington is the state, if five times as many rows have that as have the town."""
-        columns = self._domain.table.columns
-        for senses in (x for x in self._senses.values() if len(x) > 1):
-            rows = [columns[x.slot].values[x.value] if x.slot in columns else 0 for x in senses]
-            if max(rows) > 5 * rows[0]:
-                senses.insert(0, senses.pop(rows.index(max(rows))))
 
     def _add_lookup(self, column: Column) -> None:
         if column.type not in MEASURED:
@@ -285,37 +283,6 @@ class Lexicon:
         column = self._domain.table.columns.get(NAME)
         few = column.texts if column and len(column.texts) <= MANY else ()
         return [value_of(text) for text in few if not is_blank(text)]
-
-    def _add_parts_of_values(self, columns: list[Column]) -> None:
-        """ "Windows" is any of the values that have the word, unless it means something else."""
-        parts: dict[str, list[tuple[int, Sense]]] = defaultdict(list)
-        for column in columns:
-            if column.type in (ColumnType.CATEGORY, ColumnType.TAGS) and len(column.texts) <= MANY:
-                having = defaultdict(list)
-                for value in self._domain.values.get(column.slot) or column.values:
-                    for word in dict.fromkeys(tokens(value)) if len(value) <= 60 else ():
-                        having[word].append(value)
-                for word, values in having.items():
-                    rows = sum(column.values[value] for value in values)
-                    if word.isalpha() and len(word) > 2 and len(values) <= 50:
-                        parts[word].append((rows, Sense(VALUE, column.slot, AnyOf.of(values))))
-        for word, senses in parts.items():
-            forms = (word, *stems(word)[:1])
-            taken = any(
-                x in COMMON or x in UNITS or x in self._topics or self._senses.get(x) for x in forms
-            )
-            if not taken and max(senses)[0] >= self._mentions(word):
-                self._senses[word] = [sense for _, sense in sorted(senses, reverse=True)]
-
-    def _mentions(self, word: str) -> int:
-        """How many rows have the word in one of their texts, at most."""
-        found = (
-            (x, x.word_index.get(min(search_words(word), default="")))
-            for x in self._domain.table.prose
-        )
-        return max(
-            (int(x.counts[places].sum()) for x, places in found if places is not None), default=0
-        )
 
     def _add_short_names(self) -> None:
         """Those that stand for one name only, and mean nothing else."""

@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
-from gpdial.language.words import ENGLISH
+from gpdial.language.words import COUNTED, ENGLISH
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.times import MONTH_NAMES, WEEKDAY_NAMES, read_date, read_time
 from gpdial.ontology.columns.units import MONEY, MULTIPLIERS, UNITS, Unit
+from gpdial.ontology.columns.words import comma_separated
 
 from .lexicon import VALUE, Span
 
@@ -20,6 +21,15 @@ _PARTS_OF_DAY = {
     "afternoon": (720, 1019),
     "evening": (1020, 1439),
 }
+_PARTIES = {
+    x: int(n) for n, phrases in ENGLISH["parties"].items() for x in comma_separated(phrases)
+}
+_PARTY_STARTS = {phrase.split()[0] for phrase in _PARTIES}
+_ORDINALS = {word: day for day, word in enumerate(ENGLISH["ordinals"].split(), 1)}
+_BEFORE_DAYS = ("on", "until", "till", "by", "before", "after")
+_BEFORE_MONTHS = (
+    "in", "during", "before", "after", "since", "by", "until", "for", "from", "between", "and",
+)  # fmt: skip
 _AFTER_A = ("hour", "year", "kilo", "mile", "million", "grand")
 _ENDINGS = ("st", "nd", "rd", "th")
 _DIGITS = re.compile(r"\d{1,3}(,\d\d\d?)*,\d{3}(\.\d+)?|\d{1,15}([.,]\d+)?")
@@ -34,19 +44,24 @@ class Quantity(NamedTuple):
     end: int  # the one after its last
     unit: Unit | None = None
     vague: bool = False  # a time without am or pm, or a date without its year
+    implied: bool = False  # by "a" or "just me"
 
 
 def find_quantities(clause: list[Span], today: datetime.date) -> Iterator[Quantity]:
     # A value's own digits, as in "Windows 10", are no quantity.
     words = [
-        "" if len(span.words) > 1 and span.sense(VALUE) else " ".join(span.words) for span in clause
+        "" if len(span.words) > 1 and span.sense(VALUE) else _spelling(span) for span in clause
     ]
     reader, at = _Reader(words, today), 0
     while at < len(words):
-        found = reader.date(at) or reader.time(at) or reader.number(at)
+        found = reader.date(at) or reader.time(at) or reader.number(at) or reader.party(at)
         at = found.end if found else at + 1
         if found:
             yield found
+
+
+def _spelling(span: Span) -> str:
+    return span.text if span.misspelt and span.text in WEEKDAY_NAMES else " ".join(span.words)
 
 
 class _Reader:
@@ -89,6 +104,13 @@ class _Reader:
         number = -number if negative else number
         return Quantity(ColumnType.NUMBER, number, number, start, at, unit)
 
+    def party(self, start: int) -> Quantity | None:
+        """How many people there are, said without a number."""
+        for end in range(start + 4, start, -1) if self._word(start) in _PARTY_STARTS else ():
+            if end <= len(self._words) and (n := _PARTIES.get(" ".join(self._words[start:end]))):
+                return Quantity(ColumnType.NUMBER, n, n, start, end, implied=True)
+        return None
+
     def _amount(self, at: int) -> tuple[float | None, int]:
         word, following = self._word(at), self._word(at + 1)
         if _DIGITS.fullmatch(word):
@@ -122,35 +144,57 @@ class _Reader:
 
     def time(self, start: int) -> Quantity | None:
         word = self._word(start)
-        if word in _PARTS_OF_DAY:
-            return Quantity(ColumnType.TIME, *_PARTS_OF_DAY[word], start, start + 1)
         if word in ("noon", "midday", "midnight"):
             minutes = 720 if word != "midnight" else 1440
             return Quantity(ColumnType.TIME, minutes, minutes, start, start + 1)
-        offset = {"half past": 30, "quarter past": 15, "quarter to": -15}.get(
-            f"{word} {self._word(start + 1)}"
-        )
-        at = start + 2 * (offset is not None)
-        clock = read_time(self._word(at), loose=True)
-        hour = _SPELT.get(
-            self._word(at),
-            int(self._word(at)) if self._word(at).isdecimal() and len(self._word(at)) < 3 else None,
-        )
-        if clock is None and (hour is None or hour > 24):
+        if word not in (*_PARTS_OF_DAY, "night"):
+            return self._clock(start, "")
+        # "Evening 5", and "in the morning at 9:30".
+        at = start + 1 + (self._word(start + 1) == "at")
+        if found := self._clock(at, "am" if word == "morning" else "pm"):
+            return found._replace(start=start)
+        stretch = _PARTS_OF_DAY.get(word)
+        return Quantity(ColumnType.TIME, *stretch, start, start + 1) if stretch else None
+
+    def _clock(self, start: int, half: str) -> Quantity | None:
+        """`half` is am or pm, if words before have said which."""
+        offset, at = self._minutes_from_the_hour(start)
+        word, hour = self._word(at), self._small_number(at)
+        clock = read_time(word, loose=True) if hour is None and word[:1].isdigit() else None
+        if clock is None and (hour is None or hour > 24 or self._word(at + 1) in COUNTED):
             return None
-        sure = ":" in self._word(at) or offset is not None
-        padded = self._word(at).startswith("0")
+        sure, padded = ":" in word or offset is not None, word.startswith("0")
         minutes = 60 * hour + (offset or 0) if hour is not None else int(clock or 0)
         at += 1
-        if self._word(at) == "oclock":
-            sure, at = True, at + 1
-        half, length = self._half_of_day(at)
-        if half and minutes < 780:
+        if word in _SPELT and hour and hour <= 12 and _SPELT.get(self._word(at), 0) >= 10:
+            more, end = self._amount(at)  # "ten thirty"
+            if more and more < 60:
+                sure, minutes, at = True, minutes + int(more), end
+        for oclock in (["oclock"], ["o", "clock"]):
+            if self._words[at : at + len(oclock)] == oclock:
+                sure, at = True, at + len(oclock)
+        said, length = self._half_of_day(at)
+        if (half := said or half) and minutes < 780:
             minutes = minutes % 720 + 720 * (half == "pm")
         if not (sure or half):
             return None
         vague = not half and not padded and minutes < 720
         return Quantity(ColumnType.TIME, minutes, minutes, start, at + length, vague=vague)
+
+    def _small_number(self, at: int) -> int | None:
+        word = self._word(at)
+        return int(word) if word.isdecimal() and len(word) < 3 else _SPELT.get(word)
+
+    def _minutes_from_the_hour(self, start: int) -> tuple[int | None, int]:
+        """Those of "half past" or "quarter to", and where the hour is. "5 to 7" is a range."""
+        word, link = self._word(start), self._word(start + 1)
+        minutes = {"half": 30, "quarter": 15}.get(word)
+        if minutes and link == "to":
+            return -minutes, start + 2
+        if link in ("past", "after") and (minutes or link == "past"):
+            minutes = minutes or self._small_number(start)
+            return minutes, start + 2 if minutes else start
+        return None, start
 
     def _half_of_day(self, at: int) -> tuple[str, int]:
         if self._word(at) in ("am", "pm"):
@@ -187,7 +231,25 @@ class _Reader:
             days = {read_date(word, day_first) for day_first in (False, True)} - {None}
             only = days.pop() if len(days) == 1 else None
             return Quantity(ColumnType.DATE, only, only, start, start + 1) if only else None
-        return self._named_month(start)
+        return self._named_month(start) or self._this_month(start)
+
+    def _this_month(self, start: int) -> Quantity | None:
+        """ "On the 5th" and "the 5th of next month". "The 2nd" alone may be a place in a list."""
+        (day, at), today = self._day_of_month(start), self._today
+        if day is None or (at == start + 1 and self._word(start).isdecimal()):
+            return None
+        month = self._words[at : at + 3]
+        named = month in (["of", "this", "month"], ["of", "next", "month"], ["of", "the", "month"])
+        timed = self._word(start - 1) == "the" and self._word(start - 2) in _BEFORE_DAYS
+        alone = self._word(at) not in ("one", "option", "floor") and at > start + 1
+        if not named and not (alone and (timed or day > 5)):
+            return None
+        ahead = month[1] == "next" if named and month[1] != "the" else day < today.day
+        year, number = divmod(12 * today.year + today.month - 1 + ahead, 12)
+        with suppress(ValueError):
+            date = datetime.date(year, number + 1, day).toordinal()
+            return Quantity(ColumnType.DATE, date, date, start, at + 3 if named else at)
+        return None
 
     def _named_month(self, start: int) -> Quantity | None:
         """5 March, the 5th of March, March 5th 2027, or March alone."""
@@ -200,24 +262,7 @@ class _Reader:
             day, at = self._day_of_month(at)
         after = at + (self._word(at) == ",")
         dated = bool(re.fullmatch(r"(1[89]|20)\d\d", self._word(after)))
-        if (
-            day is None
-            and not dated
-            and self._word(start - 1)
-            not in (
-                "in",
-                "during",
-                "before",
-                "after",
-                "since",
-                "by",
-                "until",
-                "for",
-                "from",
-                "between",
-                "and",
-            )
-        ):
+        if day is None and not dated and self._word(start - 1) not in _BEFORE_MONTHS:
             return None
         year = int(self._word(after)) if dated else self._today.year
         with suppress(ValueError):
@@ -237,7 +282,7 @@ class _Reader:
         word = self._word(at)
         if word.isdecimal() and len(word) < 3 and 1 <= int(word) <= 31:
             return int(word), at + 1 + (self._word(at + 1) in _ENDINGS)
-        return None, at
+        return (_ORDINALS[word], at + 1) if word in _ORDINALS else (None, at)
 
 
 def in_year(quantity: Quantity, year: int) -> Quantity:

@@ -1,118 +1,135 @@
-"""The built-in parser: rules over the phrases that the lexicon finds."""
+"""The built-in parser. A learnt model links words to slots, and rules read the rest."""
 
 import datetime
+import math
 import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
 
-from gpdial.dialogue.acts import (
-    IN_HAND,
-    REFERENCE,
-    ROW,
-    SAME,
-    SORT,
-    TYPE,
-    UNHEARD,
-    Act,
-    Item,
-    NBest,
-)
-from gpdial.dialogue.tracking.evidence import asked_slot
+from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
 from gpdial.language.words import ENGLISH, tokens
-from gpdial.ontology.columns.column import ColumnType
-from gpdial.ontology.conditions import Between
-from gpdial.ontology.domain import DONTCARE, NOTHING, Constraint, Domain
-from gpdial.ontology.fields import FIELD
-from gpdial.ontology.table import NAME
+from gpdial.ontology.domain import DONTCARE, Constraint, Domain
+from gpdial.support.encoder import find_encoder
 from gpdial.support.parts import Seam
 
 from .base import Parser, check_length, typed_act
 from .clauses import ClauseReader
+from .confidence import describe_turn
 from .content import Content
-from .details import Details, take_name, take_texts, whole_answer
-from .findings import Situation
+from .details import take_name, take_texts, whole_answer
+from .intents import act_of
 from .lexicon import THING, Lexicon, Span
-from .measures import Measures
+from .linking.candidates import Candidate
+from .linking.linker import Linker, Links, Utterance, likeliest_links
+from .linking.model import CORE, SEMANTIC, SHIPPED, Model, load_model
+from .situation import Situation
 
-MISSPELT = 0.58  # the confidence of a reading with a corrected typo: low enough to confirm
-_ASKS = re.compile(
-    r"(and |but |so )?(wh\w+|how|is|are|does|do|can (i|we|you (?!find|show|get))|will)\b"
-    r"(?! (about|there|you have))"
-)
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
 _SENTENCES = {
     kind: re.compile(rf"\b(?:{x})\b".replace("\n", "")) for kind, x in ENGLISH["sentences"].items()
 }
 
 
+@dataclass
+class Heard:
+    """An utterance with its candidates, before any is chosen."""
+
+    text: str
+    said: str  # its words, with spaces between
+    sentence: str  # the kind of whole sentence that it is, if any
+    question: Act
+    situation: Situation
+    texts: dict[str, str]  # booking details that keep their spelling
+    utterance: Utterance
+
+
 class RuleParser(Parser):
+    """`encoder` is a folder with the sentence encoder, or "none". By default it is downloaded.
+
+    What the confidences leave of 1 is the chance that something more was meant. That casts no
+    doubt on what was understood, so a tracker is not given it as `null()`.
+    """
+
     today = staticmethod(datetime.date.today)
 
-    def __init__(self, domain: Domain) -> None:
+    def __init__(
+        self, domain: Domain, encoder: str | Path = "", model: Model | None = None
+    ) -> None:
         super().__init__(domain)
-        self.lexicon = Lexicon(domain)
-        self._measures = Measures(domain, lambda: self.today())
+        self.lexicon, self._model = Lexicon(domain), model or load_model(SHIPPED)
+        self._encoder = find_encoder(encoder)
+        self._linker = Linker(domain, self.lexicon, self._model.ranks, self._encoder)
 
     def parse(self, text: str, question: Act) -> NBest:
         check_length(text)
         if act := typed_act(text):
             return [(act, 1.0)]
-        said = " ".join(tokens(text))
-        sentence = next((kind for kind, x in _SENTENCES.items() if x.search(said)), None)
-        if sentence in ("handover", "identity", "bye"):
-            return [(Act(sentence), 1.0)]
-        content, details = self._read(text, question)
-        own = any(slot.startswith("ref") for slot in self.domain.requestable)
-        if sentence == "reference" and not (own or content.stated or details):
-            return [(Act("request", ((REFERENCE, None),)), 1.0)]
-        content.cues |= {sentence or ""}
-        best = self._act(content, details, question, said)
-        # An exclusion cannot be confirmed, so only a misspelt wish is held in doubt.
-        doubted = [slot for slot, value in content.misspelt if content.stated.get(slot) == value]
-        if not doubted:
-            return [(best, 1.0)]
-        for slot in doubted:
-            del content.stated[slot]
-        return [
-            (best, MISSPELT),
-            (self._act(content, details, question, said), round(1 - MISSPELT, 6)),
-        ]
+        heard, networks = self.hear(text, question), self._model.networks
+        readings, features = self.readings(heard, heard.utterance.scores(networks))
+        share, listed = readings[0][1], sum(p for _, p in readings)
+        (sure,) = networks[SEMANTIC if self._encoder else CORE].probabilities([features])
+        # The others keep their odds against the best.
+        scale = min(sure / share, 1 / listed)
+        return [(act, math.floor(p * scale * 1e4) / 1e4) for act, p in readings]
 
-    def _read(self, text: str, question: Act) -> tuple[Content, dict[str, str]]:
-        fields, today = self.domain.fields, self.today()
-        booking = (
-            any(slot.startswith(FIELD) for slot, _ in question.items) and question.type != "inform"
-        )
-        checked = [
-            (s, v)
-            for s, v in question.items
-            if v is not None and question.type != "inform" and s != NAME and not booking
-        ]
-        asked = asked_slot(question) or next((slot for slot, _ in checked), None)
-        texts, rest = take_texts(text, fields)
+    def hear(self, text: str, question: Act) -> Heard:
+        situation, said = Situation.after(question, self.today()), " ".join(tokens(text))
+        sentence = next((kind for kind, x in _SENTENCES.items() if x.search(said)), "")
+        texts, rest = take_texts(text, self.domain.fields)
         spans = self.lexicon.spot(rest)
-        spoken_of = booking or any(span.sense("book", "choose") for span in spans)
-        if (
-            texts and not spoken_of and "name" not in text.lower() and "@" not in text
-        ):  # "under Smith"
-            texts, spans = {}, self.lexicon.spot(text)
-        details = Details(fields, asked, spoken_of, today)
-        offered = bool(question.named()) or (question.type in ("select", "reqmore") and not checked)
-        situation = Situation(None if booking else asked, checked, offered, booking, today)
-        content = ClauseReader(self.domain, self._measures, details, situation).read(spans)
-        wanted = next((x for x in fields if x.slot == asked and x.type == "text"), None)
+        situation.talk_of_booking |= any(span.sense("book", "choose") for span in spans)
+        if texts and not (situation.talk_of_booking or "name" in text.lower() or "@" in text):
+            texts, spans = {}, self.lexicon.spot(text)  # "under Smith"
+        utterance = self._linker.describe(text, spans, situation)
+        return Heard(text, said, sentence, question, situation, texts, utterance)
+
+    def readings(
+        self, heard: Heard, scores: Mapping[Candidate, float]
+    ) -> tuple[list[tuple[Act, float]], list[str]]:
+        """The acts that the likeliest links make, and the features of the best."""
+        scored = likeliest_links(heard.utterance.clauses, scores)
+        acts: dict[Act, float] = {}
+        for links, p in scored:
+            act = self._act(heard, links)
+            acts[act] = acts.get(act, 0.0) + p
+        ranked = sorted(acts.items(), key=lambda item: -item[1])
+        return ranked, describe_turn(*ranked[0], scored[0][0], scores, heard.situation, heard.said)
+
+    def _act(self, heard: Heard, links: Links) -> Act:
+        if heard.sentence in ("handover", "identity", "bye"):
+            return Act(heard.sentence)
+        content = self._read(heard, links)
+        own = any(slot.startswith("ref") for slot in self.domain.requestable)
+        if heard.sentence == "reference" and not (own or content.stated or content.details):
+            return Act("request", ((REFERENCE, None),))
+        content.cues.add(heard.sentence)
+        return act_of(content, heard.question, heard.said, self.domain)
+
+    def _read(self, heard: Heard, links: Links) -> Content:
+        text, question, situation, texts = heard.text, heard.question, heard.situation, heard.texts
+        fields, clauses = self.domain.fields, heard.utterance.clauses
+        content = ClauseReader(self.domain, situation).read(clauses, links)
+        wanted = next((x for x in fields if x.slot == situation.wanted and x.type == "text"), None)
         if (
             wanted
             and wanted.slot not in texts
             and "?" not in text
-            and not details.found
+            and not content.details
             and (content.unheard or not content.cues - {THING, "degree"})
         ):
-            return Content(), texts | {wanted.slot: whole_answer(text)}
-        if spoken_of and question.type != "confirm" and "?" not in text:
+            return Content(details=texts | {wanted.slot: whole_answer(text)})
+        if situation.talk_of_booking and question.type != "confirm" and "?" not in text:
             texts = take_name(text, content.unheard, fields) | texts
-        self._answer_in_context(content, question, situation.asked, checked)
-        if booking and question.type == "confirm" and not all(map(_goes_with_yes, spans)):
+        content.details |= texts
+        self._answer_in_context(content, question, situation.asked, situation.checked)
+        if (
+            situation.booking
+            and question.type == "confirm"
+            and not _is_plain_yes(self.lexicon.spot(text))
+        ):
             content.cues -= {"affirm", "book", "choose"}  # "OK, let me think" books nothing
-        return content, details.found | texts
+        return content
 
     def _answer_in_context(
         self, content: Content, question: Act, asked: str | None, checked: list[Constraint]
@@ -137,130 +154,13 @@ class RuleParser(Parser):
             if "negate" in cues and not more and not cues & {"bye", "thankyou"}:
                 content.stated[asked] = DONTCARE  # no preference
 
-    def _act(self, content: Content, details: dict[str, str], question: Act, said: str) -> Act:
-        wishes: list[Item] = [
-            *content.pointed,
-            *content.stated.items(),
-            *((SAME, x) for x in content.same),
-        ]
-        kind, items = self._type(content, wishes, details, question, said)
-        unheard = [
-            (UNHEARD, phrase)
-            for phrase in content.unheard
-            if kind not in ("bye", "restart", "options")
-        ]
-        if kind == "null" and (unheard or details):
-            asks = "question" in content.cues or _ASKS.match(said)
-            kind = "confirm" if asks and not details else "inform"
-        return Act(
-            kind,
-            tuple(dict.fromkeys([*items, *details.items(), *unheard])),
-            tuple(content.excluded),
-        )
 
-    def _type(
-        self,
-        content: Content,
-        wishes: list[Item],
-        details: dict[str, str],
-        question: Act,
-        said: str,
-    ) -> tuple[str, list[Item]]:
-        """What the user is doing, and the items that go with it."""
-        cues = content.cues
-        requested: list[Item] = [(slot, None) for slot in content.requested]
-        if "restart" in cues:
-            return "restart", wishes
-        if "describe" in cues and content.pointed and not requested:
-            requested = [(NAME, None)]
-        if kind := self._question_about_the_table(content, said):
-            return kind, [*wishes, *content.questioned, *requested]
-        if "cancel" in cues and not content.stated:
-            return "cancel", []
-        if "book" in cues or ("choose" in cues and not requested and "question" not in cues):
-            return ("book" if "book" in cues else "choose"), [*wishes, *requested]
-        if content.questioned and not (content.stated or requested or content.excluded):
-            return "confirm", [*content.pointed, *content.questioned]
-        if requested or content.questioned:
-            return "request", [
-                *wishes,
-                *requested,
-                *(
-                    (slot, None)
-                    for slot, _ in content.questioned
-                    if slot in self.domain.requestable
-                ),
-            ]
-        answer = next((cue for cue in ("negate", "affirm") if cue in cues), None)
-        if wishes or content.excluded or details:
-            if cues & {"reqalts", "list"} and not content.pointed and not details:
-                return ("reqalts" if "reqalts" in cues else "list"), wishes
-            if "question" in cues and content.unheard and not content.stated:
-                return "confirm", wishes
-            return (answer if answer and question.type == "confirm" else "inform"), wishes
-        return self._bare_type(content, question, answer)
-
-    def _question_about_the_table(self, content: Content, said: str) -> str | None:
-        cues, columns = content.cues, self.domain.table.columns
-        rows = [x for x in content.pointed if x != (ROW, "shown")]
-        ranked = SORT in content.stated or any(
-            isinstance(x, Between) and x.bounds[0][1] == IN_HAND
-            for _, x in (*content.stated.items(), *content.questioned)
-        )
-        choosing = re.search(r"\bwhich (one |of |\w+ )?(is|has|costs|are|of|one)\b", said)
-        if (
-            "compare" in cues
-            or (ranked and len(rows) > 1)
-            or (ranked and choosing and (SORT not in content.stated or rows))
-        ):
-            return "compare"
-        about_a_row = rows or re.search(r"\b(it|its|they|their|this|that one)\b", said)
-        listed = [
-            x
-            for x in content.requested
-            if x not in columns or columns[x].type not in (ColumnType.TEXT, ColumnType.CODE)
-        ]
-        if listed and not about_a_row and "options" in cues:
-            return "options"
-        if (
-            "count" in cues
-            and not content.requested
-            and not (about_a_row and content.unheard)
-            and not rows
-        ):
-            return "count"
-        return None
-
-    def _bare_type(
-        self, content: Content, question: Act, answer: str | None
-    ) -> tuple[str, list[Item]]:
-        cues, offered = content.cues, question.named() not in (None, NOTHING)
-        for cue in ("undo", "back", "list"):
-            if cue in cues:
-                return cue, []
-        if "bye" in cues:
-            return "bye", []
-        if "reqalts" in cues or (answer == "negate" and offered and "thankyou" not in cues):
-            return "reqalts", []
-        if answer:
-            return answer, []
-        if "describe" in cues:
-            return "request", [(NAME, None)]
-        if "indifferent" in cues:
-            return "inform", [("", DONTCARE)]
-        for cue in ("repeat", "help", "thankyou"):
-            if cue in cues:
-                return cue, []
-        if THING in cues:
-            return "inform", [(TYPE, self.domain.entity_type)]
-        return next(
-            (cue for cue in ("hello", "ack") if cue in cues and not content.unheard), "null"
-        ), []
-
-
-def _goes_with_yes(span: Span) -> bool:
-    polite = span.sense("affirm", "ack", "book", "choose", "thankyou", THING)
-    return bool(polite) or all(word in _WITH_YES for word in span.words)
+def _is_plain_yes(spans: list[Span]) -> bool:
+    return all(
+        span.sense("affirm", "ack", "book", "choose", "thankyou", THING)
+        or _WITH_YES.issuperset(span.words)
+        for span in spans
+    )
 
 
 PARSERS: Seam[Parser] = Seam(Parser, {"rules": RuleParser})

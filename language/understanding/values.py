@@ -1,15 +1,12 @@
-"""Which meaning a word has where it stands, and the phrases that say a slot does not matter."""
+"""The words of a clause once they are linked to slots, and which slots do not matter."""
 
-from gpdial.language.glossary import role_of
-from gpdial.language.words import ENGLISH, EVERYDAY
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.domain import Domain
-from gpdial.ontology.table import NAME
 
-from .lexicon import ANYTHING, SLOT, THING, VALUE, Sense, Span
+from .lexicon import ANYTHING, DEGREE, SLOT, THING, VALUE, Sense, Span
+from .linking.candidates import Candidate, Match
 
 NEAR = 3  # spans between a value and the slot's word that supports it
-_ADJECTIVES = frozenset(ENGLISH["everyday_adjectives"].split())
 _LINKS = (
     ",", "and", "or", "the", "of", "a", "an", "about", "what", "which", "type", "kind", "sort",
     "its", "their",
@@ -18,88 +15,35 @@ _ENDS_OF_ANY = (
     "", ",", "is", "will", "would", "one", "1", "type", "kind", "ofthem", "really", "please",
     "works", "of", "are",
 )  # fmt: skip
-_ROLES = {word: role for role, words in ENGLISH["role_words"].items() for word in words.split()}
+
+
+def linked(spans: list[Span], links: list[Candidate], domain: Domain) -> list[Span]:
+    """The spans with only those values and yes/no columns that `links` give them."""
+    chosen: dict[int, list[Sense]] = {}
+    for own in (x for x in links if not x.amount):
+        sense = Sense(VALUE if own.value else SLOT, own.target.slot, own.value or "own")
+        degrees = [x for x in spans[own.start].senses if x.kind == DEGREE and own.value]
+        chosen |= {at: [Sense("idle")] for at in range(own.start + 1, own.end)}
+        chosen[own.start] = [sense, *(degrees if own.match == Match.EXACT else ())]
+
+    def rest(span: Span) -> list[Sense]:
+        return [x for x in span.senses if x.kind != VALUE and x.slot not in domain.yes_no_slots]
+
+    return [
+        Span(x.text, x.words, chosen.get(at) or rest(x), x.misspelt, x.topic)
+        if x.senses or at in chosen
+        else x
+        for at, x in enumerate(spans)
+    ]
 
 
 class Values:
-    """`asked` is the slot that the system has just asked about, if any."""
+    def __init__(self, domain: Domain, clause: list[Span]) -> None:
+        self._domain, self._clause = domain, clause
+        self._values = {at: x for at, span in enumerate(clause) if (x := span.sense(VALUE))}
 
-    def __init__(self, domain: Domain, asked: str | None, clause: list[Span]) -> None:
-        self._domain, self._asked, self._clause = domain, asked, clause
-        self._found: dict[tuple[int, str], Sense | None] = {}
-
-    def at(self, at: int, of: str = "") -> Sense | None:
-        """The value that a span stands for. Words near it, or the question, settle any doubt."""
-        if (at, of) not in self._found:
-            values = [s for s in self._clause[at].senses if s.kind == VALUE and of in ("", s.slot)]
-            self._found[at, of] = self._choose(at, values) if values else None
-        return self._found[at, of]
-
-    def _choose(self, at: int, values: list[Sense]) -> Sense | None:
-        clause, span = self._clause, self._clause[at]
-        if by_role := self._by_role(at, values):
-            return by_role
-        around = sorted(
-            range(max(0, at - NEAR), min(len(clause), at + NEAR + 1)), key=lambda i: abs(i - at)
-        )
-        near = [s.slot for i in around if i != at for s in clause[i].senses if s.kind == SLOT]
-        if (at and clause[at - 1].sense("naming")) or (
-            len(clause) == 1 and all(x.weak or x.slot == NAME for x in values)
-        ):
-            near.append(NAME)
-        for slot in near:
-            for sense in values:
-                if sense.slot == slot and (not sense.weak or self._stands_out(at, slot)):
-                    return sense
-        short_answer = len([other for other in clause if other.text != ","]) <= 6
-        alone = len(clause) == 1 and len(span.senses) == 1 and len(span.text) > 2
-        for sense in values:
-            if (sense.slot == self._asked or alone) and (
-                not sense.weak or (short_answer and _can_answer(clause, at))
-            ):
-                return sense
-        following = [x for other in clause[at + 1 : at + 2] for x in other.senses if not x.weak]
-        if span.text in _ADJECTIVES and any(x.kind in (THING, VALUE) for x in following):
-            return values[0]  # "free games"
-        # A domain's type may be a value too: "a hotel" alone does not rule out a guesthouse.
-        return (
-            None if span.sense(THING) else next((sense for sense in values if not sense.weak), None)
-        )
-
-    def _by_role(self, at: int, values: list[Sense]) -> Sense | None:
-        """A place that trains go both from and to. In "Ely to Hull", the first is where from."""
-        columns, clause = self._domain.table.columns, self._clause
-        roles = {role_of(x.heading): slot for slot, x in reversed(columns.items()) if x.members}
-        own = next(
-            (x for x in values if not x.weak and x.slot in (roles.get("from"), roles.get("to"))),
-            None,
-        )
-        if not own or not {"from", "to"} <= roles.keys():
-            return None
-        before = [
-            word
-            for span in clause[max(0, at - 3) : at]
-            for word in span.words
-            if word not in ("the", "is", "at", "be", "will", "in", "for", "city", "station")
-        ]
-        role = _ROLES.get(before[-1]) if before else None
-        if not role and at + 1 < len(clause) and clause[at + 1].text == "to":
-            role = "from" if any(span.sense(VALUE) for span in clause[at + 2 : at + 4]) else None
-        if role == "from" and before[-1:] != ["from"] and at and clause[at - 1].text == "for":
-            role = "to"  # "leaving for Hull"
-        if not role:
-            return None
-        return next((x for x in values if x.slot == roles[role]), own._replace(slot=roles[role]))
-
-    def _stands_out(self, at: int, slot: str) -> bool:
-        """Whether an everyday word is the likeliest value for the slot's word near it."""
-        clause = self._clause
-        if slot == NAME:
-            return all(x.slot for x in clause[at].senses) and (
-                len(clause) > 1 or clause[at].text not in EVERYDAY
-            )
-        rivals = (s for other in clause for s in other.senses if s.kind == VALUE and s.slot == slot)
-        return not any(not rival.weak for rival in rivals) and _can_answer(clause, at)
+    def at(self, at: int) -> Sense | None:
+        return self._values.get(at)
 
     def describes_value(self, at: int) -> bool:
         """Whether a slot's word only goes with a value, as in "thai food"."""
@@ -116,7 +60,7 @@ class Values:
             if at in used:
                 continue
             if sense := span.sense(ANYTHING):
-                if not any(self.at(other, sense.slot) for other in range(len(clause))):
+                if all(value.slot != sense.slot for value in self._values.values()):
                     slots.append(sense.slot)
                 used.add(at)
             elif span.sense("indifferent", "unneeded", "any", "forget"):
@@ -129,7 +73,8 @@ class Values:
                 ]
                 following = clause[at + 1].text if at + 1 < len(clause) else ""
                 for place in places:
-                    slot = self._searched_slot(clause[place])
+                    # In "any ticket class", the last word says what is meant.
+                    slot = None if place + 1 in places else self._searched_slot(clause[place])
                     if slot and not (weak and slot in yes_no):
                         slots.append(slot)
                     if not weak or (slot and slot not in yes_no):
@@ -143,7 +88,10 @@ class Values:
                         slots.append(value.slot)
                         used.add(place)
                 if not places and not span.sense("unneeded", "forget"):
-                    vague |= not weak or (following in _ENDS_OF_ANY and span.text != "all")
+                    denied = span.text == "either" and any(x.sense("not") for x in clause[:at])
+                    vague |= not weak or (
+                        following in _ENDS_OF_ANY and span.text != "all" and not denied
+                    )
                 used.add(at)
         return slots, vague
 
@@ -177,18 +125,3 @@ class Values:
         return next(
             (slot for slot in slots if slot in self._domain.constraint_slots), next(others, None)
         )
-
-
-def _can_answer(clause: list[Span], at: int) -> bool:
-    """Not the "a" of "a big one", nor the "one" of it."""
-    text, following = clause[at].text, clause[at + 1 : at + 2]
-    if text == "a":
-        return (
-            not following or following[0].text in (",", "please") or bool(following[0].sense(SLOT))
-        )
-    return (
-        text != "1"
-        or not at
-        or bool(following and following[0].sense(SLOT))
-        or clause[at - 1].text == ","
-    )

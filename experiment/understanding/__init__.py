@@ -1,0 +1,1 @@
+"""Learning the parser's weights: `python -m gpdial.experiment.understanding SHARED`."""

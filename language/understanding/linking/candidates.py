@@ -1,0 +1,255 @@
+"""Every run of words that could fill a column or a booking field."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+
+from gpdial.language.glossary import SLOT_KINDS
+from gpdial.language.understanding.bounds import Amount, find_amounts
+from gpdial.language.understanding.details import detail_value
+from gpdial.language.understanding.lexicon import DEGREE, SLOT, THING, VALUE, Lexicon, Span
+from gpdial.language.understanding.measures import as_numbers_of, condition_on
+from gpdial.language.understanding.quantities import find_quantities
+from gpdial.language.understanding.situation import Situation
+from gpdial.language.words import COMMON, EVERYDAY, FUNCTION_WORDS, stems
+from gpdial.ontology.columns.column import MEASURED, ColumnType
+from gpdial.ontology.conditions import values_in
+from gpdial.ontology.domain import Domain
+from gpdial.ontology.table import NAME
+from gpdial.support.encoder import Encoder
+
+from .meanings import Meanings
+from .short_forms import ShortForms
+from .targets import Target, find_targets
+
+LONGEST = 3  # spans in a short form, in another word for a value, or in a value that is lacking
+MOST = 300  # candidates in a clause. Only a text that is no sentence has more
+_PLACING = ("in", "near", "around", "at", "from", "to", "for", "of", "visiting", "visit", "by")
+
+
+class Match(StrEnum):
+    """How the words go with the value."""
+
+    EXACT = "exact"
+    MISSPELT = "misspelt"
+    INSIDE = "inside"  # a longer phrase
+    SHORT = "short"
+    MEANING = "meaning"
+    LACKING = "lacking"  # they are themselves a value, which no row has
+    HEADING = "heading"  # of a yes/no column
+    AMOUNT = "amount"
+
+
+@dataclass(slots=True, eq=False)
+class Candidate:
+    match: Match
+    target: Target
+    value: str  # or a condition. A heading has none, as the words around it settle yes or no
+    start: int  # its first span
+    end: int  # the one after its last
+    notes: tuple[str, ...] = ()  # features of the match itself
+    closeness: float = 1.0
+    amount: Amount | None = None
+    numbers: tuple[float, ...] = ()  # of the amount, in the column's unit
+
+    @property
+    def is_detail(self) -> bool:
+        return bool(self.target.field_words)
+
+    @property
+    def network(self) -> str:
+        """That scores it. A value's spellings share one, and so what is learnt of from and to."""
+        if self.amount:
+            return "number" if self.target.type == ColumnType.NUMBER else "moment"
+        return (
+            self.match if self.match in (Match.MEANING, Match.LACKING, Match.HEADING) else "value"
+        )
+
+    @property
+    def rows(self) -> int:
+        column = self.target.column
+        return sum(column.values[x] for x in values_in(self.value)) if column else 0
+
+    def overlaps(self, other: "Candidate") -> bool:
+        return self.start < other.end and other.start < self.end
+
+
+@dataclass
+class Clause:
+    spans: list[Span]
+    amounts: list[Amount]
+    candidates: list[Candidate]
+
+
+class Finder:
+    def __init__(self, domain: Domain, lexicon: Lexicon, encoder: Encoder | None) -> None:
+        self._domain, self._lexicon, self._fields = domain, lexicon, domain.fields
+        self.targets = targets = find_targets(domain)
+        columns = [x for x in targets.values() if x.column and x.slot != NAME]
+        self._measured = [x for x in columns if x.type in (*MEASURED, ColumnType.WEEKDAY)]
+        self._yes_no = [x for x in columns if x.slot in domain.yes_no_slots]
+        self._listed = [
+            x
+            for x in columns
+            if x not in self._yes_no
+            and (
+                x.type in (ColumnType.CATEGORY, ColumnType.TAGS)
+                or (x.type == ColumnType.TEXT and "searched" in x.traits)
+            )
+        ]
+        self._short_forms = ShortForms(domain, self._listed)
+        self._meanings = encoder and Meanings(encoder, domain, self._listed + self._yes_no)
+
+    def find(self, spans: list[Span], situation: Situation) -> Clause:
+        amounts = list(find_amounts(spans, list(find_quantities(spans, situation.today))))
+        found = [*self._values(spans), *self._headings(spans)]
+        for amount in amounts:
+            found += self._amounts(amount, spans, situation)
+        counted = {at for x in amounts for q in x.quantities for at in range(q.start, q.end)}
+        runs = list(_runs(spans, counted))
+        for start, end in runs:
+            found += self._short(spans, start, end)
+            found += self._lacking(spans, start, end, situation.asked)
+        found = [x for x in found[:MOST] if not _is_outnumbered(x, found, spans, situation.asked)]
+        found += self._by_meaning(spans, runs[:MOST], situation.asked)
+        return Clause(spans, amounts, [*found, *_other_ends(found)][:MOST])
+
+    def _values(self, spans: list[Span]) -> Iterator[Candidate]:
+        for at, span in enumerate(spans):
+            match = Match.MISSPELT if span.misspelt else Match.EXACT
+            senses = [(match, x) for x in span.senses]
+            senses += [(Match.INSIDE, x) for x in self._lexicon.inside(span)]
+            for match, sense in senses:
+                if sense.kind == VALUE and sense.slot in self.targets:
+                    notes = ("weak",) if sense.weak else ()
+                    yield Candidate(match, self.targets[sense.slot], sense.value, at, at + 1, notes)
+
+    def _headings(self, spans: list[Span]) -> Iterator[Candidate]:
+        for target in self._yes_no:
+            for at, span in enumerate(spans):
+                own = next((x for x in span.senses if x[:2] == (SLOT, target.slot)), None)
+                if own or not target.heading.isdisjoint((span.text, *stems(span.text))):
+                    note = f"heading {own.value if own else 'part'}"
+                    if own or len(span.text) > 3:
+                        yield Candidate(Match.HEADING, target, "", at, at + 1, (note,))
+
+    def _amounts(
+        self, amount: Amount, spans: list[Span], situation: Situation
+    ) -> Iterator[Candidate]:
+        first, end = amount.quantities[0], amount.quantities[-1].end
+        for target in self._measured:
+            assert target.column
+            asked = situation.asked in target.slots
+            if own := as_numbers_of(target.column, amount, spans, asked, situation.today):
+                is_price = "main price" in target.traits
+                value = condition_on(target.column, amount, own, self._domain, is_price)
+                numbers = tuple(x.low for x in own)
+                yield Candidate(
+                    Match.AMOUNT, target, value, first.start, end, (), 1, amount, numbers
+                )
+        for field in self._fields if amount.sign in ("", "=", "~") or amount.word == "from" else ():
+            if detail := detail_value(field, first, spans, situation):
+                target = self.targets[field.slot]
+                yield Candidate(Match.AMOUNT, target, detail, first.start, first.end, (), 1, amount)
+
+    def _short(self, spans: list[Span], start: int, end: int) -> Iterator[Candidate]:
+        words = [word for span in spans[start:end] for word in span.words]
+        if all(word in EVERYDAY for word in words) or all(map(_names_things, spans[start:end])):
+            return
+        whole = [x.slot for x in spans[start].senses if x.kind == VALUE and end == start + 1]
+        for target, value, how, closeness in self._short_forms.of(words):
+            if target.slot not in whole:
+                yield Candidate(Match.SHORT, target, value, start, end, how, closeness)
+
+    def _lacking(
+        self, spans: list[Span], start: int, end: int, asked: str | None
+    ) -> Iterator[Candidate]:
+        """Unknown words, where something says which slot they are meant for."""
+        run = spans[start:end]
+        if not all(map(_is_unknown, run)) or all(map(_is_value, run)):
+            return
+        before = spans[start - 1].words[-1] if start else ""
+        beside = (*spans[max(0, start - 2) : start], *spans[end : end + 2])
+        cut = sum(_is_unknown(spans[at]) for at in (start - 1, end) if 0 <= at < len(spans))
+        for target in self._listed:
+            kin = run[-1].text in target.kin
+            # Where the areas are north and south, a name after "in" is the town that has them all.
+            places = target.role or ("about place" in target.traits and not target.kin)
+            placed = places and before in _PLACING
+            answer = target.slot == asked and not ("about place" in target.traits and before == "a")
+            named = answer or any(map(target.is_named_by, beside))
+            if target.column and target.column.numbers is None and (kin or placed or named):
+                value = " ".join(word for span in run for word in span.words)
+                notes = ("kin" if kin else "no kin", f"unknown beside {cut}")
+                yield Candidate(Match.LACKING, target, value, start, end, notes)
+
+    def _by_meaning(
+        self, spans: list[Span], runs: list[tuple[int, int]], asked: str | None
+    ) -> Iterator[Candidate]:
+        if not self._meanings:
+            return
+        runs = [(a, b) for a, b in runs if _may_mean(spans[a:b])]
+        phrases = [" ".join(word for x in spans[a:b] for word in x.words) for a, b in runs]
+        for at, target, value, notes, closeness in self._meanings.nearest(phrases, asked):
+            # Portuguese is near Spanish in meaning, and is not what was asked for.
+            if not any(span.text in target.kin for span in spans[slice(*runs[at])]):
+                yield Candidate(Match.MEANING, target, value, *runs[at], notes, closeness)
+
+
+def _runs(spans: list[Span], counted: set[int]) -> Iterator[tuple[int, int]]:
+    for start in range(len(spans)):
+        for end in range(start + 1, min(len(spans), start + LONGEST) + 1):
+            if end - 1 in counted or not spans[end - 1].text[0].isalnum():
+                break
+            yield start, end
+
+
+def _is_value(span: Span) -> bool:
+    return any(x.kind == VALUE and not x.weak for x in span.senses) and not span.misspelt
+
+
+def _is_unknown(span: Span) -> bool:
+    word = span.words[0]
+    known = (
+        span.topic
+        or span.text in SLOT_KINDS
+        or any(not x.weak and x.kind != VALUE for x in span.senses)
+    )
+    return (
+        len(word) > 1
+        and word.isalnum()
+        and not known
+        and not any(x in COMMON for x in (word, *stems(word)))
+    )
+
+
+def _names_things(span: Span) -> bool:
+    return span.topic or bool(span.sense(SLOT, THING))
+
+
+def _may_mean(run: list[Span]) -> bool:
+    """One or two words that say something, and are not already known."""
+    if any(x.text in FUNCTION_WORDS or _is_value(x) or _names_things(x) for x in run):
+        return False
+    cues = (any(not x.slot and x.kind != DEGREE for x in span.senses) for span in run)
+    return len(run) < 3 and not all(cues)
+
+
+def _is_outnumbered(
+    own: Candidate, found: list[Candidate], spans: list[Span], asked: str | None
+) -> bool:
+    """Washington is the state, if three times as many rows have that as have the town."""
+    target = own.target
+    if own.network != "value" or target.role or target.slot == asked or not own.rows:
+        return False
+    alike = (x for x in found if (x.start, x.end, x.match) == (own.start, own.end, own.match))
+    rivals = (x for x in alike if x.notes[:1] == own.notes[:1] and x.rows > 3 * own.rows)
+    return any(rivals) and not any(map(target.is_named_by, spans))
+
+
+def _other_ends(found: list[Candidate]) -> Iterator[Candidate]:
+    """Trains may go to a place that none comes from. "From there" is then still understood."""
+    for own in (x for x in found if x.match == Match.EXACT and x.target.column):
+        for twin in own.target.twins:
+            if twin.type == ColumnType.CATEGORY and own.value not in twin.column.values:  # type: ignore[union-attr]
+                yield Candidate(own.match, twin, own.value, own.start, own.end, own.notes)
