@@ -26,6 +26,8 @@ from .experiment.checks.simulation import check_tracker as check_tracker
 from .experiment.checks.simulation import check_user as check_user
 from .language.generation.base import Wording as Wording
 from .language.understanding.base import Parser as Parser
+from .language.understanding.llm.parser import LanguageModelParser as LanguageModelParser
+from .language.understanding.llm.parser import LanguageModelSettings as LanguageModelSettings
 from .ontology.domain import Domain as Domain
 from .ontology.pydial_format.reader import load_domain as load_domain
 from .policy.base import Decision as Decision

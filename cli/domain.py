@@ -9,10 +9,11 @@ import click
 
 from gpdial.support.errors import InputError
 
-from .arguments import json_flag, listed, message_flags, root_flag
+from .arguments import config_flags, json_flag, listed, message_flags, root_flag
 from .display import print_table, printable, say
 
 if TYPE_CHECKING:
+    from gpdial.experiment.configuration.config import Config
     from gpdial.experiment.reporting.results import Result
     from gpdial.ontology.domain import Domain
 
@@ -95,18 +96,29 @@ def import_table(
 
 @domain.command()
 @click.argument("name")
-@root_flag
-@json_flag
-@message_flags
-def check(name: str, root: Path | None, as_json: bool) -> None:
+@click.option(
+    "--conversations",
+    type=click.Path(path_type=Path),
+    help="A file of example conversations to run in their place. A failure exits with 1.",
+)
+@config_flags
+def check(
+    name: str,
+    conversations: Path | None,
+    root: Path | None,
+    overrides: tuple[str, ...],
+    as_json: bool,
+) -> None:
     """Read a domain, and try it with simulated users."""
     from gpdial.experiment.configuration.experiment import Experiment
     from gpdial.experiment.deployment import domains_config
     from gpdial.experiment.runs.playing import evaluate
 
-    experiment = Experiment(
-        domains_config([name], root, ["usermodel.usenewgoalscenarios=True"]), seed=0
-    )
+    if conversations:
+        _check_conversations(domains_config([name], root, overrides), conversations, as_json)
+        return
+    options = ["usermodel.usenewgoalscenarios=True", *overrides]
+    experiment = Experiment(domains_config([name], root, options), seed=0)
     (result,) = evaluate(experiment, 200, 0)
     found = experiment.domains[name]
     if as_json:
@@ -118,6 +130,27 @@ def check(name: str, root: Path | None, as_json: bool) -> None:
             f"Only {result.success:.0%} of the simulated users of {name} got what they wanted. See "
             f"where they fail with: pydial chat --domain {name} --show"
         )
+
+
+def _check_conversations(config: "Config", path: Path, as_json: bool) -> None:
+    from gpdial.experiment.checks.conversations import failures, read_conversations
+    from gpdial.experiment.deployment import Deployment
+
+    bot = Deployment(config, seed=0).bot
+    (pipeline,) = bot.pipelines.values()
+    examples = read_conversations(path, pipeline.domain)
+    expected = sum(len(turn.expected) for turns in examples for turn in turns)
+    failed = list(failures(bot, examples))
+    if as_json:
+        counts = {"conversations": len(examples), "expectations": expected}
+        click.echo(json.dumps(counts | {"failures": [x._asdict() for x in failed]}))
+    else:
+        for line, said, wanted, reply in failed:
+            lines = f"{path}, line {line}: {wanted}", f"> {said}", *reply.splitlines()
+            click.echo("\n  ".join(map(printable, lines)))
+        click.echo(f"{expected - len(failed)} of {expected} expectations hold.")
+    if failed:
+        raise SystemExit(1)
 
 
 def _print_check(found: "Domain", result: "Result") -> None:

@@ -11,7 +11,7 @@ from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.language.generation.base import Wording
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.understanding.base import Parser
-from gpdial.language.understanding.rules import PARSERS
+from gpdial.language.understanding.built_in import PARSERS
 from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Policy
 from gpdial.simulation.judge import JUDGES, Judge

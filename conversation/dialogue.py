@@ -150,9 +150,11 @@ class Dialogue:
         return total
 
     @property
-    def awaits_yes(self) -> bool:
-        """Whether the next turn may call the back end, and so take a while."""
-        return any(topic.form.draft.read_back for topic in self._topics.values())
+    def may_wait(self) -> bool:
+        """Whether the next turn may call a back end or a language model, and so take a while."""
+        booking = any(topic.form.draft.read_back for topic in self._topics.values())
+        slow = any(pipeline.parser.slow for pipeline in self._pipelines.values())
+        return slow or (booking and bool(self._shared.bookings.backend))
 
     @property
     def state(self) -> dict[str, Any]:

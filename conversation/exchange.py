@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
+from gpdial.dialogue.actions.masks import GUESSED
 from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act, Move, NBest
 from gpdial.dialogue.answers import BOOKING, Answer, Kind
 from gpdial.ontology.domain import DONTCARE, NOTHING
@@ -59,7 +60,10 @@ class Exchange:
         answer.wishes, answer.matches = belief.wishes, belief.matches.size
         answer.order = answer.order or belief.order
         # Where nothing can be booked, it is no news that the details went unheard.
-        answer.unheard = () if answer.kind == Kind.CANNOT_BOOK else tuple(turn.unheard)
+        # Nor are words unheard while the bot asks whether it has understood them.
+        guessing = answer.act.type == "confirm" and answer.act.items[0] not in turn.act.items
+        quiet = answer.kind == Kind.CANNOT_BOOK or (guessing and answer.kind == Kind.SAY)
+        answer.unheard = () if quiet else tuple(turn.unheard)
         return answer
 
     def _about_rows(self, pending: Act | None) -> Answer | None:
@@ -98,7 +102,10 @@ class Exchange:
     def _small_talk(self) -> Answer | None:
         """For a turn that gives a search nothing to go on."""
         turn, kind, question = self._turn, self._turn.act.type, self._question
-        if turn.searches or turn.asked or turn.details or kind in ("list", "reqalts"):
+        guessed = any(
+            x.searches and p > GUESSED for x, p in self._turns
+        )  # the policy may confirm it
+        if turn.searches or guessed or turn.asked or turn.details or kind in ("list", "reqalts"):
             return None
         if kind == "book" and not self._topic.domain.fields:
             return Answer(Kind.CANNOT_BOOK)

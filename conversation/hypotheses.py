@@ -8,6 +8,7 @@ from gpdial.dialogue.acts import REFERENCE, ROW, SAME, SORT, TYPE, UNHEARD, Act,
 from gpdial.language.understanding.base import check_length, typed_act
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import DONTCARE, Domain
+from gpdial.ontology.likeness import LIKE
 from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 
@@ -43,7 +44,8 @@ def check_slots(nbest: NBest, domain: Domain) -> None:
                 raise InputError(
                     f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}"
                 )
-            if value and value != DONTCARE and (slot == SORT or isinstance(value, Between)):
+            ordering = slot == SORT and not (value or "").startswith(LIKE)
+            if value and value != DONTCARE and (ordering or isinstance(value, Between)):
                 _check_ordered(value.removeprefix("-") if slot == SORT else slot, domain)
 
 

@@ -8,6 +8,7 @@ from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import LEVELS, AllOf, AnyOf, Between, values_in
 from gpdial.ontology.domain import DONTCARE, Constraint, Constraints, Domain
 from gpdial.ontology.fields import FIELD
+from gpdial.ontology.likeness import LIKE
 from gpdial.ontology.ranking import Wish
 from gpdial.ontology.table import NAME
 
@@ -34,7 +35,7 @@ class Turn:
     @property
     def ranking(self) -> str:
         """The order that is asked for, by "the cheapest" or by "cheaper"."""
-        if self.order == DONTCARE:
+        if self.order == DONTCARE or self.order.startswith(LIKE):
             return ""
         return self.order or next(filter(None, map(order_of, self.wishes)), "")
 

@@ -46,7 +46,7 @@ def standing_act(turn: Turn, belief: Belief, view: View) -> Act:
     ordered = belief.order.removeprefix("-")
     # "Cheaper" with nothing to compare with can only ask for an order.
     if turn.order or (turn.ranking and turn.ranking.removeprefix("-") not in named):
-        items.append((SORT, turn.ranking or DONTCARE))
+        items.append((SORT, turn.ranking or turn.order))
     elif any(v == DONTCARE and domain.binned.get(s, s) == ordered for s, v, _ in turn.wishes):
         items.append((SORT, DONTCARE))
     rows = islice(members(turned_down(domain, view, turn)), MOST_TURNED_DOWN)

@@ -8,7 +8,6 @@ from gpdial.conversation.bot import Bot
 from gpdial.conversation.settings import BotSettings
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.generation.templates import Templates
-from gpdial.language.understanding.rules import PARSERS
 from gpdial.policy.saving import save_policy
 from gpdial.simulation.simulator import SimulationSettings
 from gpdial.support.archive import SUFFIX, read_about
@@ -109,7 +108,7 @@ def _make_bot(experiment: Experiment) -> Bot:
     return Bot(
         [deciders[name] for name in names],
         settings,
-        parser={x: experiment.make(PARSERS, experiment.parts(x).parser, x) for x in names},
+        parser={x: experiment.parser(x) for x in names},
         tracker={x: experiment.tracker(x) for x in names},
         wording={
             x: experiment.make(

@@ -168,7 +168,10 @@ def degree_slot(domain: Domain, entry: Mapping[str, str]) -> str:
     if entry.get("dimension") == "money" and (price := main_price(domain.table)):
         return price.slot
     for word in entry.get("headings", "").split():
-        if having := [x for x in columns if word in label_words(x.heading)]:
+        # "Quick" is about a running time, and not a time of day.
+        if having := [
+            x for x in columns if word in label_words(x.heading) and x.type != ColumnType.TIME
+        ]:
             return min(having, key=plainness).slot
     for kind in entry.get("types", "").split():
         if typed := [x for x in columns if x.type == kind]:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from .conditions import Between
 from .domain import Domain, members
+from .likeness import LIKE
 from .table import flags_of
 
 
@@ -32,10 +33,12 @@ def meets(domain: Domain, row: int, wish: Wish) -> bool:
 
 
 def first_rows(domain: Domain, rows: int, order: str, most: int) -> list[int]:
-    """`order` is a slot, with a minus for the greatest first. Ties keep the table's order."""
+    """`order` is a slot, with a minus for the greatest first, or `LIKE` and words. Ties stay."""
     if not order:
         return list(islice(members(rows), most))
     places = np.flatnonzero(flags_of(rows, domain.size))
+    if order.startswith(LIKE):
+        return _least(places, -domain.table.likeness.to(order[1:])[places], most)
     numbers = domain.table.columns[order.removeprefix("-")].by_row[places]
     return _least(places, -numbers if order.startswith("-") else numbers, most)
 

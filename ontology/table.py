@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns.column import Cells, Column, ColumnType
+from .likeness import Likeness
 
 NAME = "name"
 Entity = Mapping[str, str | None]
@@ -36,6 +37,10 @@ class Table:
     def prose(self) -> list[Column]:
         """The columns in which words are looked for."""
         return [column for column in self.columns.values() if column.type == ColumnType.TEXT]
+
+    @cached_property
+    def likeness(self) -> Likeness:
+        return Likeness(self.prose, len(self))
 
 
 class Entities(Sequence[Entity]):

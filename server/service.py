@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
+from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 
@@ -44,6 +45,7 @@ class Service:
         self.bot, self.store, self.limits, self.learning = deployment.bot, store, limits, learning
         self._deployment = deployment
         self.users = self.bot.users = users
+        self._speaking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._live: LRUCache[str, Dialogue] = LRUCache(LIVE_DIALOGUES)
         self._unsaved = 0
         self.bot.warm_up(estimates=True)
@@ -64,11 +66,15 @@ class Service:
         return name, dialogue.greeting
 
     async def turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
+        async with self._speaking.setdefault(name, asyncio.Lock()):  # a turn may have to wait
+            return await self._turn(name, speak)
+
+    async def _turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
         # Out of the cache until it is stored, so that a failed turn leaves no trace.
         dialogue = self._take(name)
         if dialogue.over:
             raise Refusal(409, "This dialogue is over. Send its outcome, or start another.")
-        if dialogue.awaits_yes and self.bot.bookings.backend:  # others need not wait for it
+        if dialogue.may_wait:  # others need not wait for it
             reply = await asyncio.to_thread(speak, dialogue)
         else:
             reply = speak(dialogue)

@@ -43,8 +43,8 @@ class Encoder:
             self._tokenizer = Tokenizer.from_file(str(vocabulary))
         except Exception as error:  # neither library has a class for its errors
             raise InputError(f"Cannot load the encoder in {vocabulary.parent}: {error}") from None
-        self._tokenizer.enable_padding()
-        self._recent: LRUCache[str, Vectors] = LRUCache(2**14)
+        self._tokenizer.no_padding()
+        self.recent: LRUCache[str, Vectors] = LRUCache(2**14)
         self._lock = Lock()
 
     def encode(self, texts: Sequence[str]) -> Vectors:
@@ -66,11 +66,11 @@ class Encoder:
     def of_phrases(self, phrases: Sequence[str]) -> Vectors:
         """For what people say, which repeats."""
         with self._lock:
-            found = {x: self._recent[x] for x in phrases if x in self._recent}
+            found = {x: self.recent[x] for x in phrases if x in self.recent}
         new = [x for x in dict.fromkeys(phrases) if x not in found]
         found |= zip(new, self.encode(new))
         with self._lock:
-            self._recent.update(found)
+            self.recent.update(found)
         return np.array([found[x] for x in phrases], np.float32).reshape(-1, WIDTH)
 
     def of_cells(self, texts: Sequence[str]) -> Vectors:
@@ -91,9 +91,9 @@ class Encoder:
         return vectors.astype(np.float32)
 
 
-def find_encoder(choice: str | Path = "") -> Encoder | None:
-    """From a folder, or none. Without a choice, `VARIABLE` decides, and then what is installed."""
-    return _load(str(choice) or os.environ.get(VARIABLE, ""))
+def find_encoder() -> Encoder | None:
+    """If its libraries are installed. `VARIABLE` may name a folder that has it, or turn it off."""
+    return _load(os.environ.get(VARIABLE, ""))
 
 
 @cache

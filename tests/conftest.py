@@ -10,6 +10,8 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from gpdial.ontology.importing.choices import Choices
+from gpdial.ontology.importing.updating import import_domain
 from gpdial.ontology.pydial_format.reader import load_domain
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -41,6 +43,23 @@ def reference(shared):
 @pytest.fixture(scope="session")
 def restaurants():
     return load_domain("DemoRestaurants")
+
+
+@pytest.fixture
+def semantic(monkeypatch):
+    """Turns the sentence encoder on."""
+    monkeypatch.delenv("GPDIAL_ENCODER")
+
+
+@pytest.fixture
+def imported():
+    """Makes a domain from the text of a CSV file."""
+
+    def load(name, text, **choices):
+        Path(f"{name}.csv").write_text(text)
+        return import_domain(Path(f"{name}.csv"), name, Choices(**choices), Path()).domain
+
+    return load
 
 
 @pytest.fixture(autouse=True)

@@ -9,7 +9,7 @@ from gpdial.ontology.domain import DONTCARE
 from .base import Mask, SummaryAction, SummarySettings
 from .informs import name_heard
 
-DOUBTFUL, SURE = 0.6, 0.9
+GUESSED, DOUBTFUL, SURE = 0.25, 0.6, 0.9
 FEW, MOST_QUESTIONS, MANY_WISHES = 2 * SHOWN, 2, 3
 WORTH_ASKING = 0.15  # the belief below which a value is not put to the user
 
@@ -83,12 +83,17 @@ class PoliteMask(Mask):
         requests: list[tuple[str, ...]] = []
         for slot in belief.domain.constraint_slots:
             heard = belief.slots[slot]
-            if WORTH_ASKING < heard.p_top < SURE:
+            # A value that no row has is better answered with that than put to the user.
+            lacking = heard.top != DONTCARE and not belief.domain.rows_with(slot, heard.top)
+            if WORTH_ASKING < heard.p_top < SURE and not lacking:
                 own: list[tuple[str, ...]] = [("confirm", slot)]
                 if heard.p_second > WORTH_ASKING:
                     own.append(("select", slot))
-                if 0.5 < stated.get(slot, {}).get(heard.top, 0.0) < DOUBTFUL:
-                    return own  # such as a word that was probably misspelt
+                if (
+                    GUESSED < stated.get(slot, {}).get(heard.top, 0.0) < DOUBTFUL
+                    and heard.p_top < DOUBTFUL
+                ):
+                    return own  # such as a word that may be another for the value
                 checks += own
             if heard.p_top < DOUBTFUL:
                 requests.append(("request", slot))

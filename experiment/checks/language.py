@@ -6,7 +6,7 @@ from gpdial.dialogue.belief import Belief
 from gpdial.language.generation.base import Wording
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.understanding.base import Parser
-from gpdial.language.understanding.rules import PARSERS
+from gpdial.language.understanding.built_in import PARSERS
 from gpdial.ontology.domain import Domain
 from gpdial.support.errors import InputError
 from gpdial.support.parts import Choice

@@ -10,6 +10,9 @@ from typing import Any, TypeVar
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.experiment.reporting.results import Result, Tally
+from gpdial.language.understanding.base import Parser
+from gpdial.language.understanding.built_in import PARSERS
+from gpdial.language.understanding.llm.parser import LanguageModelSettings
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.pydial_format.reader import load_domain
 from gpdial.policy.base import Policy
@@ -78,6 +81,10 @@ class Experiment:
 
     def tracker(self, domain: str) -> Tracker:
         return self.make(TRACKERS, self.parts(domain).tracker, domain)
+
+    def parser(self, domain: str) -> Parser:
+        llm = self.config.settings(LanguageModelSettings, domain)
+        return self.make(PARSERS, self.parts(domain).parser, domain, llm=llm)
 
     def judge(self, domain: str) -> Judge:
         rewards = self.config.settings(RewardSettings, domain)

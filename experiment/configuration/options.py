@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from gpdial.conversation.settings import BotSettings as Bot
 from gpdial.dialogue.actions.base import SummarySettings as Summary
+from gpdial.language.understanding.llm.parser import LanguageModelSettings as LLM
 from gpdial.policy.committee.policy import CommitteeSettings as Committee
 from gpdial.policy.gp_policy import GPSettings as GP
 from gpdial.policy.hdc import HDCSettings as HDC
@@ -171,7 +172,10 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "type": Option(Bot, "topic_tracker", "`keyword`, or `switch` to change domain only on `switch(\"D\")`"),
     },
     "semi": {
-        "semitype": Option(Parts, "parser", "`rules` or `module.Class`"),
+        "semitype": Option(Parts, "parser", "`rules`, `llm` or `module.Class`"),
+        "llmurl": Option(LLM, "url", "The address of the language model's server, up to `/chat/completions`"),
+        "llmmodel": Option(LLM, "model", "The model's name there"),
+        "llmtimeout": Option(LLM, "timeout", "Seconds after which the built-in parser reads the turn"),
     },
     "semo": {
         "semotype": Option(Parts, "wording", "`BasicSemO`; `PassthroughSemO`, which replies with the act itself; or `module.Class`"),

@@ -8,7 +8,7 @@ from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.language.generation.base import Wording
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.understanding.base import Parser
-from gpdial.language.understanding.rules import PARSERS
+from gpdial.language.understanding.built_in import PARSERS
 from gpdial.policy.built_in import POLICY_TYPES
 from gpdial.simulation.judge import JUDGES, Judge
 from gpdial.simulation.users.agenda_user import USERS

@@ -27,7 +27,7 @@ from gpdial.support.files import read_json, read_text
 SOURCES = tomllib.loads(read_text(Path(__file__).with_name("sources.toml")))
 FOLDS, WOZ_NAMES = SOURCES["folds"], SOURCES["woz"]["names"]
 PEOPLE = frozenset(ENGLISH["heading_sorts"]["people"].split())
-ANY_AMOUNT = "@any"  # labels a made turn's one date or time, however it was said
+SAID = "@"  # starts a made turn's label of a date or a time, which gives its words
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 Rows = Sequence[Mapping[str, str]]

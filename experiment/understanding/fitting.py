@@ -28,9 +28,12 @@ class Recipe(NamedTuple):
 
 
 RECIPES = {
-    "value": Recipe(16, 0.05, 2000, 2e-4),
+    "value": Recipe(8, 0.05, 1500, 3e-4),
+    "short": Recipe(8, 0.05, 1500, 3e-4),
+    "everyday": Recipe(8, 0.05, 1200, 2e-4),
+    "title": Recipe(8, 0.05, 1200, 3e-4),
     "number": Recipe(16, 0.02, 2500, 4e-5),
-    "moment": Recipe(6, 0.05, 1000, 3e-4),
+    "moment": Recipe(6, 0.05, 1000, 5e-4),
     "heading": Recipe(0, 0.1, 500, 5e-4),
     "lacking": Recipe(8, 0.05, 1200, 2e-4),
     "meaning": Recipe(6, 0.2, 1000, 5e-4),
@@ -72,13 +75,14 @@ def fit(corpora: Sequence[Corpus], ranks: Mapping[str, int]) -> tuple[Model, lis
 
 
 def _candidates(cases: Sequence[Case]) -> dict[str, list[Example]]:
-    alike, examples = defaultdict(list), defaultdict(list)
+    alike = defaultdict(list)
+    examples: dict[str, list[Example]] = defaultdict(list)
     for corpus, _, turn, heard in cases:
         for own, label in label_candidates(heard.utterance, turn, corpus).items():
             key = own.network, id(corpus), own.target.slot, own.value
             alike[key].append(Example(corpus, heard.utterance.features[own], label))
     for (name, *_), same in alike.items():
-        capped = name in ("value", "meaning", "lacking") and len(same) > MOST_ALIKE
+        capped = name not in ("number", "moment", "heading", "everyday") and len(same) > MOST_ALIKE
         examples[name] += Random(0).sample(same, MOST_ALIKE) if capped else same
     return examples
 

@@ -1,14 +1,16 @@
 """Which candidates a turn's label bears out, and whether an act agrees with it."""
 
+import math
+
 from gpdial.dialogue.acts import Act
-from gpdial.language.understanding.lexicon import THING
 from gpdial.language.understanding.linking.candidates import Candidate, Clause, Match
 from gpdial.language.understanding.linking.linker import Utterance
+from gpdial.language.words import tokens
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType
 from gpdial.ontology.conditions import AnyOf, Between, Condition, values_in
 from gpdial.ontology.domain import DONTCARE
 
-from .corpus import ANY_AMOUNT, Corpus, Turn
+from .corpus import SAID, Corpus, Turn
 
 _SPELT_OUT = (Match.EXACT, Match.MISSPELT, Match.INSIDE)
 _NO_WISH = ("not", "indifferent", "unneeded", "question", "fallback")
@@ -20,7 +22,7 @@ def label_candidates(utterance: Utterance, turn: Turn, corpus: Corpus) -> dict[C
     right, unsure = set[Candidate](), set[Candidate]()
     for slot, value in turn.wishes:
         own = [(x, clause) for x, clause in found if x.target.slot == slot]
-        agreeing = [(x, clause) for x, clause in own if _agrees(x, value)]
+        agreeing = [(x, clause) for x, clause in own if _agrees(x, value, clause)]
         if agreeing:
             best, home = max(agreeing, key=lambda pair: _directness(pair[0]))
             right |= {
@@ -38,13 +40,17 @@ def label_candidates(utterance: Utterance, turn: Turn, corpus: Corpus) -> dict[C
     }
 
 
-def _agrees(own: Candidate, value: str) -> bool:
+def _agrees(own: Candidate, value: str, clause: Clause) -> bool:
     column = own.target.column
     if own.match == Match.HEADING:
         return True
+    if value.startswith(SAID):
+        words = " ".join(word for span in clause.spans[own.start : own.end] for word in span.words)
+        return bool(own.amount) and f" {words} " in f" {' '.join(tokens(value))} "
     if own.amount and column and column.type != ColumnType.WEEKDAY:
-        return value == ANY_AMOUNT or column.number_of(value) in own.numbers
-    return (own.amount and value == ANY_AMOUNT) or value in values_in(own.value)
+        wanted, slack = column.number_of(value) or 0, 0.03 if column.unit else 0
+        return any(math.isclose(wanted, x, rel_tol=slack) for x in own.numbers)
+    return value in values_in(own.value)
 
 
 def _directness(own: Candidate) -> tuple[float, ...]:
@@ -66,11 +72,11 @@ def _is_unlabelled(own: Candidate, clause: Clause, right: set[Candidate], corpus
         # They also leave out a wish that an earlier turn has stated.
         span, stated = clause.spans[own.start], any(x.target is own.target for x in right)
         repeated = own.match == Match.EXACT and own.target.type != ColumnType.TEXT and not stated
-        repeated &= not (span.topic or span.sense(THING))
+        repeated &= not span.topic
         return told and (repeated or any(x.sense(*_NO_WISH) for x in clause.spans))
     if own.amount:
         return own.amount.quantities[0].type != ColumnType.NUMBER
-    telling = own.target.type != ColumnType.TEXT or " " in own.value
+    telling = own.target.type != ColumnType.TEXT or " " in own.value or len(own.value) > 6
     return _is_plain(own) and own.match == Match.EXACT and telling
 
 

@@ -10,14 +10,14 @@ from gpdial.language.understanding.measures import holds_years
 from gpdial.language.words import COMMON, ENGLISH, FAMILIES
 from gpdial.ontology.columns.column import IN_TIME, Column, ColumnType
 from gpdial.ontology.columns.times import WEEKDAYS
-from gpdial.ontology.columns.units import UNITS, unit_named
+from gpdial.ontology.columns.units import unit_named
 from gpdial.ontology.columns.words import comma_separated, heading_words
 from gpdial.ontology.domain import Constraints, Domain
 from gpdial.ontology.fields import Field
 from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.table import NAME
 
-from .corpus import ANY_AMOUNT, PEOPLE, Corpus, Turn, asking, fold_of
+from .corpus import PEOPLE, SAID, Corpus, Turn, asking, fold_of
 from .tables import MADE, made_domain
 
 TABLES = 200
@@ -57,12 +57,23 @@ class _Speaker:
         slot = rng.choice([*domain.constraint_slots, rng.choice(self._columns).slot])
         question = rng.choice([HELLO, self._offer, asking(slot)])
         draw, column = rng.random(), rng.choice(self._columns)
+        label = rng.choice(
+            [x for x in self._columns if x.type != ColumnType.YES_NO]
+        ).heading.lower()
         if draw < 0.12:
-            label = rng.choice([x for x in self._columns if x.type != ColumnType.YES_NO]).heading
-            text, wishes = self._say("idle", label=label.lower()), Constraints(())
+            text, wishes = self._say("idle", label=label), Constraints(())
         elif draw < 0.2 and NAME in domain.table.columns:
             name = rng.choice([x for x in domain.values[NAME] if not COMMON.issuperset(x.split())])
-            text, wishes = self._say("name", rng.choice([name, name.title()])), ((NAME, name),)
+            text, wishes = (
+                self._say("name", rng.choice([name, name.title()]), label=label),
+                ((NAME, name),),
+            )
+            if column.type == ColumnType.CATEGORY and rng.random() < 0.5:  # its maker, say
+                value = rng.choice([x for x in _values(column) if x not in COMMON] or [""])
+                text, wishes = (
+                    self._say("name", f"{value} {name}", label=label),
+                    (*wishes, (column.slot, value)),
+                )
         elif draw < 0.32 and column.type != ColumnType.YES_NO:
             bare, wishes = self._answer(column)
             question, text = asking(column.slot), self._say("answer", bare)
@@ -87,7 +98,7 @@ class _Speaker:
             wishes = tuple(zip((x.slot for x in self._ends), (value, other)))
             parts.append((self._say("route", value=value.title(), other=other.title()), wishes))
         elif (
-            chosen[0].type == ColumnType.CATEGORY
+            chosen[0].type in (ColumnType.CATEGORY, ColumnType.TEXT)
             and chosen[0] not in self._ends
             and rng.random() < 0.7
         ):
@@ -107,7 +118,12 @@ class _Speaker:
         taken = {word for heading in own for word in label_words(heading)}
         if taken & PEOPLE or "quantity" in taken or "children" in taken:
             taken |= {*PEOPLE, "kids"}
-        counted = [x for x in MADE["counted"].split() if x not in taken and x not in UNITS]
+        measured = {unit_named(x.unit).dimension for x in self._columns if x.unit}
+        counted = [
+            x
+            for x in MADE["counted"].split()
+            if x not in taken and unit_named(x).dimension not in measured
+        ]
         return self._say(
             "stray",
             amount=self._count(self._rng.randint(1, 8)),
@@ -131,7 +147,7 @@ class _Speaker:
             text = self._say(f"{role}_time" if role else column.type, said, label=label)
             if column.type == ColumnType.DATE and rng.random() < 0.3:
                 text = self._say("stretch")
-            return text, ((slot, ANY_AMOUNT),)
+            return text, ((slot, SAID + text),)
         return self._listed(
             column, column.type if column not in self._ends else role_of(column.heading) or ""
         )
@@ -235,6 +251,9 @@ class _Speaker:
             return self._rng.choice([f"{column.unit}{number:g}", f"{text} {_MONEY[column.unit]}"])
         if column is self._price and not column.unit and self._rng.random() < 0.3:
             return f"${number:g}"
+        if with_unit and column.unit in MADE["other_units"] and self._rng.random() < 0.5:
+            other, size = MADE["other_units"][column.unit]
+            return f"{number / size:.9g} {other}"
         return f"{text} {column.unit}" if with_unit else text
 
     def _count(self, number: int) -> str:
@@ -250,7 +269,7 @@ class _Speaker:
             return text, ((column.slot, column.value_at(number)),)
         if column.type in IN_TIME:
             said = self._say("clock" if column.type == ColumnType.TIME else "day")
-            return said, ((column.slot, ANY_AMOUNT),)
+            return said, ((column.slot, SAID + said),)
         lacking = rng.random() < 0.15 and column.numbers is None
         value = self._lacking(column) if lacking else rng.choice(_values(column))
         return self._spelling(column, value), ((column.slot, value),)
@@ -278,7 +297,7 @@ class _Speaker:
             lead = (
                 "" if bare else "at " if field.type == "time" else rng.choice(["on ", "for ", ""])
             )
-            return lead + said, ((field.slot, ANY_AMOUNT),)
+            return lead + said, ((field.slot, SAID + said),)
         number = rng.randint(1, 9)
         frames = (
             "quantity"
@@ -295,7 +314,7 @@ class _Speaker:
         return text, (
             (
                 field.slot,
-                str(number) if re.search(rf"{number}|{_NUMBERS[number]}", text) else ANY_AMOUNT,
+                str(number) if re.search(rf"{number}|{_NUMBERS[number]}", text) else SAID + text,
             ),
         )
 

@@ -52,9 +52,10 @@ def made_domain(rng: Random) -> Domain:
         makers |= dict.fromkeys(rng.choice(MADE["timetables"]), partial(rng.choice, CLOCK))
         makers[MADE["weekdays"][0]] = partial(rng.choice, WEEKDAYS)
     for heading in rng.sample(MADE["titles"], rng.random() < 0.5):
-        makers[heading] = partial(_title, rng, words + 2 * MADE["unknown"].split())
+        makers[heading] = partial(_title, rng, words + 2 * MADE["coined"].split())
     rows = [
-        {"Name": _title(rng, words)} | {heading: make() for heading, make in makers.items()}
+        {"Name": _title(rng, words + MADE["coined"].split())}
+        | {heading: make() for heading, make in makers.items()}
         for _ in range(ROWS)
     ]
     booking = rng.choice(MADE["fields"]) or None

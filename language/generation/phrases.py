@@ -12,6 +12,7 @@ from gpdial.ontology.columns.units import with_unit
 from gpdial.ontology.columns.words import is_blank, value_of
 from gpdial.ontology.conditions import AllOf, Between, values_in
 from gpdial.ontology.domain import MENTIONS, Domain, members
+from gpdial.ontology.likeness import LIKE
 from gpdial.ontology.ranking import Wish
 from gpdial.ontology.table import NAME, bitset
 
@@ -145,6 +146,8 @@ class Phrases:
 
     def extreme(self, order: str) -> str:
         """Such as "lowest price"."""
+        if order.startswith(LIKE):
+            return f'closest to "{order[1:]}"'
         slot = order.removeprefix("-")
         timed = self.domain.table.columns[slot].type in IN_TIME
         ends = ("earliest", "latest") if timed else ("lowest", "highest")

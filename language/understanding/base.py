@@ -12,6 +12,8 @@ MAX_CHARACTERS = 2000
 class Parser(ABC):
     """Turns text into scored acts in one domain. It holds nothing about any one dialogue."""
 
+    slow = False  # it waits for another program, so a server answers others meanwhile
+
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
 

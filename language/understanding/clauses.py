@@ -1,6 +1,7 @@
 """What the phrases of an utterance say about a domain's slots, clause by clause."""
 
 import re
+from collections.abc import Set
 from itertools import takewhile
 
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, ROW, SORT
@@ -15,7 +16,7 @@ from .asking import asks_about_a_row
 from .content import Content
 from .findings import Findings
 from .lexicon import ASKS, DEGREE, SLOT, THING, VALUE, Span
-from .linking.candidates import Clause
+from .linking.candidates import Candidate, Clause
 from .linking.linker import Links
 from .situation import Situation
 
@@ -29,18 +30,20 @@ _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
 class ClauseReader:
     """Reads one utterance."""
 
-    def __init__(self, domain: Domain, situation: Situation) -> None:
+    def __init__(
+        self, domain: Domain, situation: Situation, links: Links, likely: Set[Candidate]
+    ) -> None:
         self._domain, self._situation, self._asked = domain, situation, situation.asked
         self._content = Content()
-        self._findings = Findings(domain, situation, self._content)
+        self._findings = Findings(domain, situation, links, likely, self._content)
         self._maybe_requested: list[str] = []
         self._indifferent = self._correcting = False
         self._negation = 0  # the place of the latest "not"
 
-    def read(self, clauses: list[Clause], links: Links) -> Content:
+    def read(self, clauses: list[Clause]) -> Content:
         content = self._content
         for clause in clauses:
-            self._read_clause(clause, links)
+            self._read_clause(clause)
         settled = {*content.stated, *(slot for slot, _ in content.excluded + content.questioned)}
         settled |= {slot for slot, source in self._domain.binned.items() if source in settled}
         if self._indifferent and self._asked and self._asked not in settled:
@@ -52,9 +55,9 @@ class ClauseReader:
         self._join_to_earlier_wishes([span for x in clauses for span in x.spans])
         return content
 
-    def _read_clause(self, given: Clause, links: Links) -> None:
+    def _read_clause(self, given: Clause) -> None:
         findings = self._findings
-        findings.search(given, links)
+        findings.search(given)
         clause = findings.clause
         self._clause, self._values, self._found = clause, findings.values, findings.found
         self._indifferent |= findings.indifferent
@@ -76,7 +79,14 @@ class ClauseReader:
             item = self._found.get(at)
             if not item and at not in self._findings.used and (value := values.at(at)):
                 item = value.slot, value.value
-            if item:
+            if (
+                item
+                and at
+                and clause[at - 1].sense("fallback")
+                and clause[at - 1].words[-1] == "no"
+            ):
+                fallback = False  # in "if there is no Thai, then Greek", Greek is the wish
+            elif item:
                 if ruled_out not in ("", item[0]):  # "not too expensive Italian"
                     negated = negated and clause[at - 1].text in ("or", "nor")
                 rejected = not (negated or question) and self._is_rejected(item[0], at)

@@ -1,7 +1,7 @@
 """The parts of a clause that are more than one plain value: places, amounts, degrees, words."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Set
 
 from gpdial.dialogue.acts import ROW, SORT
 from gpdial.language.glossary import field_words
@@ -9,7 +9,9 @@ from gpdial.language.words import COMMON, COUNTED
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.conditions import AllOf
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
+from gpdial.ontology.likeness import LIKE
 
+from .asking import asks_about_a_row
 from .bounds import Amount
 from .content import Content
 from .degrees import find_degrees
@@ -24,21 +26,44 @@ from .quantities import Quantity
 from .situation import Situation
 from .values import Values, linked
 
+# The cosine that the likest row needs. A lone word is near many things by chance.
+LEAST_LIKENESS, LEAST_FOR_A_WORD = 0.18, 0.3
+_NO_WISH = ("not", "forget", "unneeded", "indifferent", "ask")
+
 
 class Findings:
     """Each word serves once, so the order of the steps settles which meaning it has."""
 
-    def __init__(self, domain: Domain, situation: Situation, content: Content) -> None:
+    def __init__(
+        self,
+        domain: Domain,
+        situation: Situation,
+        links: Links,
+        likely: Set[Candidate],
+        content: Content,
+    ) -> None:
+        """Words of the `likely` meanings that are not among `links` go unheard."""
+        self._links, self._likely = links, likely
         self._domain, self._situation, self._content = domain, situation, content
 
-    def search(self, given: Clause, links: Links) -> None:
-        own = [x for x in given.candidates if x in links]
+    def search(self, given: Clause) -> None:
+        own = [x for x in given.candidates if x in self._links]
+        likely = (x for x in given.candidates if x in self._likely)
+        self._doubted = {at for x in likely for at in range(x.start, x.end)}
         self.clause = clause = self._clause = linked(given.spans, own, self._domain)
         self.values = Values(self._domain, clause)
         self.used = {at for x in own if not x.amount for at in range(x.start + 1, x.end)}
         self.found: dict[int, Constraint] = {}  # by the place of its first span
         self.asked: list[str] = []  # as by "how long"
-        self._find_pointers()
+        # "On the 3rd" is a place in the list only if rows are on show and it fills no date.
+        meant = [
+            x
+            for x in given.amounts
+            if not self._situation.offered or any(y.amount is x for y in own)
+        ]
+        self._find_pointers(
+            {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
+        )
         for amount in given.amounts:
             self._take_amount(amount, [x for x in own if x.amount is amount])
         booking = self._situation.talk_of_booking
@@ -64,10 +89,12 @@ class Findings:
         self.found[min(places, default=-len(self.found) - 1)] = item
         self.used |= places
 
-    def _find_pointers(self) -> None:
+    def _find_pointers(self, dates: set[int]) -> None:
         clause, columns = self._clause, self._domain.table.columns.values()
         timed = next((x.slot for x in columns if x.type == ColumnType.TIME), None)
         for row, places in find_pointers(clause, self._situation.offered):
+            if places & dates:
+                continue
             if timed and row in ("1", "last") and places and clause[max(places)].sense(THING):
                 self._note((SORT, timed if row == "1" else f"-{timed}"), places)  # the last train
             elif places:
@@ -131,7 +158,11 @@ class Findings:
     def _find_leftovers(self) -> None:
         clause = self._clause
         taken = self.used | {at for at in range(len(clause)) if self.values.at(at)}
-        for run in find_leftovers(clause, taken):
+        runs = list(find_leftovers(clause, taken))
+        free = [run for run in runs if self._doubted.isdisjoint(run)]
+        if free and self._take_free_text(free, taken):
+            runs = [run for run in runs if run not in free]
+        for run in runs:
             forms = {at: mentioned_form(clause[at].words[0], self._domain) for at in run}
             if any(
                 x.sense("forget", "unneeded", "indifferent")
@@ -139,12 +170,34 @@ class Findings:
             ):
                 self._content.stated.setdefault(MENTIONS, DONTCARE)  # "forget the backlight"
                 continue
-            if self._situation.booking:
-                forms = dict.fromkeys(forms)
+            forms |= dict.fromkeys(
+                run if self._situation.booking else self._doubted.intersection(run)
+            )
             if found := [at for at in run if forms[at]]:
                 self._note((MENTIONS, AllOf.of(forms[at] or "" for at in found)), set(found))
             if rest := [at for at in run if not forms[at]]:
                 self._content.unheard.append(_spoken(clause, rest))
+
+    def _take_free_text(self, runs: list[range], taken: set[int]) -> bool:
+        """Words that no row has all of may rank the rows by meaning, if some row is like them."""
+        clause, domain, situation = self._clause, self._domain, self._situation
+        ranked = (
+            any(slot == SORT for slot, _ in self.found.values()) or SORT in self._content.stated
+        )
+        if not domain.table.likeness.by_meaning or situation.talk_of_booking or ranked:
+            return False
+        denied = any(x.sense(*_NO_WISH) or x.text == "no" for x in clause[: runs[-1].start])
+        if denied or asks_about_a_row(clause, domain, situation.offered, mentions=True):
+            return False
+        forms = [mentioned_form(clause[at].words[0], domain) for run in runs for at in run]
+        if all(forms) and domain.rows_with(MENTIONS, AllOf.of(map(str, forms))):
+            return False
+        places = [at for at in range(runs[0].start, runs[-1].stop) if at not in taken]
+        phrase = _spoken(clause, places).replace(" ,", ",")
+        least = LEAST_LIKENESS if len(forms) > 1 else LEAST_FOR_A_WORD
+        if alike := domain.table.likeness.to(phrase).max() >= least:
+            self._note((SORT, LIKE + phrase), {at for run in runs for at in run})
+        return bool(alike)
 
 
 def _is_a_word(clause: list[Span], quantity: Quantity) -> bool:

@@ -31,7 +31,7 @@ from gpdial.language.words import (
 from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
 from gpdial.ontology.columns.times import WEEKDAYS
 from gpdial.ontology.columns.units import UNITS
-from gpdial.ontology.columns.words import comma_separated, is_blank, value_of
+from gpdial.ontology.columns.words import comma_separated, heading_words, is_blank, value_of
 from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.table import NAME
 
@@ -89,12 +89,13 @@ class Lexicon:
         ]
         for slot in listed:
             self._add_values(columns[slot])
+        things = _named_things(domain)
         for slot, words in slots.items():
             self._add(words.own, Sense(SLOT, slot, "own"))
         for slot, words in reversed(slots.items()):  # "where is it" asks for an address if any
             self._add(words.asks, Sense(ASKS, slot))
         for slot, words in sorted(slots.items(), key=lambda item: _remoteness(domain, item[0])):
-            self._add(words.related, Sense(SLOT, slot))
+            self._add((x for x in words.related if x not in things), Sense(SLOT, slot))
             if slot in domain.yes_no_slots:
                 alike = (x for word in words.related for x in _SYNONYMS.get(word, ()))
                 self._add(alike, Sense(SLOT, slot))
@@ -102,7 +103,11 @@ class Lexicon:
                 self._add(words.anything, Sense(ANYTHING, slot))
         self.nouns = [domain.entity_type, entity_noun(domain)]
         self._add(
-            [*self.nouns, *(noun.split()[-1] for noun in self.nouns if " to " not in noun)],
+            [
+                *self.nouns,
+                *things,
+                *(noun.split()[-1] for noun in self.nouns if " to " not in noun),
+            ],
             Sense(THING),
         )
         self._add_degrees()
@@ -299,6 +304,17 @@ class Lexicon:
                 unknown = not any(self._senses.get(x) for x in run) and run[0] not in COMMON
                 if unknown and run[0].isalpha():
                     self._senses.setdefault("".join(run), [Sense(VALUE, MENTIONS, " ".join(run))])
+
+
+def _named_things(domain: Domain) -> list[str]:
+    """A first column of text called `Song name` says that the rows are songs."""
+    first = next((x for x in domain.table.prose if x.slot != NAME), None)
+    *noun, last = heading_words(first.heading) if first else [""]
+    return (
+        noun
+        if first and last == "name" and first.slot not in domain.values and len(noun) == 1
+        else []
+    )
 
 
 def _remoteness(domain: Domain, slot: str) -> tuple[bool, bool]:

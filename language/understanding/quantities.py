@@ -106,7 +106,11 @@ class _Reader:
 
     def party(self, start: int) -> Quantity | None:
         """How many people there are, said without a number."""
-        for end in range(start + 4, start, -1) if self._word(start) in _PARTY_STARTS else ():
+        for end in (
+            range(start + 4, start, -1)
+            if self._word(start).partition(" ")[0] in _PARTY_STARTS
+            else ()
+        ):
             if end <= len(self._words) and (n := _PARTIES.get(" ".join(self._words[start:end]))):
                 return Quantity(ColumnType.NUMBER, n, n, start, end, implied=True)
         return None

@@ -3,15 +3,13 @@
 import datetime
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Set
 from dataclasses import dataclass
-from pathlib import Path
 
 from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
 from gpdial.language.words import ENGLISH, tokens
 from gpdial.ontology.domain import DONTCARE, Constraint, Domain
 from gpdial.support.encoder import find_encoder
-from gpdial.support.parts import Seam
 
 from .base import Parser, check_length, typed_act
 from .clauses import ClauseReader
@@ -20,11 +18,12 @@ from .content import Content
 from .details import take_name, take_texts, whole_answer
 from .intents import act_of
 from .lexicon import THING, Lexicon, Span
-from .linking.candidates import Candidate
+from .linking.candidates import Candidate, Match
 from .linking.linker import Linker, Links, Utterance, likeliest_links
 from .linking.model import CORE, SEMANTIC, SHIPPED, Model, load_model
 from .situation import Situation
 
+DOUBTED = 0.25  # from here a word may well mean a value, and is not looked for in the rows' texts
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
 _SENTENCES = {
     kind: re.compile(rf"\b(?:{x})\b".replace("\n", "")) for kind, x in ENGLISH["sentences"].items()
@@ -45,20 +44,19 @@ class Heard:
 
 
 class RuleParser(Parser):
-    """`encoder` is a folder with the sentence encoder, or "none". By default it is downloaded.
+    """What its confidences leave of 1 is the chance that something more was meant.
 
-    What the confidences leave of 1 is the chance that something more was meant. That casts no
-    doubt on what was understood, so a tracker is not given it as `null()`.
+    That casts no doubt on what was understood, so a tracker is not given it as `null()`.
     """
 
     today = staticmethod(datetime.date.today)
 
-    def __init__(
-        self, domain: Domain, encoder: str | Path = "", model: Model | None = None
-    ) -> None:
+    def __init__(self, domain: Domain, model: Model | None = None) -> None:
         super().__init__(domain)
         self.lexicon, self._model = Lexicon(domain), model or load_model(SHIPPED)
-        self._encoder = find_encoder(encoder)
+        self._encoder = find_encoder()
+        if self._encoder:
+            domain.table.likeness.to("")  # so that no reply waits for the descriptions' vectors
         self._linker = Linker(domain, self.lexicon, self._model.ranks, self._encoder)
 
     def parse(self, text: str, question: Act) -> NBest:
@@ -78,7 +76,9 @@ class RuleParser(Parser):
         sentence = next((kind for kind, x in _SENTENCES.items() if x.search(said)), "")
         texts, rest = take_texts(text, self.domain.fields)
         spans = self.lexicon.spot(rest)
-        situation.talk_of_booking |= any(span.sense("book", "choose") for span in spans)
+        situation.talk_of_booking |= bool(self.domain.fields) and any(
+            span.sense("book", "choose") for span in spans
+        )
         if texts and not (situation.talk_of_booking or "name" in text.lower() or "@" in text):
             texts, spans = {}, self.lexicon.spot(text)  # "under Smith"
         utterance = self._linker.describe(text, spans, situation)
@@ -89,27 +89,27 @@ class RuleParser(Parser):
     ) -> tuple[list[tuple[Act, float]], list[str]]:
         """The acts that the likeliest links make, and the features of the best."""
         scored = likeliest_links(heard.utterance.clauses, scores)
+        likely = {x for x, p in scores.items() if x.match == Match.MEANING and p > DOUBTED}
         acts: dict[Act, float] = {}
         for links, p in scored:
-            act = self._act(heard, links)
+            act = self._act(heard, links, likely)
             acts[act] = acts.get(act, 0.0) + p
         ranked = sorted(acts.items(), key=lambda item: -item[1])
         return ranked, describe_turn(*ranked[0], scored[0][0], scores, heard.situation, heard.said)
 
-    def _act(self, heard: Heard, links: Links) -> Act:
+    def _act(self, heard: Heard, links: Links, likely: Set[Candidate]) -> Act:
         if heard.sentence in ("handover", "identity", "bye"):
             return Act(heard.sentence)
-        content = self._read(heard, links)
+        content = self._read(heard, links, likely)
         own = any(slot.startswith("ref") for slot in self.domain.requestable)
         if heard.sentence == "reference" and not (own or content.stated or content.details):
             return Act("request", ((REFERENCE, None),))
-        content.cues.add(heard.sentence)
         return act_of(content, heard.question, heard.said, self.domain)
 
-    def _read(self, heard: Heard, links: Links) -> Content:
+    def _read(self, heard: Heard, links: Links, likely: Set[Candidate]) -> Content:
         text, question, situation, texts = heard.text, heard.question, heard.situation, heard.texts
         fields, clauses = self.domain.fields, heard.utterance.clauses
-        content = ClauseReader(self.domain, situation).read(clauses, links)
+        content = ClauseReader(self.domain, situation, links, likely).read(clauses)
         wanted = next((x for x in fields if x.slot == situation.wanted and x.type == "text"), None)
         if (
             wanted
@@ -122,6 +122,7 @@ class RuleParser(Parser):
         if situation.talk_of_booking and question.type != "confirm" and "?" not in text:
             texts = take_name(text, content.unheard, fields) | texts
         content.details |= texts
+        content.cues.add(heard.sentence)
         self._answer_in_context(content, question, situation.asked, situation.checked)
         if (
             situation.booking
@@ -151,7 +152,10 @@ class RuleParser(Parser):
                 content.requested.insert(0, asked)
         elif question.type == "request":
             more = content.stated or content.excluded or content.requested or content.unheard
-            if "negate" in cues and not more and not cues & {"bye", "thankyou"}:
+            if ("no_wish" in cues or ("negate" in cues and not more)) and not cues & {
+                "bye",
+                "thankyou",
+            }:
                 content.stated[asked] = DONTCARE  # no preference
 
 
@@ -161,6 +165,3 @@ def _is_plain_yes(spans: list[Span]) -> bool:
         or _WITH_YES.issuperset(span.words)
         for span in spans
     )
-
-
-PARSERS: Seam[Parser] = Seam(Parser, {"rules": RuleParser})

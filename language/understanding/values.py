@@ -1,5 +1,7 @@
 """The words of a clause once they are linked to slots, and which slots do not matter."""
 
+import re
+
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.domain import Domain
 
@@ -7,13 +9,14 @@ from .lexicon import ANYTHING, DEGREE, SLOT, THING, VALUE, Sense, Span
 from .linking.candidates import Candidate, Match
 
 NEAR = 3  # spans between a value and the slot's word that supports it
+_OPENING_UP = re.compile(r"((^|in |a )(other|another|different)|\bno|(i|we) do not have an?)$")
 _LINKS = (
     ",", "and", "or", "the", "of", "a", "an", "about", "what", "which", "type", "kind", "sort",
     "its", "their",
 )  # fmt: skip
 _ENDS_OF_ANY = (
     "", ",", "is", "will", "would", "one", "1", "type", "kind", "ofthem", "really", "please",
-    "works", "of", "are",
+    "works", "of", "are", "range",
 )  # fmt: skip
 
 
@@ -63,9 +66,12 @@ class Values:
                 if all(value.slot != sense.slot for value in self._values.values()):
                     slots.append(sense.slot)
                 used.add(at)
+            elif (slot := self._searched_after(at)) and self._opens_up(at):
+                slots.append(slot)
+                used.add(at + 1)
             elif span.sense("indifferent", "unneeded", "any", "forget"):
                 weak = span.sense("any")
-                after = self._slots_from(at, 1, 2 if weak else 5)
+                after = self._slots_from(at, 1, 2 if weak or span.text == "whichever" else 5)
                 places = [
                     x
                     for x in after or ([] if weak else self._slots_from(at, -1, 3))
@@ -94,6 +100,20 @@ class Values:
                     )
                 used.add(at)
         return slots, vague
+
+    def _opens_up(self, at: int) -> bool:
+        """ "In another area", "no price range", "I don't have a price range"."""
+        said = " ".join(span.text for span in self._clause[max(0, at - 4) : at + 1])
+        return bool(_OPENING_UP.search(said))
+
+    def _searched_after(self, at: int) -> str | None:
+        following = self._clause[at + 1 : at + 2]
+        plain = following and following[0].sense(SLOT) and not self.describes_value(at + 1)
+        slot = self._searched_slot(following[0]) if plain else None
+        column = self._domain.table.columns.get(slot or "")
+        # "No stops" and "no airbags" are wishes.
+        wish = column and (column.type != ColumnType.CATEGORY or "none" in column.values)
+        return slot if slot in self._domain.constraint_slots and not wish else None
 
     def _slots_from(self, at: int, step: int, reach: int) -> list[int]:
         """The run of slots' words that starts within `reach` of `at`: "the area or the price"."""

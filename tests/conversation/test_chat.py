@@ -51,9 +51,13 @@ def test_exclusions_hold_for_every_offer(bot, restaurants):
     )
 
 
-def test_a_typo_is_confirmed_and_a_no_is_heeded(bot):
+@pytest.mark.parametrize("confidence", [0.35, 0.55])
+def test_a_guess_is_confirmed_and_a_no_is_heeded(bot, confidence):
     dialogue = bot.open(0)
-    assert str(dialogue.say("chineese").act) == 'confirm(food="chinese")'
+    reply = dialogue.hear(
+        [("inform(food=chinese)", confidence), ("inform(unheard=wok)", 1 - confidence)]
+    )
+    assert (str(reply.act), reply.unheard) == ('confirm(food="chinese")', [])
     assert not dialogue.say("no").belief.slots["food"].values
 
 

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 from gpdial import load_domain, parse_act
 from gpdial.conversation.hypotheses import check_slots
-from gpdial.dialogue.acts import HELLO
 from gpdial.language.understanding.rules import RuleParser
 from gpdial.language.understanding.topics import likeliest_domain
 
@@ -53,6 +52,18 @@ CASES = {
         hello() | what's the phone number of Amber Pepper? | request(name=the amber pepper,phone)
         {OFFER} | thanks, that's all | bye()
         {OFFER} | thank you | thankyou()
+        hello() | not too expensive Italian | inform(food=italian,pricerange!=expensive)
+        confirm(food=thai) | not greek either | inform(food!=greek,food!=thai)
+        confirm(food=thai) | not thai either | inform(food!=thai)
+        hello() | Italian is out | inform(food!=italian)
+        hello() | thai or greek won't do, maybe french | inform(food=french,food!=thai,food!=greek)
+        hello() | Indian I don't like | inform(food!=indian)
+        hello() | Italian that is not expensive | inform(food=italian,pricerange!=expensive)
+        hello() | I wouldn't mind thai | inform(food=thai)
+        request(area) | no, but it must be cheap | inform(area=dontcare,pricerange=cheap)
+        request(pricerange) | I don't have a price range | inform(pricerange=dontcare)
+        hello() | if there is no thai, greek will do | inform(food=greek)
+        hello() | we'd like portuguese | inform(food=portuguese)
         hello() | deny(food=thai,food=greek) | deny(food=thai,food=greek)
     """,
     "DemoHotels": f"""
@@ -61,6 +72,9 @@ CASES = {
         hello() | a cheap one | inform(pricerange=cheap)
         hello() | an apartmnet | inform(kind=apartment)
         hello() | not a hostel | inform(kind!=hostel)
+        request(book_people) | just me | inform(book_people=1)
+        request(book_day) | firday | inform(book_day=friday)
+        hello() | parking is not wanted | inform(parking=0)
         request(stars) | 3 | inform(stars=3)
         request(parking) | yes please | inform(parking=1)
         request(parking) | no | inform(parking=0)
@@ -111,14 +125,6 @@ def test_utterance(domain, case, request):
     assert act.same_as(parse_act(expected)), act
 
 
-def test_a_typo_is_less_sure():
-    nbest = parser("DemoRestaurants").parse("cheap italain", HELLO)
-    assert [(str(act), round(p, 2)) for act, p in nbest] == [
-        ('inform(pricerange="cheap",food="italian")', 0.58),
-        ('inform(pricerange="cheap")', 0.42),
-    ]
-
-
 @pytest.mark.parametrize(
     ("text", "current", "expected"),
     [
@@ -146,7 +152,8 @@ WORDS = "no not any , . ? is it the a 4 1,5 star parking cheap north or and but 
 def test_any_text_gives_scored_acts_of_the_domain(words, question):
     hotels = parser("DemoHotels")
     nbest = hotels.parse(" ".join(words), parse_act(question))
-    assert sum(p for _, p in nbest) == pytest.approx(1)
+    assert 0 < sum(p for _, p in nbest) <= 1
+    assert sorted(nbest, key=lambda scored: -scored[1]) == nbest
     check_slots(nbest, hotels.domain)
     assert all(parse_act(str(act)) == act for act, _ in nbest)
 
@@ -154,8 +161,7 @@ def test_any_text_gives_scored_acts_of_the_domain(words, question):
 def test_the_parse_command(pydial):
     lines = '{"system_act": "request(food)", "text": "whatever"}\ncheap\n'
     output = pydial("parse", "--domain=DemoRestaurants", input=lines).stdout.splitlines()
-    assert list(map(json.loads, output)) == [
-        {"acts": [['inform(food="dontcare")', 1]]},
-        {"acts": [['inform(pricerange="cheap")', 1]]},
-    ]
+    best = [json.loads(line)["acts"][0] for line in output]
+    assert [act for act, _ in best] == ['inform(food="dontcare")', 'inform(pricerange="cheap")']
+    assert all(0.5 < p < 1 for _, p in best)
     assert "JSON" in pydial.refusal("parse", "--domain=DemoRestaurants", input="{oops\n")

@@ -9,12 +9,12 @@ from gpdial.language.understanding.bounds import Amount, find_amounts
 from gpdial.language.understanding.details import detail_value
 from gpdial.language.understanding.lexicon import DEGREE, SLOT, THING, VALUE, Lexicon, Span
 from gpdial.language.understanding.measures import as_numbers_of, condition_on
-from gpdial.language.understanding.quantities import find_quantities
+from gpdial.language.understanding.quantities import Quantity, find_quantities
 from gpdial.language.understanding.situation import Situation
-from gpdial.language.words import COMMON, EVERYDAY, FUNCTION_WORDS, stems
+from gpdial.language.words import COMMON, COUNTED, EVERYDAY, FUNCTION_WORDS, stems
 from gpdial.ontology.columns.column import MEASURED, ColumnType
 from gpdial.ontology.conditions import values_in
-from gpdial.ontology.domain import Domain
+from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.table import NAME
 from gpdial.support.encoder import Encoder
 
@@ -24,6 +24,7 @@ from .targets import Target, find_targets
 
 LONGEST = 3  # spans in a short form, in another word for a value, or in a value that is lacking
 MOST = 300  # candidates in a clause. Only a text that is no sentence has more
+_BEFORE_COUNTS = ("for", "of", "least", "than", "at", "only", "is", "be", "it", ",")
 _PLACING = ("in", "near", "around", "at", "from", "to", "for", "of", "visiting", "visit", "by")
 
 
@@ -58,11 +59,19 @@ class Candidate:
 
     @property
     def network(self) -> str:
-        """That scores it. A value's spellings share one, and so what is learnt of from and to."""
+        """That scores it. In one for all, what tells against a guess would tell against a value."""
         if self.amount:
             return "number" if self.target.type == ColumnType.NUMBER else "moment"
+        if self.match in (Match.MEANING, Match.LACKING, Match.HEADING):
+            return self.match
+        if self.target.type in (ColumnType.TEXT, ColumnType.CODE):
+            return "title"
         return (
-            self.match if self.match in (Match.MEANING, Match.LACKING, Match.HEADING) else "value"
+            "everyday"
+            if "weak" in self.notes
+            else "short"
+            if self.match == Match.SHORT
+            else "value"
         )
 
     @property
@@ -108,10 +117,12 @@ class Finder:
         counted = {at for x in amounts for q in x.quantities for at in range(q.start, q.end)}
         runs = list(_runs(spans, counted))
         for start, end in runs:
-            found += self._short(spans, start, end)
+            found += self._short(spans, start, end, situation.asked)
             found += self._lacking(spans, start, end, situation.asked)
         found = [x for x in found[:MOST] if not _is_outnumbered(x, found, spans, situation.asked)]
-        found += self._by_meaning(spans, runs[:MOST], situation.asked)
+        long = [x for x in found if x.match == Match.SHORT and x.end - x.start > 1]
+        runs = [(a, b) for a, b in runs[:MOST] if not any(x.start < b and a < x.end for x in long)]
+        found += self._by_meaning(spans, runs, situation.asked)
         return Clause(spans, amounts, [*found, *_other_ends(found)][:MOST])
 
     def _values(self, spans: list[Span]) -> Iterator[Candidate]:
@@ -120,8 +131,14 @@ class Finder:
             senses = [(match, x) for x in span.senses]
             senses += [(Match.INSIDE, x) for x in self._lexicon.inside(span)]
             for match, sense in senses:
-                if sense.kind == VALUE and sense.slot in self.targets:
-                    notes = ("weak",) if sense.weak else ()
+                # "For the kids" is not about a film called The Kid.
+                inflected = span.words[0] == "the" and span.text != "".join(span.words)
+                if (
+                    sense.kind == VALUE
+                    and sense.slot in self.targets
+                    and not (inflected and match == Match.EXACT and sense.slot == NAME)
+                ):
+                    notes = ("weak",) if sense.weak or span.sense(THING) else ()
                     yield Candidate(match, self.targets[sense.slot], sense.value, at, at + 1, notes)
 
     def _headings(self, spans: list[Span]) -> Iterator[Candidate]:
@@ -137,6 +154,8 @@ class Finder:
         self, amount: Amount, spans: list[Span], situation: Situation
     ) -> Iterator[Candidate]:
         first, end = amount.quantities[0], amount.quantities[-1].end
+        if _is_a_pronoun(spans, first):
+            return
         for target in self._measured:
             assert target.column
             asked = situation.asked in target.slots
@@ -152,14 +171,28 @@ class Finder:
                 target = self.targets[field.slot]
                 yield Candidate(Match.AMOUNT, target, detail, first.start, first.end, (), 1, amount)
 
-    def _short(self, spans: list[Span], start: int, end: int) -> Iterator[Candidate]:
-        words = [word for span in spans[start:end] for word in span.words]
-        if all(word in EVERYDAY for word in words) or all(map(_names_things, spans[start:end])):
+    def _short(
+        self, spans: list[Span], start: int, end: int, asked: str | None
+    ) -> Iterator[Candidate]:
+        run = spans[start:end]
+        words = [word for span in run for word in span.words]
+        if EVERYDAY.issuperset(words) or all(_names_things(x) or x.sense(DEGREE) for x in run):
             return
-        whole = [x.slot for x in spans[start].senses if x.kind == VALUE and end == start + 1]
+        if len(words) > 1 and not FUNCTION_WORDS.isdisjoint((words[0], words[-1])):
+            return
+        whole = [x.slot for x in run[0].senses if x.kind == VALUE and len(run) == 1]
         for target, value, how, closeness in self._short_forms.of(words):
-            if target.slot not in whole:
-                yield Candidate(Match.SHORT, target, value, start, end, how, closeness)
+            own = Candidate(Match.SHORT, target, value, start, end, how, closeness)
+            if target.slot not in whole and (target.slot == asked or self._is_telling(own, words)):
+                yield own
+
+    def _is_telling(self, own: Candidate, words: list[str]) -> bool:
+        """Not "peaches" for a yield of "1 peach pie", if far more rows have them in their text."""
+        if "initials" in own.notes[0]:
+            return True
+        lone = len(words) == 1 and own.rows
+        mentioning = self._domain.rows_with(MENTIONS, words[0]).bit_count() if lone else 0
+        return not COMMON.issuperset(words) and mentioning <= 5 * own.rows
 
     def _lacking(
         self, spans: list[Span], start: int, end: int, asked: str | None
@@ -204,6 +237,15 @@ def _runs(spans: list[Span], counted: set[int]) -> Iterator[tuple[int, int]]:
             yield start, end
 
 
+def _is_a_pronoun(spans: list[Span], quantity: Quantity) -> bool:
+    """The "one" of "I would like one in the north"."""
+    at, end = quantity.start, quantity.end
+    if end > at + 1 or spans[at].words != ["one"] or len(spans) < 4:
+        return False
+    counts = any(x.sense(SLOT) or x.text in COUNTED for x in spans[end : end + 2])
+    return not counts and not (at and spans[at - 1].words[-1] in _BEFORE_COUNTS)
+
+
 def _is_value(span: Span) -> bool:
     return any(x.kind == VALUE and not x.weak for x in span.senses) and not span.misspelt
 
@@ -238,12 +280,12 @@ def _may_mean(run: list[Span]) -> bool:
 def _is_outnumbered(
     own: Candidate, found: list[Candidate], spans: list[Span], asked: str | None
 ) -> bool:
-    """Washington is the state, if three times as many rows have that as have the town."""
+    """Washington is the state, if twice as many rows have that as have the town."""
     target = own.target
-    if own.network != "value" or target.role or target.slot == asked or not own.rows:
+    if own.network not in ("value", "short") or target.role or target.slot == asked or not own.rows:
         return False
     alike = (x for x in found if (x.start, x.end, x.match) == (own.start, own.end, own.match))
-    rivals = (x for x in alike if x.notes[:1] == own.notes[:1] and x.rows > 3 * own.rows)
+    rivals = (x for x in alike if x.notes[:1] == own.notes[:1] and x.rows > 2 * own.rows)
     return any(rivals) and not any(map(target.is_named_by, spans))
 
 

@@ -17,7 +17,6 @@ from .meanings import steps
 _BANDS = (100, 400, 1500, 4000, 8000, 10**5)  # of a word's rank in English
 _ROLES = {word: role for role, words in ENGLISH["role_words"].items() for word in words.split()}
 _CAPITALS = re.compile(r"(?<![.?!] )(?<!^)\b[A-Z]\w*|\b[A-Z]{2,}\b")
-_AROUND = (-3, -2, -1, 1, 2)
 
 
 class Describer:
@@ -34,13 +33,11 @@ class Describer:
         self._capitals = {word.lower(): word.isupper() for word in _CAPITALS.findall(text)}
         self._spelt = [(x, c) for c in clauses for x in c.candidates if _is_spelt_out(x)]
         words = sum(x.text.isalnum() for clause in clauses for x in clause.spans)
-        self._general = [f"words over {n}" for n in (1, 2, 4, 8, 16) if words > n]
-        self._general += ["booking"] if situation.booking else []
+        self._length = [f"words over {n}" for n in (1, 2, 4, 8, 16) if words > n]
+        self._general = ["booking"] if situation.booking else []
         self._general += ["talk of booking"] if situation.talk_of_booking else []
         if any(x.sense("indifferent") for clause in clauses for x in clause.spans):
             self._general.append("indifferent")
-        # Where nothing has a capital, its lack says nothing.
-        self._general += ["has capitals"] if self._capitals.keys() - {"i"} else []
 
     def describe(self, clause: Clause) -> Iterator[list[str]]:
         spans, self._clause = clause.spans, clause
@@ -49,12 +46,12 @@ class Describer:
             for at in range(x.start, x.end):
                 self._tags[at] = [f"<{x.type}>"]
         self._said = {word for span in spans for word in span.words}
-        of_runs: dict[tuple[int, int], list[str]] = {}
+        of_runs: dict[tuple[int, int, str], list[str]] = {}
         of_targets: dict[str, list[bool]] = {}
         for own in clause.candidates:
-            run, target = (own.start, own.end), own.target
+            run, target = (own.start, own.end, own.network), own.target
             if run not in of_runs:
-                of_runs[run] = self._of_run(*run)
+                of_runs[run] = self._context(*run)
             if target.slot not in of_targets:
                 of_targets[target.slot] = list(map(target.is_named_by, spans))
             # Only a meaning looks at other meanings, so the rest score the same with no encoder.
@@ -89,22 +86,27 @@ class Describer:
             return [*tags, word]
         return tags or ["<rare>" if self.band(word) > 4 else "<word>"]
 
-    def _of_run(self, start: int, end: int) -> list[str]:
-        spans, tags = self._clause.spans, self._tags
-        words = [word for span in spans[start:end] for word in span.words]
+    def _spelling(self, start: int, end: int) -> list[str]:
+        words = [word for span in self._clause.spans[start:end] for word in span.words]
         bands = [self.band(word) for word in words]
-        found = [*self._general, f"words {min(len(words), 4)}"]
-        found += [f"commonest {min(bands)}", f"rarest {max(bands)}"]
+        found = [f"words {min(len(words), 4)}", f"commonest {min(bands)}", f"rarest {max(bands)}"]
         found += [f"letters over {n}" for n in (1, 2, 3, 5, 8) if len("".join(words)) > n]
-        found += {f"is {tag}" for own in tags[start:end] for tag in own}
-        found += ["is one"] if words == ["one"] else []
+        found += {f"is {tag}" for own in self._tags[start:end] for tag in own}
         found += {f"capitals {self._capitals.get(word)}" for word in words}
-        for offset in _AROUND:
+        for side, at in (("before", start - 1), ("after", end)):
+            if 0 <= at < len(self._tags) and self._clause.spans[at].words[0] in self._capitals:
+                found.append(f"capital {side}")
+        # Where nothing has a capital, its lack says nothing.
+        return [*found, "has capitals"] if self._capitals.keys() - {"i"} else found
+
+    def _context(self, start: int, end: int, network: str) -> list[str]:
+        """Few people's turns have times or days to learn from, so less of their context counts."""
+        found = self._general if network == "moment" else self._general + self._length
+        found = found + ([] if network in ("moment", "number") else self._spelling(start, end))
+        for offset in (-1, 1) if network == "moment" else (-3, -2, -1, 1, 2):
             at = start + offset if offset < 0 else end + offset - 1
-            inside = 0 <= at < len(spans)
-            found += [f"{offset} {tag}" for tag in (tags[at] if inside else ["<edge>"])]
-            if inside and abs(offset) == 1 and spans[at].words[0] in self._capitals:
-                found.append(f"{offset} <capital>")
+            tags = self._tags[at] if 0 <= at < len(self._tags) else ["<edge>"]
+            found += [f"{offset} {tag}" for tag in tags]
         return found
 
     def _question(self, own: Candidate) -> list[str]:
@@ -189,7 +191,7 @@ class Describer:
                 found.add(f"searched rival {other.match}")
         for other, clause in self._spelt:
             apart = clause is not self._clause or not other.overlaps(own)
-            if other.target is own.target and apart:
+            if other.target is own.target and apart and not own.target.role:
                 found.add("said again" if other.value == own.value else "slot has another")
             if apart and clause is self._clause and 0 <= own.start - other.end <= 1:
                 between = "".join(x.text for x in clause.spans[other.end : own.start])
@@ -216,8 +218,16 @@ class Describer:
         given, unit = amount.quantities[0], amount.quantities[0].unit
         yield from (f"{given.type} for {own.target.type}", f"sign {amount.sign[:1]}")
         yield f"sign word {amount.word}"
-        yield from (f"over {n}" for n in (1, 6, 12, 31, 200) if given.low > n)
         if given.type == ColumnType.NUMBER:
+            yield from (f"over {n}" for n in (1, 6, 12, 31, 200) if given.low > n)
+            first = self._clause.spans[given.start].words[-1]
+            yield (
+                "implied"
+                if given.implied
+                else "one"
+                if first == "one"
+                else f"digits {first.isdigit()}"
+            )
             kind = "year" if are_years(given.low) else "whole" if given.low % 1 == 0 else "fraction"
             said = f"{'unit' if unit else kind} {'bound' if amount.sign else 'bare'}"
             yield from (f"{said} {trait}" for trait in ("", *own.target.traits))
@@ -234,7 +244,7 @@ class Describer:
             fits = column and (column.unit or is_money(column))
             fits = fits or unit.symbol.lower() in own.target.heading
             yield f"unit fits {bool(fits)} money {unit.dimension == MONEY}"
-            yield f"same unit {bool(column) and unit.symbol == column.unit}"
+            yield f"same unit {column is not None and unit.symbol == column.unit}"
         if column and own.numbers and given.type == ColumnType.NUMBER:
             (least, most), number = column.span, own.numbers[0]
             beyond = max(least - number, number - most) / (most - least + 0.1 * abs(most) + 1e-9)

@@ -7,6 +7,7 @@ from itertools import chain
 from gpdial.language.understanding.lexicon import Lexicon, Span
 from gpdial.language.understanding.situation import Situation
 from gpdial.language.words import SENTENCE_ENDS
+from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.domain import Domain
 from gpdial.support.encoder import Encoder
 
@@ -79,10 +80,18 @@ def _choices(
         for lacking in (False, True):
             own = [x for x in rivals.values() if (x.match == Match.LACKING) == lacking]
             total = min(1, sum(scores[x] for x in own))
+            if any(map(_is_unmistakable, own)):
+                total = 1  # the networks only choose its column
             odds = {x: scores[x] / (1.0001 - scores[x]) for x in own}  # so that 0.99 beats 0.7
             options += [(frozenset([x]), left * total * odds[x] / sum(odds.values())) for x in own]
             left *= 1 - total
         yield [*options, (frozenset(), left)]
+
+
+def _is_unmistakable(own: Candidate) -> bool:
+    if own.amount:
+        return own.amount.quantities[0].type != ColumnType.NUMBER
+    return own.network == "value" and own.match == Match.EXACT and bool(own.target.role)
 
 
 def _clauses(spans: list[Span]) -> Iterator[list[Span]]:
