@@ -171,7 +171,10 @@ class Form:
             return slot, Between([(BOUNDS[test], value)]) if test in BOUNDS else value
         if column.equal_to(value_of(value)).any():
             return slot, value_of(value)
-        return slot, words if value == OTHER else _quoted(value, text)
+        lacking = words if value == OTHER else _quoted(value, text)
+        if any(lacking in other.values for other in self._searched.values()):
+            raise Nonsense("it takes a value of the table for one that is lacking")
+        return slot, lacking
 
     def _both(self, slot: str, first: str, second: str) -> str:
         if isinstance(first, Between) and isinstance(second, Between):
