@@ -15,10 +15,11 @@ from .display import print_json, print_table, progress_bar, say
     multiple=True,
     default=["hdc,structured"],
     show_default=True,
-    help="hdc, gp, structured, generic, random or module.Class. A list, or repeated.",
+    help="hdc, gp, structured, generic, random, always-show, ask-first or module.Class. "
+    "A list, or repeated.",
 )
 @click.option(
-    "--tasks", default="", help="Such as env3-CR,env6,LAP or env3-MyDomain. All 18 by default."
+    "--tasks", default="", help="Such as env3-CR,env6,LAP or shop3-MyDomain. All 18 by default."
 )
 @click.option("--seeds", type=click.IntRange(1, 10_000), default=1, help="How many seeds.")
 @click.option("--seed", "first_seed", type=click.IntRange(0), default=0, help="The first of them.")

@@ -32,7 +32,7 @@ class Answers:
         belief, rows = self._belief, self._belief.matches.rows
         self._view.seen = ()
         if not rows:
-            return self._nothing_fits(asked)
+            return self.nearest(asked)
         leading = [
             row for row in first if rows >> row & 1 and not self._order and not self._named_for
         ]
@@ -108,9 +108,10 @@ class Answers:
         self._view.show(rows)
         return self._with_misses(self._about(Kind.COMPARE, rows, slots))
 
-    def _nothing_fits(self, asked: Sequence[str]) -> Answer:
+    def nearest(self, asked: Sequence[str] = (), without: str = "") -> Answer:
+        """When nothing fits. `without` is the slot to give up, if one has been chosen."""
         belief = self._belief
-        nearest = nearest_rows(self._domain, belief.wishes, belief.order, SHOWN)
+        nearest = nearest_rows(self._domain, belief.wishes, belief.order, SHOWN, without)
         answer = self._list(Kind.NOTHING_FITS, tuple(nearest), asked)
         answer.act, answer.misses = no_match(belief.accepted, belief.excluded), (*nearest.values(),)
         return answer

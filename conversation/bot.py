@@ -5,7 +5,6 @@ from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
 from gpdial.adaptation.users import Users
-from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.language.generation.base import Wording
@@ -63,7 +62,7 @@ class Bot:
                 domain,
                 partial(PARSERS.make, parsers[name], domain),
                 TRACKERS.make(trackers[name], domain).for_people(self.settings.manners),
-                policy.masked_by(PoliteMask) if self.settings.manners else policy,
+                policy.masked_by(policy.mask_for_people) if self.settings.manners else policy,
                 WORDINGS.make(wordings[name], domain),
                 JUDGES.make(judges[name], domain),
             )

@@ -3,7 +3,7 @@
 import json
 import logging
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from random import Random
@@ -214,7 +214,21 @@ class Dialogue:
             nbest = [(x._replace(type="list") if x.type == "inform" else x, p) for x, p in nbest]
         return self._turn(nbest, domain)
 
+    def read(self, text: str, domain: str) -> NBest:
+        """What the text would be heard as now."""
+        return self._pipelines[domain].understand(text, self._question)
+
     def _turn(self, nbest: NBest, domain: str | None) -> Reply:
+        steps = self.steps(nbest, domain)
+        try:
+            while True:
+                next(steps).decide()
+        except StopIteration as end:
+            reply: Reply = end.value
+            return reply
+
+    def steps(self, nbest: NBest, domain: str | None) -> Generator[Agent, None, Reply]:
+        """One turn. If its agent must decide, it pauses for that."""
         self.turns += 1
         heard, manners = likeliest(nbest), self._settings.manners
         if domain != self.domain:
@@ -237,9 +251,12 @@ class Dialogue:
         step: Step | None
         if manners:
             exchange = Exchange(topic, nbest, self._question, self._recall)
-            answer, step = exchange.answer(), exchange.step
+            answer = yield from exchange.answer()
+            step = exchange.step
         else:
-            belief, decision = topic.hear(nbest), topic.agent.decide()
+            belief = topic.hear(nbest)
+            yield topic.agent
+            decision = topic.agent.decisions[-1]
             answer = plain_answer(decision.act, belief)
             step = Step(domain, nbest, belief, topic.agent.move, decision)
         self._steps += [step] if step else []
@@ -283,7 +300,7 @@ class Dialogue:
             policy = pipeline.policy
             if self.user and self._users:
                 policy, self._starter = self._users.policy(
-                    self.user, policy, self._starter, self._replay
+                    self.user, pipeline.personal.policy, self._starter, self._replay
                 )
             agent = Agent(pipeline.tracker, policy, belief, self._rng, self.learning)
             topic = Topic(agent, self._shared.bookings, old)
@@ -329,7 +346,9 @@ class Dialogue:
     ) -> Episode | None:
         """One of a user's past dialogues, with today's features."""
         try:
-            past = self.restored(replace(self._shared, users=None), {**state, "user": None})
+            pipelines = {name: pipeline.personal for name, pipeline in self._pipelines.items()}
+            shared = replace(self._shared, pipelines=pipelines, users=None)
+            past = self.restored(shared, {**state, "user": None})
         except InputError:
             return None
         return past._episode(domain, rewards)

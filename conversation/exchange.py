@@ -1,6 +1,6 @@
 """A turn with a person. What has one right answer is answered by rule; the policy has the rest."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 from dataclasses import replace
 
 from gpdial.dialogue.actions.masks import GUESSED
@@ -9,6 +9,7 @@ from gpdial.dialogue.answers import BOOKING, Answer, Kind
 from gpdial.ontology.domain import DONTCARE, NOTHING
 from gpdial.ontology.ranking import first_rows, row_set
 from gpdial.ontology.table import NAME
+from gpdial.policy.agent import Agent
 from gpdial.policy.base import Decision
 
 from .about_rows import AboutRows
@@ -34,7 +35,8 @@ class Exchange:
         self._decision: Decision | None = None
         self.step: Step | None = None
 
-    def answer(self) -> Answer:
+    def answer(self) -> Generator[Agent, None, Answer]:
+        """It pauses if the agent must decide."""
         topic, turn, form = self._topic, self._turn, self._form
         pending, self._view.pending = self._view.pending, None
         changed = form.note(turn.details)
@@ -45,6 +47,9 @@ class Exchange:
             or self._small_talk()
             or self._search()
         )
+        if answer is None:
+            yield topic.agent
+            answer = self._offer_to_book(self._decided())
         if answer.kind == Kind.ASIDE:
             self._view.pending = pending
         last = answer.parts[-1]
@@ -120,24 +125,29 @@ class Exchange:
         if means_goodbye(turn.act, question):
             self._turns = [(Turn(BYE), 1.0)]
             return None
+        wishing = [(x.act, p) for x, p in self._turns if x.searches or x is turn]
         aside = (
-            REQMORE
-            if kind == "cancel"
-            else small_talk(self._nbest, kind, question, self._topic.domain)
+            REQMORE if kind == "cancel" else small_talk(wishing, kind, question, self._topic.domain)
         )
         return Answer(Kind.ASIDE, aside) if aside else stock_answer(turn.act)
 
-    def _search(self) -> Answer:
+    def _search(self) -> Answer | None:
+        """None if it is for the policy to decide."""
         topic, turn, kind = self._topic, self._turn, self._turn.act.type
         self._hear_wishes(self._turns)
         belief = topic.agent.belief
         sure = not turn.searches or max(p for _, p in self._nbest) >= SURE
-        if sure and kind in ("list", "reqalts"):
-            unseen = belief.matches.rows & ~row_set(self._view.seen)
+        unseen = belief.matches.rows & ~row_set(self._view.seen)
+        # Where more rows are wanted, such a policy may ask something beside them.
+        narrowing = topic.agent.policy.actions.mask.lists and (unseen or not belief.matches.rows)
+        if sure and (kind == "list" or (kind == "reqalts" and not narrowing)):
             return topic.answers.more() if unseen or kind == "reqalts" else topic.answers.results()
         if sure and turn.asked and (belief.wishes or belief.order or belief.matches.size == 1):
             return topic.answers.results(turn.asked)
-        answer = self._decide()
+        return None
+
+    def _offer_to_book(self, answer: Answer) -> Answer:
+        topic, kind, belief = self._topic, self._turn.act.type, self._topic.agent.belief
         if kind == "book" and not topic.domain.fields:
             answer.then = Answer(Kind.CANNOT_BOOK)
         elif kind == "book" and len(answer.rows) == belief.matches.size == 1:
@@ -146,16 +156,29 @@ class Exchange:
             self._view.pending = Act("book")
         return answer
 
-    def _decide(self) -> Answer:
+    def _decided(self) -> Answer:
         """The policy chooses whether to ask or to show. What is shown must fit every wish."""
-        self._decision = decision = self._topic.agent.decide()
+        self._decision = decision = self._topic.agent.decisions[-1]
         if not (name := decision.act.named()):
             return Answer(Kind.SAY, decision.act)
-        domain = self._topic.domain
+        domain, actions = self._topic.domain, self._topic.agent.policy.actions
+        if actions.mask.lists and decision.action in actions.names:
+            return self._listing(*actions.all[actions.number(decision.action)])
         named = first_rows(domain, domain.rows_with(NAME, name), "", 1)
         answer = self._topic.answers.results(first=named)
         if answer.act.named() == name:
             answer.act = decision.act
+        return answer
+
+    def _listing(self, kind: str, slots: tuple[str, ...]) -> Answer:
+        answers, rows = self._topic.answers, self._topic.agent.belief.matches.rows
+        if kind == "relax":
+            return answers.nearest(without=slots[0])
+        # With the same wishes as before, the rows that were turned down are not shown again.
+        going_on = rows & ~row_set(self._view.seen) and not self._turn.asked
+        answer = answers.more() if going_on else answers.results()
+        if kind == "narrow":  # the name tells the parser that rows are on show
+            answer.then = Answer(Kind.SAY, Act("request", ((slots[0], None), answer.act.items[0])))
         return answer
 
     def _hear_wishes(self, turns: list[tuple[Turn, float]]) -> None:

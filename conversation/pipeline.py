@@ -1,9 +1,10 @@
 """The parts that a bot has for one domain."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.acts import NULL, Act, NBest
 from gpdial.dialogue.answers import Answer
 from gpdial.dialogue.belief import Belief
@@ -44,6 +45,12 @@ class Pipeline:
     def english(self) -> English:
         """For what a wording of one's own has no words for."""
         return self.wording if isinstance(self.wording, English) else English(self.domain)
+
+    @cached_property
+    def personal(self) -> "Pipeline":
+        """For adapting to one user, which is done with PyDial's actions."""
+        listing = self.policy.actions.mask.lists
+        return replace(self, policy=self.policy.masked_by(PoliteMask)) if listing else self
 
     def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
         text = ""

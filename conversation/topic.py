@@ -70,6 +70,7 @@ class Topic:
             before.order,
         ):
             self.undoable.append(before)
+        if (after.wishes, after.order) != (before.wishes, before.order):
             self.view.seen = self.view.in_hand = ()
         return after
 

@@ -1,6 +1,10 @@
-"""Training the generic policy. `python -m gpdial.experiment.generic` rebuilds the shipped file."""
+"""Training the generic policy. `python -m gpdial.experiment.generic` rebuilds its part for PyDial.
+
+With the argument `catalogue`, it rebuilds the part that shows lists.
+"""
 
 import logging
+import sys
 import tomllib
 from collections.abc import Mapping
 from random import Random
@@ -10,7 +14,8 @@ from gpdial import __version__
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.generated import generate_domain
 from gpdial.ontology.pydial_format.reader import load_domain
-from gpdial.policy.generic import SHIPPED, save_generic
+from gpdial.policy.catalogue.learner import CatalogueEncoder, CatalogueLearner
+from gpdial.policy.generic import SHIPPED, SHIPPED_CATALOGUE, save_generic
 from gpdial.policy.gp_policy import GPPolicy, GPSettings
 from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.simulation.simulator import Phase, Simulator
@@ -20,6 +25,7 @@ from gpdial.support.threads import one_thread
 from .benchmark.environments import Environment
 from .benchmark.tasks import POLICIES, environment_config
 from .configuration.experiment import Experiment
+from .understanding.tables import made_domain
 
 RECIPE: Mapping[str, Any] = tomllib.loads(read_text(PACKAGE / "config" / "generic.toml"))
 
@@ -52,9 +58,45 @@ def _world(
     return experiment.simulator(), Phase(True, environment.error_percent)
 
 
+def made_tables(count: int, rng: Random) -> list[Domain]:
+    """Half have columns of every type, and half have skewed ones that go together."""
+    sizes = (round(25 * 400 ** rng.random()) for _ in range(count))
+    return [
+        made_domain(rng, size) if n % 2 else generate_domain(f"Generated{n}", rng, rows=size)
+        for n, size in enumerate(sizes)
+    ]
+
+
+def train_for_catalogues(recipe: Mapping[str, Any] = RECIPE["catalogue"]) -> StructuredLearner:
+    """Only the shared weights. Some tables never keep their counts, as a new one has none."""
+    rng, settings = Random(recipe["seed"]), GPSettings("structured", memory=recipe["memory"])
+    domains = made_tables(recipe["tables"], rng)
+    learner, worlds = CatalogueLearner(domains[0], settings, own=False), []
+    for domain in domains:
+        environment = Environment.named(rng.choice(recipe["environments"]))
+        config = environment_config(environment, domain.name, POLICIES["structured"])
+        experiment = Experiment(config, recipe["seed"], domains=[domain])
+        policy = experiment.policies[domain.name]
+        assert isinstance(policy, GPPolicy)
+        policy.take_catalogue(learner)
+        stranger = rng.random() < recipe["stranger_share"]
+        encoding = CatalogueEncoder(domain, own=False)
+        worlds.append((experiment.simulator(), environment.error_percent, encoding, stranger))
+    with one_thread():
+        for index in range(recipe["dialogues"]):
+            simulator, error_percent, learner.encoding, stranger = rng.choice(worlds)
+            simulator.play(Phase(True, error_percent), index)
+            if stranger:
+                learner.encoding.features.interests.forget()
+    return learner
+
+
 if __name__ == "__main__":
     logging.getLogger("gpdial").setLevel(logging.ERROR)
-    posterior = train_generic().posterior
-    made = {"command": "python -m gpdial.experiment.generic", "gpdial": __version__, **RECIPE}
-    save_generic(posterior.weights, posterior.gram, made, SHIPPED)
-    print(f"Wrote {SHIPPED}")
+    part = sys.argv[1:] == ["catalogue"]
+    learner, path = (
+        (train_for_catalogues(), SHIPPED_CATALOGUE) if part else (train_generic(), SHIPPED)
+    )
+    command = " ".join(["python -m gpdial.experiment.generic", *sys.argv[1:]])
+    save_generic(learner, {"command": command, "gpdial": __version__, **RECIPE}, path)
+    print(f"Wrote {path}")

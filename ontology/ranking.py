@@ -44,12 +44,14 @@ def first_rows(domain: Domain, rows: int, order: str, most: int) -> list[int]:
 
 
 def nearest_rows(
-    domain: Domain, wishes: Sequence[Wish], order: str, most: int
+    domain: Domain, wishes: Sequence[Wish], order: str, most: int, without: str = ""
 ) -> dict[int, tuple[Wish, ...]]:
     """Rows that miss one wish, or else as few as can be, each with the wishes that it misses."""
     # A number is given up first, as a row may miss it by little.
     wishes = sorted(wishes, key=lambda wish: _ends(domain, wish) is None)
     ways = [[wish] for wish in wishes if fitting(domain, [x for x in wishes if x != wish])]
+    if given_up := [wish for wish in wishes if wish.slot == without]:
+        ways = [given_up]
     if not ways:
         kept: list[Wish] = []
         for wish in reversed(wishes):

@@ -7,6 +7,7 @@ from random import Random
 from typing import Any, NamedTuple, Self
 
 from gpdial.dialogue.actions.base import Mask, SummarySettings
+from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.actions.summary import SummaryActions
 from gpdial.dialogue.acts import Act, Move
 from gpdial.dialogue.belief import Belief
@@ -46,6 +47,7 @@ class Policy(ABC):
 
     trained_dialogues = 0
     portable = False  # whether its file may be loaded after the domain's table has changed
+    mask_for_people: type[Mask] = PoliteMask
 
     def __init__(self, domain: Domain, summary: SummarySettings | None = None) -> None:
         self.domain = instance(Domain).require("domain", domain)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from gpdial.support.errors import InputError
 from gpdial.support.formats import GENERIC_PRIOR
 from gpdial.support.settings import instance
 
+from .catalogue.learner import CatalogueLearner
 from .gp.regression import Floats
 from .gp_policy import GPPolicy, GPSettings
 from .kernels import KERNELS
@@ -23,6 +24,8 @@ from .structured.learner import StructuredLearner
 
 EXPLORATION = 0.1  # it starts good, so it has little to gain by straying
 SHIPPED = Path(__file__).with_name("generic.npz")
+SHIPPED_CATALOGUE = SHIPPED.with_name("generic-catalogue.npz")
+CATALOGUE_TURNS = 20_000  # that its prior counts for
 
 
 def generic_policy(
@@ -38,24 +41,27 @@ def generic_policy(
     settings = replace(settings, kernel="structured", action_kernel="delta")
     policy = GPPolicy(domain, summary, settings)
     assert isinstance(policy.learner, StructuredLearner)
-    policy.learner.start_from(*shipped_prior())
+    policy.learner.start_from(*shipped_prior(SHIPPED, LAYOUT))
+    policy.take_catalogue(catalogue := CatalogueLearner(domain, settings))
+    catalogue.start_from(*shipped_prior(SHIPPED_CATALOGUE, catalogue.layout), CATALOGUE_TURNS)
     return policy
 
 
-def save_generic(weights: Floats, gram: Floats, recipe: Mapping[str, Any], path: Path) -> None:
+def save_generic(learner: StructuredLearner, recipe: Mapping[str, Any], path: Path) -> None:
     """What a prior needs, and how it was made. Of each symmetric Gram matrix, half is kept."""
+    weights, gram = learner.posterior.weights, learner.posterior.gram
     arrays = {"weights": weights, "gram": gram[:, *np.triu_indices(gram.shape[1])]}
-    write_archive(path, GENERIC_PRIOR, {"recipe": recipe}, arrays | LAYOUT.arrays())
+    write_archive(path, GENERIC_PRIOR, {"recipe": recipe}, arrays | learner.layout.arrays())
 
 
-@cache
-def shipped_prior() -> tuple[Floats, Floats]:
-    """Its weights and its Gram matrices."""
-    read_about(SHIPPED, GENERIC_PRIOR)
-    arrays = read_arrays(SHIPPED)
+@lru_cache(32)
+def shipped_prior(path: Path = SHIPPED, today: FeatureLayout = LAYOUT) -> tuple[Floats, Floats]:
+    """Its weights and its Gram matrices. It knows nothing of a table's or a column's own weights."""
+    read_about(path, GENERIC_PRIOR)
+    arrays = read_arrays(path)
     kinds, size = arrays["weights"].shape
     rows, columns = np.triu_indices(size)
     gram = np.empty((kinds, size, size))
     gram[:, rows, columns] = gram[:, columns, rows] = arrays["gram"]
-    layout = FeatureLayout.of(arrays)
-    return layout.weights(arrays["weights"]), layout.weights(gram)
+    layout = FeatureLayout.of(arrays, today)
+    return layout.weights(arrays["weights"], today), layout.weights(gram, today)

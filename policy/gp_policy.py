@@ -2,20 +2,27 @@
 
 from dataclasses import dataclass
 from random import Random
-from typing import Annotated
+from typing import Annotated, Self
 
-from gpdial.dialogue.actions.base import SummarySettings
+from gpdial.dialogue.actions.base import Mask, SummarySettings
+from gpdial.dialogue.actions.catalogue import CatalogueMask
+from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.acts import Move
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
-from gpdial.support.archive import Arrays
+from gpdial.support.archive import Arrays, nested, under
+from gpdial.support.errors import InputError
 from gpdial.support.parts import Choice
 from gpdial.support.settings import Settings, instance
 
 from .base import Decision, Episode, Estimate, Policy
+from .catalogue.learner import CatalogueLearner
 from .gp.regression import Floats
 from .kernels import KERNELS, Kernel
-from .learner import LearnerSettings, View
+from .learner import Learner, LearnerSettings, View
+from .structured.learner import StructuredLearner
+
+CATALOGUE = "catalogue"
 
 
 @dataclass(frozen=True)
@@ -47,14 +54,31 @@ class GPPolicy(Policy):
         self.kernel = KERNELS.make(self.settings.kernel)
         self.learner = self.kernel.learner(self.view, self.settings)
         self.portable = self.kernel.portable
+        # What it has learnt of showing lists. That shares no action with PyDial's, and no weight.
+        self.catalogue: CatalogueLearner | None = None
+
+    def masked_by(self, mask: type[Mask]) -> Self:
+        if mask.lists and not self.catalogue:
+            if not isinstance(self.learner, StructuredLearner):
+                raise InputError("Shoppers need the generic policy, or the structured kernel.")
+            self.take_catalogue(CatalogueLearner(self.domain, self.settings))
+        return super().masked_by(mask)
+
+    def take_catalogue(self, learner: CatalogueLearner | None) -> None:
+        self.catalogue, self.mask_for_people = learner, CatalogueMask if learner else PoliteMask
+
+    @property
+    def _acting(self) -> Learner:
+        return self.catalogue if self.actions.mask.lists and self.catalogue else self.learner
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)
-        state = self.learner.encoder(self.view)(belief, allowed)
-        scores = self.learner.scores(state, rng, explore).tolist()
+        learner = self._acting
+        state = learner.encoder(self.view)(belief, allowed)
+        scores = learner.scores(state, rng, explore).tolist()
         action = max(allowed, key=scores.__getitem__)
         decision = self.take(action, belief, rng, memo=(state, action))
-        decision.estimates = lambda: self.name_estimates(allowed, *self.learner.predict(state))
+        decision.estimates = lambda: self.name_estimates(allowed, *learner.predict(state))
         return decision
 
     def name_estimates(
@@ -64,19 +88,26 @@ class GPPolicy(Policy):
         return {names[action]: Estimate(mean[action], deviation[action]) for action in allowed}
 
     def recall(self, belief: Belief, move: Move) -> Decision:
-        state = self.learner.encoder(self.view)(belief, self.actions.allowed(belief))
+        state = self._acting.encoder(self.view)(belief, self.actions.allowed(belief))
         return Decision(move.act, move.action, (state, self.actions.number(move.action)))
 
     def learn(self, episode: Episode) -> None:
         states, actions = zip(*[decision.memo for decision in episode.decisions])
-        self.learner.learn(list(states), list(actions), episode.rewards)
+        self._acting.learn(list(states), list(actions), episode.rewards)
         self.trained_dialogues += 1
 
     def arrays(self) -> Arrays:
-        return self.learner.arrays()
+        own = nested(CATALOGUE, self.catalogue.arrays()) if self.catalogue else {}
+        return {**self.learner.arrays(), **own}
 
     def restore(self, arrays: Arrays) -> None:
         self.learner.restore(arrays)
+        own = under(CATALOGUE, arrays)  # a policy that was saved without it decides as it did
+        self.take_catalogue(
+            self.catalogue or CatalogueLearner(self.domain, self.settings) if own else None
+        )
+        if self.catalogue:
+            self.catalogue.restore(own)
 
     def adopt_prior(self, teacher: "GPPolicy") -> None:
         """Start from the teacher's mean, and learn only the difference."""

@@ -1,9 +1,11 @@
 """PyDial's hand-written rules. They choose acts directly, and ignore PyDial's masks."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from random import Random
 
 from gpdial.dialogue.actions.base import SummarySettings
+from gpdial.dialogue.actions.catalogue import CatalogueMask
 from gpdial.dialogue.actions.informs import Style, answer, offer
 from gpdial.dialogue.actions.summary import slot_question
 from gpdial.dialogue.acts import BYE, REQMORE, Act
@@ -13,6 +15,7 @@ from gpdial.ontology.table import NAME
 from gpdial.support.settings import Count, Probability, Settings, instance
 
 from .base import Decision, Policy
+from .catalogue.rules import ShowFirst
 
 SURE = 0.8
 MAX_SEARCH_SLOTS = 10
@@ -36,6 +39,8 @@ class HDCPolicy(Policy):
         self._inform = self.actions.number("inform")
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
+        if self.actions.mask.lists:
+            return self._with_a_catalogue.decide(belief, rng, explore)
         if self.actions.mask.forthcoming and self.actions.allowed(belief) == [self._inform]:
             return Decision(offer(belief, self._trusted(belief), self._offer_style(), rng))
         return Decision(
@@ -44,6 +49,10 @@ class HDCPolicy(Policy):
             or self._inform_if_ready(belief, rng)
             or self._ask(belief)
         )
+
+    @cached_property
+    def _with_a_catalogue(self) -> Policy:
+        return ShowFirst(self.domain, self.actions.settings).masked_by(CatalogueMask)
 
     def _follow_the_user(self, belief: Belief, rng: Random) -> Act | None:
         mode = belief.mode

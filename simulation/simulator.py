@@ -63,6 +63,7 @@ class Exchange(NamedTuple):
     user_act: Act
     nbest: NBest
     reply: Act | None
+    shown: tuple[int, ...] = ()  # the rows that a shopper was shown
 
 
 class Visit(NamedTuple):
@@ -104,8 +105,7 @@ class Simulator:
     ) -> Generator[Visit, None, list[Outcome]]:
         """The same, pausing each time that the visit's agent has heard the user and must decide."""
         settings, learning, error_percent = self.settings, phase.learning, phase.error_percent
-        key = (self._keys[learning] << 40 | index) << 2
-        user_rng, noise_rng, policy_rng = Random(key), Random(key + 1), Random(key + 2)
+        user_rng, noise_rng, policy_rng = self.generators(phase, index)
         itinerary = draw_itinerary(self._names, settings.itinerary, self._streams[learning], index)
         users = self._draw_users(itinerary, user_rng)
         turns_left = settings.max_turns * len(users)
@@ -138,6 +138,11 @@ class Simulator:
             if over:
                 break
         return [self._close(visit, learning) for visit in visits if visit.score.rewards]
+
+    def generators(self, phase: Phase, index: int) -> tuple[Random, Random, Random]:
+        """Those of one dialogue: for the user, the noise and the policy."""
+        key = (self._keys[phase.learning] << 40 | index) << 2
+        return Random(key), Random(key + 1), Random(key + 2)
 
     def _draw_users(self, itinerary: Iterable[str], rng: Random) -> list[User]:
         users: list[User] = []

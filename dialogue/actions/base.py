@@ -33,6 +33,7 @@ class Mask(ABC):
 
     # Whether it is for people: an offer then answers what was asked with it, and rules obey it.
     forthcoming = False
+    lists = False  # whether its actions are a catalogue's, which show several rows at once
 
     def __init__(self, actions: Sequence[SummaryAction], settings: SummarySettings) -> None:
         self.settings = settings

@@ -5,13 +5,15 @@ from random import Random
 import numpy as np
 
 from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act
-from gpdial.dialogue.belief import Belief
-from gpdial.ontology.domain import Domain
+from gpdial.dialogue.answers import row_act
+from gpdial.dialogue.belief import Belief, slot_belief
+from gpdial.ontology.domain import Domain, members
 from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.sampling import pick
 
 from .base import Mask, SummaryAction, SummarySettings
+from .catalogue import catalogue_actions
 from .informs import Style, answer, no_match, offer, subject
 from .masks import PyDialMask
 
@@ -23,18 +25,13 @@ _WHOLE = (int, np.integer)
 
 
 class SummaryActions:
-    """A domain's summary actions, numbered in PyDial's order."""
+    """A domain's summary actions, numbered in PyDial's order, or else those of a catalogue."""
 
     def __init__(
         self, domain: Domain, settings: SummarySettings, mask: type[Mask] = PyDialMask
     ) -> None:
         self._domain, self.settings = domain, settings
-        self.all: list[SummaryAction] = []
-        for slot in domain.constraint_slots:
-            self.all += [SummaryAction(kind, (slot,)) for kind in ("request", "confirm", "select")]
-            if settings.use_confreq:
-                self.all += [SummaryAction("confreq", (slot, t)) for t in domain.constraint_slots]
-        self.all += [SummaryAction(kind) for kind in GLOBAL_ACTIONS]
+        self.all = catalogue_actions(domain) if mask.lists else _pydial_actions(domain, settings)
         self.names = [action.name for action in self.all]
         self.mask = mask(self.all, settings)
         self.allowed = self.mask.allowed
@@ -52,12 +49,17 @@ class SummaryActions:
             return int(action)
         if isinstance(action, str) and action in self.names:
             return self.names.index(action)
+        if self.mask.lists and action in ("inform_alternatives", "inform_byname"):
+            return self.names.index("inform")  # of a dialogue that was stored under PyDial's
         raise InputError(
             f"{self._domain.name} has no action {action}. {nearest(str(action), self.names)}"
         )
 
     def to_act(self, action: int, belief: Belief, rng: Random) -> Act:
         kind, slots = self.all[action]
+        if self.mask.lists and kind in ("inform", "narrow", "relax"):  # the bot makes the list
+            row = next(members(belief.matches.rows), None)
+            return no_match(belief.accepted) if row is None else row_act(belief.domain, row, ())
         if slots:
             return slot_question(kind, belief, *slots)
         style = self.style
@@ -77,11 +79,20 @@ class SummaryActions:
         return {"bye": BYE, "reqmore": REQMORE}.get(kind, NULL)
 
 
+def _pydial_actions(domain: Domain, settings: SummarySettings) -> list[SummaryAction]:
+    actions = []
+    for slot in domain.constraint_slots:
+        actions += [SummaryAction(kind, (slot,)) for kind in ("request", "confirm", "select")]
+        if settings.use_confreq:
+            actions += [SummaryAction("confreq", (slot, t)) for t in domain.constraint_slots]
+    return actions + [SummaryAction(kind) for kind in GLOBAL_ACTIONS]
+
+
 def slot_question(kind: str, belief: Belief, slot: str, then_ask: str = "") -> Act:
     """A request, confirm, select or confreq about the slot's most probable values."""
     if kind == "request":
         return Act(kind, ((slot, None),))
-    heard = belief.slots[slot]
+    heard = belief.slots.get(slot) or slot_belief(belief.domain, slot, {})
     if kind == "confirm":
         return Act(kind, ((slot, heard.top),))
     if kind == "select":

@@ -87,7 +87,7 @@ def denials(domain: Domain, act: Act, question: Act) -> Constraints:
     against = act.items[:1] if act.type == "deny" and act.items else ()
     if not against and question.type in ("confirm", "select"):
         against = question.items
-    return tuple((slot, value) for slot, value in against if value and slot in domain.values)
+    return tuple((slot, value) for slot, value in against if value and slot in domain.slots)
 
 
 def asked_slot(question: Act) -> str | None:
@@ -100,7 +100,7 @@ def confirmed(domain: Domain, question: Act) -> Constraints:
     """What a yes to `question` agrees with."""
     if question.type == "confirm" and len(question.items) == 1:
         slot, value = question.items[0]
-        if value is not None and slot in domain.values:
+        if value is not None and slot in domain.slots:
             return ((slot, value),)
     return ()
 

@@ -82,7 +82,7 @@ class CorrectiveTracker(FocusTracker):
         if denied or belief.requested:
             slots = dict(belief.slots)
             for (slot, value), confidence in denied.items():
-                values = slots[slot].values
+                values = slots[slot].values if slot in slots else {}
                 lowered = values | {value: values.get(value, 0.0) * (1 - confidence)}
                 slots[slot] = slot_belief(
                     self.domain, slot, {v: p for v, p in lowered.items() if p > 1e-12}

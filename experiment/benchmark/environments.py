@@ -1,4 +1,4 @@
-"""The conditions that a policy is trained and tested under, and the benchmark's six."""
+"""The conditions that a policy is trained and tested under."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -14,10 +14,11 @@ from gpdial.experiment.configuration.settings import Parts, RunSettings
 from gpdial.simulation.judge import JUDGES, Judge, RewardSettings
 from gpdial.simulation.noise.channel import ChannelSettings
 from gpdial.simulation.simulator import SimulationSettings
-from gpdial.simulation.users.agenda_user import USERS
 from gpdial.simulation.users.base import User
+from gpdial.simulation.users.built_in import USERS
 from gpdial.simulation.users.goals import GoalSettings
 from gpdial.simulation.users.habits import UserSettings
+from gpdial.simulation.users.shopper import ShopperSettings
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import PACKAGE
 from gpdial.support.parts import Choice
@@ -47,6 +48,7 @@ class Environment(Settings):
     judge: Annotated[Choice[Judge], JUDGES.rule] = "objective"
     goals: GoalSettings = field(default_factory=GoalSettings)
     behaviour: UserSettings = field(default_factory=_users)
+    shopper: ShopperSettings = field(default_factory=ShopperSettings)
     rewards: RewardSettings = field(default_factory=RewardSettings)
     channel: ChannelSettings = field(
         default_factory=lambda: ChannelSettings(generator="SampledNBestGenerator")
@@ -65,7 +67,7 @@ class Environment(Settings):
         return replace(known[name], **changes)
 
     def presets(self) -> Presets:
-        whole_ones = self.goals, self.behaviour, self.rewards, self.channel
+        whole_ones = self.goals, self.behaviour, self.shopper, self.rewards, self.channel
         return {type(settings): vars(settings) for settings in whole_ones} | {
             RunSettings: {"train_error": self.error_percent},
             SummarySettings: dict.fromkeys(("inform_mask", "request_mask", "bye_mask"), self.masks),
@@ -80,7 +82,7 @@ class Environment(Settings):
 
 @cache
 def environments() -> Mapping[str, Environment]:
-    """Those of Casanueva et al. (2017)."""
+    """The six of Casanueva et al. (2017), and five with shoppers."""
     clear = Environment()
     noisy = Environment(15, channel=_recogniser("set1-ErrorModel.cfg"))
     return {
@@ -90,4 +92,14 @@ def environments() -> Mapping[str, Environment]:
         "env4": replace(noisy, masks=False),
         "env5": replace(noisy, behaviour=_users("unfriendlyUM.cfg")),
         "env6": Environment(30, channel=_recogniser("set3-ErrorModel.cfg")),
+        "shop1": _shop(0.8),
+        "shop2": _shop(0.2),
+        "shop3": _shop(0.5, 15, rejection_cost=1),
+        "shop4": _shop(0.5, 30, rejection_cost=1),
+        "shop5": _shop(0.2, 15),
     }
+
+
+def _shop(gives_reason: float, error_percent: float = 0, rejection_cost: float = 0) -> Environment:
+    shopper = ShopperSettings(gives_reason, rejection_cost)
+    return Environment(error_percent, tracker="corrective", user="shopper", shopper=shopper)

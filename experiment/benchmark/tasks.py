@@ -28,7 +28,7 @@ POLICIES: Mapping[str, Presets] = {
     "random": {PolicyChoice: {"type": "gp", "random": True}},
     "gp": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "polysort", "scale": 3.0}},
     "structured": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "structured"}},
-    "generic": {PolicyChoice: {"type": "generic"}},
+    **{name: {PolicyChoice: {"type": name}} for name in ("generic", "always-show", "ask-first")},
 }
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ class Run:
 
 
 def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -> list[str]:
-    """Expand names such as `env3-CR`, `env3` and `CR`. None means all."""
+    """Expand names such as `env3-CR`, `env3`, `CR` and `shop-MyDomain`. None means all."""
     pydial, demos = BENCHMARK["pydial"], BENCHMARK["demo"]
     available, known_environments = available_domains(root), environments()
     named_pydial = any(name.rpartition("-")[2] in pydial for name in wanted)
@@ -57,12 +57,15 @@ def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -
         demo = True
     domains = demos if demo else pydial
     tasks = []
-    for name in wanted or known_environments:
+    pydials = [name for name, x in known_environments.items() if x.user == "agenda"]
+    for name in wanted or pydials:
         environment, _, domain = name.partition("-")
         if name in known_environments:
             tasks += [f"{name}-{domain}" for domain in domains]
         elif name in pydial or name in available:
-            tasks += [f"{environment}-{name}" for environment in known_environments]
+            tasks += [f"{environment}-{name}" for environment in pydials]
+        elif environment == "shop" and domain in available:
+            tasks += [f"{x}-{domain}" for x in known_environments if x not in pydials]
         elif environment in known_environments and (domain in pydial or domain in available):
             tasks.append(name)
         else:

@@ -13,8 +13,8 @@ from gpdial.policy.base import Policy, RandomPolicy
 from gpdial.policy.hdc import HDCPolicy
 from gpdial.simulation.judge import JUDGES, Judge, Score
 from gpdial.simulation.simulator import Exchange
-from gpdial.simulation.users.agenda_user import USERS
 from gpdial.simulation.users.base import User
+from gpdial.simulation.users.built_in import USERS
 from gpdial.support.parts import Choice
 
 from .samples import (

@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from gpdial.conversation.shopping import ShopSimulator
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
 from gpdial.experiment.reporting.results import Result, Tally
@@ -21,9 +22,10 @@ from gpdial.simulation.itinerary import ItinerarySettings
 from gpdial.simulation.judge import JUDGES, Judge, RewardSettings
 from gpdial.simulation.noise.channel import ChannelSettings, ErrorChannel
 from gpdial.simulation.simulator import DomainSimulation, SimulationSettings, Simulator
-from gpdial.simulation.users.agenda_user import USERS
+from gpdial.simulation.users.built_in import USERS
 from gpdial.simulation.users.goals import GoalSettings
 from gpdial.simulation.users.habits import UserSettings
+from gpdial.simulation.users.shopper import Shopper, ShopperSettings
 from gpdial.support.archive import Arrays, nested, under
 from gpdial.support.errors import InputError
 from gpdial.support.parts import Choice, Context, Seam
@@ -130,6 +132,11 @@ class Experiment:
         names = next(listed for listed in (*limits, run.domains) if listed)
         deciders = form_committees(self.config, self.policies)
         domains = {name: self.simulations[name]._replace(policy=deciders[name]) for name in names}
+        shoppers = [isinstance(x.user, Shopper) for x in domains.values()]
+        if any(shoppers) != all(shoppers):
+            raise InputError(f"{self.config.source}: shoppers must be in every domain, or in none.")
+        if all(shoppers):
+            return ShopSimulator(domains, self.settings, self.seed, self.parser)
         return Simulator(domains, self.settings, self.seed)
 
     @cached_property
@@ -141,7 +148,14 @@ class Experiment:
         goals, behaviour = config.settings(GoalSettings, name), user_settings(config, name)
         return DomainSimulation(
             domain,
-            self.make(USERS, self.parts(name).user, name, goals=goals, behaviour=behaviour),
+            self.make(
+                USERS,
+                self.parts(name).user,
+                name,
+                goals=goals,
+                behaviour=behaviour,
+                shopper=config.settings(ShopperSettings, name),
+            ),
             ErrorChannel(domain, _channel_settings(config, name)),
             self.judge(name),
             self.tracker(name),

@@ -14,6 +14,7 @@ from gpdial.simulation.noise.channel import ChannelSettings as Channel
 from gpdial.simulation.simulator import SimulationSettings as Simulation
 from gpdial.simulation.users.goals import GoalSettings as Goals
 from gpdial.simulation.users.habits import UserSettings as User
+from gpdial.simulation.users.shopper import ShopperSettings as Shoppers
 from gpdial.support.settings import rules_of
 
 from .settings import ParameterFiles as Files
@@ -138,7 +139,10 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "patience": Option(User, "patience", "The old place of `[usermodel] patience`"),
     },
     "usermodel": {
-        "usersimulator": Option(Parts, "user", "`agenda` or `module.Class`"),
+        "usersimulator": Option(Parts, "user", "`agenda`, `shopper` or `module.Class`"),
+        "givesreason": Option(Shoppers, "gives_reason", "The chance that a shopper says why rows will not do"),
+        "rejectioncost": Option(Shoppers, "rejection_cost", "What each list that a shopper turns down costs, beside its turn"),
+        "inwords": Option(Shoppers, "in_words", "Shoppers speak in sentences, which go through the parser"),
         "configfile": Option(Files, "user", "The user's habits"),
         "patience": Option(User, "patience", "Repeats that end a dialogue: `n`, or `low,high` with high excluded"),
         "usenewgoalscenarios": Option(User, "new_goal_scenarios", "The user rejects offers and changes goals"),

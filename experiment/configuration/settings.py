@@ -11,8 +11,8 @@ from gpdial.language.understanding.base import Parser
 from gpdial.language.understanding.built_in import PARSERS
 from gpdial.policy.built_in import POLICY_TYPES
 from gpdial.simulation.judge import JUDGES, Judge
-from gpdial.simulation.users.agenda_user import USERS
 from gpdial.simulation.users.base import User
+from gpdial.simulation.users.built_in import USERS
 from gpdial.support.parts import Choice
 from gpdial.support.settings import (
     SEED,

@@ -16,6 +16,7 @@ from gpdial.policy.committee.policy import CommitteeSettings
 from gpdial.policy.gp_policy import GPSettings
 from gpdial.simulation.judge import RewardSettings
 from gpdial.simulation.users.goals import GoalSettings
+from gpdial.simulation.users.shopper import Shopper
 from gpdial.support.parts import import_class, is_class_path
 
 RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
@@ -41,6 +42,8 @@ def identity(experiment: Experiment, *more: object) -> str:
         measure = f"(measure={experiment.parts(name).judge!r}, "
         texts += [repr(config.settings(GoalSettings, name)), repr(user_settings(config, name))]
         texts.append(repr(simulation.channel.settings))
+        if isinstance(simulation.user, Shopper):
+            texts.append(repr(simulation.user.settings))
         texts.append(repr(config.settings(RewardSettings, name)).replace("(", measure, 1))
     if experiment.settings.manners or any(map(_has_unasked_slots, experiment.domains.values())):
         texts.append(repr(MASKS_SINCE))

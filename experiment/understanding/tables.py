@@ -21,7 +21,7 @@ ROWS = 60
 CLOCK = [clock(x) for x in range(420, 1300, 5)]
 
 
-def made_domain(rng: Random) -> Domain:
+def made_domain(rng: Random, size: int = ROWS) -> Domain:
     makers: dict[str, Callable[[], str]] = {}
     numbers = rng.sample(MADE["prices"], rng.random() < 0.85)
     for heading, form, least, most, places in numbers + rng.sample(
@@ -56,7 +56,7 @@ def made_domain(rng: Random) -> Domain:
     rows = [
         {"Name": _title(rng, words + MADE["coined"].split())}
         | {heading: make() for heading, make in makers.items()}
-        for _ in range(ROWS)
+        for _ in range(size)
     ]
     booking = rng.choice(MADE["fields"]) or None
     asked = tuple(rng.sample(sorted(makers), len(makers) // 2 + 1)) if rng.random() < 0.5 else None

@@ -86,6 +86,7 @@ class English(Wording):
 
     def _own_words(self, act: Act, belief: Belief | None, heard: Act) -> str:
         items = [(slot, value) for slot, value in act.items if slot in self._words]
+        items = items[:1] if act.type == "request" else items  # the rest is the row on show
         asked = next((slot for slot, value in items if value is None), None)
         valued = [(slot, value) for slot, value in items if value is not None]
         if act.type == "inform" and act.named() == NOTHING:

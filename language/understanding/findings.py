@@ -61,8 +61,10 @@ class Findings:
             for x in given.amounts
             if not self._situation.offered or any(y.amount is x for y in own)
         ]
+        answers = {x.start for x in own if x.amount and self._situation.asked in x.target.slots}
         self._find_pointers(
-            {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
+            answers
+            | {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
         )
         for amount in given.amounts:
             self._take_amount(amount, [x for x in own if x.amount is amount])
@@ -89,11 +91,11 @@ class Findings:
         self.found[min(places, default=-len(self.found) - 1)] = item
         self.used |= places
 
-    def _find_pointers(self, dates: set[int]) -> None:
+    def _find_pointers(self, amounts: set[int]) -> None:
         clause, columns = self._clause, self._domain.table.columns.values()
         timed = next((x.slot for x in columns if x.type == ColumnType.TIME), None)
         for row, places in find_pointers(clause, self._situation.offered):
-            if places & dates:
+            if places & amounts:
                 continue
             if timed and row in ("1", "last") and places and clause[max(places)].sense(THING):
                 self._note((SORT, timed if row == "1" else f"-{timed}"), places)  # the last train

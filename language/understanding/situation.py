@@ -30,5 +30,6 @@ class Situation:
         booking = any(slot.startswith(FIELD) for slot, _ in items)
         checked = [(s, v) for s, v in items if v is not None and s != NAME and not booking]
         wanted = asked_slot(question) or next((slot for slot, _ in checked), None)
-        offered = bool(question.named()) or (question.type in ("select", "reqmore") and not checked)
+        listed = bool(question.named()) or (question.type == "request" and NAME in dict(items))
+        offered = listed or (question.type in ("select", "reqmore") and not checked)
         return cls(wanted, checked, offered, booking, booking, today)

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from random import Random
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
 
+from gpdial.dialogue.actions.base import Mask
 from gpdial.dialogue.acts import Move
 from gpdial.dialogue.belief import Belief
 from gpdial.policy.base import Decision, Episode, Policy
@@ -14,6 +15,7 @@ from gpdial.policy.gp.regression import Floats
 from gpdial.policy.gp_policy import GPPolicy
 from gpdial.policy.learner import State, independent_draws
 from gpdial.policy.structured.learner import StructuredLearner
+from gpdial.support.errors import InputError
 from gpdial.support.settings import Names, Settings, instance, one_of, real
 
 from .weight_space import WeightSpaceCommittee
@@ -84,6 +86,11 @@ class PolicyCommittee(Policy):
         self._exact = (
             WeightSpaceCommittee(learners, self.settings.domain_deviation) if alike else None
         )
+
+    def masked_by(self, mask: type[Mask]) -> Self:
+        if mask.lists:
+            raise InputError("A committee cannot serve shoppers. Train one policy for each table.")
+        return super().masked_by(mask)
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         allowed = self.actions.allowed(belief)

@@ -57,6 +57,7 @@ SLOT_NAMES = (
     "p_slot_requested",
     "just_about_it", "just_requested", "just_confirmed_top", "just_selected", "about_it_in_a_row",
 )  # fmt: skip
+OWN = ":"  # is in the name of a weight that belongs to one table or one column
 DIALOGUE_FEATURES, SLOT_FEATURES = len(DIALOGUE_NAMES), len(SLOT_NAMES)
 
 
@@ -68,53 +69,53 @@ class FeatureLayout(NamedTuple):
     slot_names: Sequence[str] = SLOT_NAMES
 
     @staticmethod
-    def of(stored: Mapping[str, Any]) -> "FeatureLayout":
+    def of(stored: Mapping[str, Any], today: "FeatureLayout | None" = None) -> "FeatureLayout":
         """The layout that a file's arrays, or a record, list."""
         if "kind_names" not in stored:
             return FIRST_LAYOUT
         layout = FeatureLayout(*(tuple(map(str, stored[axis])) for axis in FeatureLayout._fields))
-        for names, known in zip(layout, LAYOUT):
-            if unknown := [name for name in names if name not in known]:
+        for names, known in zip(layout, today or LAYOUT):
+            if unknown := [name for name in names if name not in known and OWN not in name]:
                 raise InputError(
                     f"This was stored with the feature {unknown[0]}, which is from a later gpdial."
                 )
         return layout
 
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self.kind_names), len(self.dialogue_names) + len(self.slot_names)
+
     def arrays(self) -> dict[str, NDArray[Any]]:
         return {axis: np.array(names) for axis, names in self._asdict().items()}
 
-    def weights(self, stored: NDArray[Any]) -> NDArray[Any]:
+    def weights(self, stored: NDArray[Any], today: "FeatureLayout | None" = None) -> NDArray[Any]:
         """(kinds, features) weights or moments, or (kinds, features, features) Gram matrices."""
-        if self == LAYOUT:
+        if self == (today := today or LAYOUT):
             return stored
-        kinds, dialogue, slot = self._places()
-        features = dialogue + [DIALOGUE_FEATURES + place for place in slot]
-        axes = stored.ndim - 1
-        moved = np.zeros((len(KINDS), *[DIALOGUE_FEATURES + SLOT_FEATURES] * axes))
-        moved[np.ix_(kinds, *[features] * axes)] = stored
+        moved = _moved(stored, 0, self.kind_names, today.kind_names)
+        names = [(*x.dialogue_names, *x.slot_names) for x in (self, today)]
+        for axis in range(1, stored.ndim):
+            moved = _moved(moved, axis, *names)
         return moved
 
-    def turns(self, stored: Turns) -> Turns:
-        if self == LAYOUT:
+    def turns(self, stored: Turns, today: "FeatureLayout | None" = None) -> Turns:
+        if self == (today := today or LAYOUT):
             return stored
-        kinds, dialogue, slot = self._places()
+        kinds = [*map(today.kind_names.index, self.kind_names), -1]
         return stored._replace(
-            shared=_in_columns(stored.shared, dialogue, DIALOGUE_FEATURES),
-            taken=_in_columns(stored.taken, slot, SLOT_FEATURES),
-            groups=np.array([*kinds, -1], np.int32)[stored.groups],
-            options=_in_columns(stored.options, slot, SLOT_FEATURES),
-            allowed=_in_columns(stored.allowed, kinds, len(KINDS)),
+            shared=_moved(stored.shared, 1, self.dialogue_names, today.dialogue_names),
+            taken=_moved(stored.taken, 1, self.slot_names, today.slot_names),
+            groups=np.array(kinds, np.int32)[stored.groups],
+            options=_moved(stored.options, 1, self.slot_names, today.slot_names),
+            allowed=_moved(stored.allowed, 1, self.kind_names, today.kind_names),
         )
-
-    def _places(self) -> list[list[int]]:
-        return [[known.index(name) for name in names] for names, known in zip(self, LAYOUT)]
 
 
 LAYOUT = FeatureLayout()
 FIRST_LAYOUT = FeatureLayout(KINDS[:9], DIALOGUE_NAMES[:86], SLOT_NAMES[:30])  # of version 1
 
 
-def _in_columns(stored: NDArray[Any], places: list[int], width: int) -> NDArray[Any]:
-    moved = np.zeros((len(stored), width), stored.dtype)
-    moved[:, places] = stored
-    return moved
+def _moved(stored: NDArray[Any], axis: int, old: Sequence[str], new: Sequence[str]) -> NDArray[Any]:
+    """A new name gets zeros, and that of a column which the table has lost is dropped."""
+    padded = np.insert(stored, len(old), 0, axis)
+    return padded.take([old.index(name) if name in old else -1 for name in new], axis)

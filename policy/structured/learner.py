@@ -27,12 +27,12 @@ PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 
 
 class StructuredLearner:
-    def __init__(self, settings: LearnerSettings) -> None:
-        self.settings = settings
+    def __init__(self, settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> None:
+        self.settings, self.layout, self._kinds = settings, layout, len(layout.kind_names)
         self.dialogues = self.fitted_at = 0
-        self.prior_weights = flat_prior(settings)
-        self.moment = np.zeros(SHAPE)
-        self._set_posterior(np.zeros((*SHAPE, SHAPE[1])), self.prior_weights)
+        self.prior_weights = flat_prior(settings, layout)
+        self.moment = np.zeros(layout.shape)
+        self._set_posterior(np.zeros((*layout.shape, layout.shape[1])), self.prior_weights)
         # The sums of the turns that have left the memory, whose targets are final.
         self._old_gram, self._old_moment = self.posterior.gram, self.moment
         self._memory: list[Turns] = []  # empty, or one
@@ -47,7 +47,7 @@ class StructuredLearner:
 
     def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
         lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
-        options, kinds = np.divmod(state.cells, len(KINDS))
+        options, kinds = np.divmod(state.cells, self._kinds)
         variances = kind_kernel(self.settings)[kinds, kinds] * lengths[options]
         return flat_prior(self.settings)[kinds, 0], variances
 
@@ -60,7 +60,7 @@ class StructuredLearner:
     def learn(
         self, states: list[StructuredState], actions: list[int], rewards: list[float]
     ) -> None:
-        self._unfitted.append(as_turns(states, actions, rewards))
+        self._unfitted.append(as_turns(states, actions, rewards, self._kinds))
         self.dialogues += 1
         every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
         if self.dialogues % every == 0:
@@ -93,7 +93,7 @@ class StructuredLearner:
         self._unfitted, self.fitted_at = [], self.dialogues
         surplus = max(0, len(turns.rewards) - settings.memory)
         fade = FADE ** (surplus / settings.memory)
-        gram = self.posterior.gram - (1 - fade) * self._old_gram + new.gram(len(KINDS)) / noise
+        gram = self.posterior.gram - (1 - fade) * self._old_gram + new.gram(self._kinds) / noise
         self._old_gram, self._old_moment = fade * self._old_gram, fade * self._old_moment
         self._set_posterior(gram, self.posterior.weights)
         # V is clipped to the range of real returns, so that a wild estimate cannot feed on itself.
@@ -102,12 +102,12 @@ class StructuredLearner:
         for _ in range(sweeps):
             best = turns.best_values(self.posterior.weights).clip(*bounds)
             targets = turns.targets(best, settings.gamma, settings.trace_decay) / noise
-            self.moment = self._old_moment + turns.moment(targets, len(KINDS))
+            self.moment = self._old_moment + turns.moment(targets, self._kinds)
             self.posterior.fit(self.moment, self.prior_weights)
         if surplus:
             old, turns = turns.split(surplus)
-            self._old_gram += old.gram(len(KINDS)) / noise
-            self._old_moment += old.moment(targets[:surplus], len(KINDS))
+            self._old_gram += old.gram(self._kinds) / noise
+            self._old_moment += old.moment(targets[:surplus], self._kinds)
         self._memory = [turns]
 
     def _set_posterior(self, gram: Floats, weights: Floats) -> None:
@@ -125,7 +125,7 @@ class StructuredLearner:
         self._set_posterior(self._old_gram, weights)
 
     def arrays(self) -> Arrays:
-        arrays = LAYOUT.arrays() | {
+        arrays = self.layout.arrays() | {
             "dialogues": np.array([self.dialogues, self.fitted_at]),
             "weights": self.posterior.weights,
             "prior_weights": self.prior_weights,
@@ -141,14 +141,14 @@ class StructuredLearner:
 
     def restore(self, arrays: Arrays) -> None:
         self.dialogues, self.fitted_at = arrays["dialogues"].tolist()
-        layout = FeatureLayout.of(arrays)
+        layout = FeatureLayout.of(arrays, self.layout)
         weights, self.prior_weights, self.moment, self._old_moment, gram, self._old_gram = (
-            layout.weights(arrays[name])
+            layout.weights(arrays[name], self.layout)
             for name in ("weights", "prior_weights", "moment", "old_moment", "gram", "old_gram")
         )
         self._set_posterior(gram, weights)
         self._memory, self._unfitted = (
-            [layout.turns(Turns(**saved))] if (saved := under(name, arrays)) else []
+            [layout.turns(Turns(**saved), self.layout)] if (saved := under(name, arrays)) else []
             for name in ("memory", "unfitted")
         )
 
@@ -183,16 +183,21 @@ def _make_encoder(view: View) -> Encoder:
     return encode
 
 
-def as_turns(states: list[StructuredState], actions: list[int], rewards: list[float]) -> Turns:
+def as_turns(
+    states: list[StructuredState],
+    actions: list[int],
+    rewards: list[float],
+    count_of_kinds: int = len(KINDS),
+) -> Turns:
     count, cells = len(states), states[0].cells
     options = np.array([state.options for state in states], np.float32)
-    allowed = np.zeros((count, options.shape[1] * len(KINDS)), dtype=bool)
+    allowed = np.zeros((count, options.shape[1] * count_of_kinds), dtype=bool)
     for row, state in zip(allowed, states):
         row[cells.take(state.allowed)] = True
     chosen = cells.take(actions)
     if NO_CELL in chosen.tolist():
         raise _no_weights("an action of this dialogue")
-    taken, kinds = np.divmod(chosen, len(KINDS))
+    taken, kinds = np.divmod(chosen, count_of_kinds)
     return Turns(
         shared=np.array([state.dialogue for state in states], np.float32),
         taken=options[np.arange(count), taken],
@@ -200,8 +205,8 @@ def as_turns(states: list[StructuredState], actions: list[int], rewards: list[fl
         rewards=np.array(rewards, np.float32),
         remaining=np.arange(count - 1, -1, -1, dtype=np.int32),
         option_counts=np.full(count, options.shape[1], np.int32),
-        options=options.reshape(-1, SLOT_FEATURES),
-        allowed=allowed.reshape(-1, len(KINDS)),
+        options=options.reshape(-1, options.shape[2]),
+        allowed=allowed.reshape(-1, count_of_kinds),
     )
 
 

@@ -7,10 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from gpdial.dialogue.belief import Belief
 from gpdial.policy.gp.regression import Floats, JointPosterior, kernel_features
 from gpdial.policy.learner import LearnerSettings
 
-from .layout import DIALOGUE_FEATURES, KINDS, SLOT_FEATURES
+from .layout import KINDS, LAYOUT, FeatureLayout
 
 DRAWS = 64  # joint draws of the weights are made in one block after each refit
 
@@ -20,21 +21,22 @@ class StructuredState(NamedTuple):
     options: Floats  # a row for each slot, or pair of them, and a row of zeros for no slot
     cells: NDArray[np.int64]  # each action's place in a table of options by kinds
     allowed: list[int]
+    belief: Belief | None = None  # with a catalogue, whose learner counts what was wished
 
 
-def kind_kernel(settings: LearnerSettings) -> Floats:
+def kind_kernel(settings: LearnerSettings, kinds: int = len(KINDS)) -> Floats:
     """The prior covariance between kinds of action, for any one weight."""
-    return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(len(KINDS))
+    return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(kinds)
 
 
-def flat_prior(settings: LearnerSettings) -> Floats:
+def flat_prior(settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> Floats:
     """The prior's mean weights.
 
     `bye` gets a prior mean of 0: an optimistic one teaches an untrained policy to hang up.
     """
-    weights = np.zeros((len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES))
+    weights = np.zeros(layout.shape)
     weights[:, 0] = settings.prior_mean
-    weights[KINDS.index("bye"), 0] = 0.0
+    weights[layout.kind_names.index("bye"), 0] = 0.0
     return weights
 
 
@@ -57,8 +59,8 @@ class StructuredPosterior:
         return values(weights, state)
 
     def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
-        options, kinds = np.divmod(state.cells, len(KINDS))
-        shared, local = self._roots[..., :DIALOGUE_FEATURES], self._roots[..., DIALOGUE_FEATURES:]
+        options, kinds = np.divmod(state.cells, len(self.weights))
+        shared, local = np.split(self._roots, [len(state.dialogue)], -1)
         spread = (shared @ state.dialogue)[kinds] + (local @ state.options.T)[kinds, :, options]
         return values(self.weights, state), np.vecdot(spread, spread)
 
@@ -73,7 +75,9 @@ class StructuredPosterior:
 
     @cached_property
     def joint(self) -> JointPosterior:
-        return JointPosterior(kernel_features(kind_kernel(self._settings)), self.gram)
+        return JointPosterior(
+            kernel_features(kind_kernel(self._settings, len(self.gram))), self.gram
+        )
 
     @cached_property
     def _roots(self) -> Floats:
@@ -90,6 +94,7 @@ class StructuredPosterior:
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:
-    table: Floats = state.options @ weights[:, DIALOGUE_FEATURES:].T
-    table += weights[:, :DIALOGUE_FEATURES] @ state.dialogue
+    shared = len(state.dialogue)
+    table: Floats = state.options @ weights[:, shared:].T
+    table += weights[:, :shared] @ state.dialogue
     return table.take(state.cells)

@@ -6,7 +6,6 @@ from random import Random
 from gpdial.dialogue.acts import NULL, TYPE, Act, Item
 from gpdial.ontology.domain import DONTCARE, NOTHING, Constraint, Domain
 from gpdial.ontology.table import NAME
-from gpdial.support.parts import Seam
 from gpdial.support.sampling import pick
 
 from .agenda import Agenda
@@ -368,6 +367,3 @@ _REACTIONS = {
     "reqmore": AgendaUser._on_reqmore,
     "inform": AgendaUser._on_inform,
 }
-
-
-USERS: Seam[User] = Seam(User, {"agenda": AgendaUser})
