@@ -13,11 +13,12 @@ from .arguments import config_flags, json_flag, listed, message_flags, root_flag
 from .display import print_table, printable, say
 
 if TYPE_CHECKING:
+    from gpdial.experiment.checks.shopping import Trial
     from gpdial.experiment.configuration.config import Config
     from gpdial.experiment.reporting.results import Result
     from gpdial.ontology.domain import Domain
 
-LEAST_SUCCESS = 0.5
+LEAST_SUCCESS, MOST_EXAMPLES = 0.5, 8
 
 
 @click.group()
@@ -109,22 +110,21 @@ def check(
     overrides: tuple[str, ...],
     as_json: bool,
 ) -> None:
-    """Read a domain, and try it with simulated users."""
-    from gpdial.experiment.configuration.experiment import Experiment
+    """Read a domain, and try it with simulated shoppers who speak in words."""
+    from gpdial.experiment.checks.shopping import try_with_shoppers
     from gpdial.experiment.deployment import domains_config
-    from gpdial.experiment.runs.playing import evaluate
 
     if conversations:
         _check_conversations(domains_config([name], root, overrides), conversations, as_json)
         return
-    options = ["usermodel.usenewgoalscenarios=True", *overrides]
-    experiment = Experiment(domains_config([name], root, options), seed=0)
-    (result,) = evaluate(experiment, 200, 0)
-    found = experiment.domains[name]
+    found, trial = try_with_shoppers(name, root, overrides)
+    result, misread = trial.result, [x._asdict() for x in trial.misread]
     if as_json:
-        click.echo(json.dumps(_describe(found) | {"simulated": result._asdict()}))
+        more = {"simulated": result._asdict(), "left": trial.left, "misread": misread}
+        click.echo(json.dumps(_describe(found) | more))
     else:
         _print_check(found, result)
+        _print_failures(trial)
     if result.success < LEAST_SUCCESS:
         raise InputError(
             f"Only {result.success:.0%} of the simulated users of {name} got what they wanted. See "
@@ -171,6 +171,14 @@ def _print_check(found: "Domain", result: "Result") -> None:
         f"{result.success:.0%} of {result.dialogues} simulated users got what they wanted, "
         f"in {result.turns:.1f} turns."
     )
+
+
+def _print_failures(trial: "Trial") -> None:
+    for reason, count in trial.left.items():
+        click.echo(f"{count} left after {reason}.")
+    for slot, wishes, misread, said, heard in trial.misread[:MOST_EXAMPLES]:
+        lost = f"{misread} of {wishes} wishes about {slot} were misread"
+        click.echo(printable(f'{lost}, such as "{said}", heard as {heard}.'))
 
 
 @domain.command("list")

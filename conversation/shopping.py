@@ -61,11 +61,11 @@ class ShopSimulator(Simulator):
         dialogue = Dialogue(self._bots[name], policy_rng.getrandbits(48), phase.learning)
         score, agent = Score(own.judge, shopper.goal, phase.batch), None
         decided: list[int] = []  # the turn of each decision
-        said = shopper.reply(HELLO, user_rng)
+        said, speaking = shopper.reply(HELLO, user_rng), shopper.settings.in_words
         while said.type != "bye" and not dialogue.over:
             nbest = mishear(said, phase.error_percent, shopper.goals, noise_rng)
-            if shopper.settings.in_words:
-                nbest = dialogue.read(in_words(likeliest(nbest), own.domain, noise_rng), name)
+            text = in_words(likeliest(nbest), own.domain, noise_rng) if speaking else ""
+            nbest = dialogue.read(text, name) if speaking else nbest
             steps = dialogue.steps(nbest, name)
             try:
                 agent = next(steps)
@@ -76,7 +76,7 @@ class ShopSimulator(Simulator):
                 reply: Reply = end.value
             score.add_turn(said, reply.act)
             if transcript is not None:
-                transcript.append(Exchange(name, said, nbest, reply.act, _screen(reply).rows))
+                transcript.append(Exchange(name, said, nbest, reply.act, _screen(reply).rows, text))
             rejected, shopper.screen = shopper.rejected, _screen(reply)
             said = shopper.reply(reply.answer.parts[-1].act, user_rng)
             score.rewards[-1] -= shopper.settings.rejection_cost * (shopper.rejected - rejected)
@@ -85,7 +85,9 @@ class ShopSimulator(Simulator):
         if phase.learning and agent:  # a turn that was answered by rule counts with the one before
             rewards = [sum(score.rewards[a:b]) for a, b in zip(decided, [*decided[1:], None])]
             own.policy.learn(Episode(agent.decisions, rewards))
-        return [Outcome(name, success, sum(score.rewards), len(score.rewards))]
+        return [
+            Outcome(name, success, sum(score.rewards), len(score.rewards), shopper.left_because)
+        ]
 
 
 def _screen(reply: Reply) -> Screen:

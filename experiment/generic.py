@@ -59,10 +59,10 @@ def _world(
 
 
 def made_tables(count: int, rng: Random) -> list[Domain]:
-    """Half have columns of every type, and half have skewed ones that go together."""
+    """Most have columns of every type, and a third have skewed ones that go together."""
     sizes = (round(25 * 400 ** rng.random()) for _ in range(count))
     return [
-        made_domain(rng, size) if n % 2 else generate_domain(f"Generated{n}", rng, rows=size)
+        made_domain(rng, size) if n % 3 else generate_domain(f"Generated{n}", rng, rows=size)
         for n, size in enumerate(sizes)
     ]
 

@@ -53,9 +53,11 @@ class Catalogue:
         slots = list(dict.fromkeys((NAME, *self.table.columns, *self.informable)))
         entities = Entities({**self.informable, **told})
         asked = [slot for slot in values if slot != NAME]
-        return Domain(
+        domain = Domain(
             self.name, self.entity_type, values, asked, slots, entities, self.words, self.table
         )
+        domain.asks_freely = self.choices.get("asked") is None
+        return domain
 
     def store(self, database: sqlite3.Connection, pydial_table: str) -> None:
         """Beside PyDial's table, which from then on notes any edit that is made to it."""

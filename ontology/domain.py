@@ -69,6 +69,7 @@ class Domain:
         self.values = {slot: tuple(listed) for slot, listed in values.items()}
         self.constraint_slots = tuple(sorted(constraint_slots))
         self.requestable = tuple(requestable)
+        self.asks_freely = False  # nobody has chosen the questions, so a bot may learn others
         self.words = words or DomainWords()
         self._given, self._table = entities, table
         self.yes_no_slots = {

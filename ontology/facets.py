@@ -17,6 +17,7 @@ SAMPLED, MOST_CODES = 400, 128  # rows and values, which are enough to tell a sp
 class Facet(NamedTuple):
     slot: str
     asked_as: str | None  # the slot by which the bot may ask about it, such as that of its bins
+    usual: bool  # the import, or its owner, chose it as one to ask about
 
     @property
     def slots(self) -> tuple[str, ...]:
@@ -38,18 +39,20 @@ def find_facets(domain: Domain) -> list[Facet]:
         if column.type not in (ColumnType.TEXT, ColumnType.CODE) and len(column.texts) > 1
         if slot not in (*asked, *domain.binned, NAME)
     ]
-    return [Facet(slot, asked.get(slot)) for slot in (*asked, *others)[:MOST_FACETS]]
+    facets = [Facet(slot, asked_as, True) for slot, asked_as in asked.items()]
+    facets += [Facet(slot, slot if domain.asks_freely else None, False) for slot in others]
+    return facets[:MOST_FACETS]
 
 
 class Spreads:
-    def __init__(self, domain: Domain, facets: list[Facet]) -> None:
-        self._domain, self._facets = domain, facets
+    def __init__(self, domain: Domain) -> None:
+        self._domain, self.facets = domain, find_facets(domain)
         self.among = lru_cache(domain.cache_size // 4)(self._among)
 
     @cached_property
     def _codes(self) -> NDArray[np.int16]:
         """(rows, facets), with a range of its own for each facet."""
-        own = (_codes(self._domain, x) % MOST_CODES for x in self._facets)
+        own = (_codes(self._domain, x) % MOST_CODES for x in self.facets)
         return np.stack([(x + at * MOST_CODES).astype(np.int16) for at, x in enumerate(own)], 1)
 
     def _among(self, rows: int) -> list[Spread]:

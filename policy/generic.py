@@ -56,7 +56,7 @@ def save_generic(learner: StructuredLearner, recipe: Mapping[str, Any], path: Pa
 
 @lru_cache(32)
 def shipped_prior(path: Path = SHIPPED, today: FeatureLayout = LAYOUT) -> tuple[Floats, Floats]:
-    """Its weights and its Gram matrices. It knows nothing of a table's or a column's own weights."""
+    """Its weights and its Gram matrices. It knows nothing of a table's own weights."""
     read_about(path, GENERIC_PRIOR)
     arrays = read_arrays(path)
     kinds, size = arrays["weights"].shape

@@ -54,6 +54,7 @@ class Outcome(NamedTuple):
     success: bool
     reward: float
     turns: int
+    reason: str = ""  # why a shopper gave up
 
 
 class Exchange(NamedTuple):
@@ -64,6 +65,7 @@ class Exchange(NamedTuple):
     nbest: NBest
     reply: Act | None
     shown: tuple[int, ...] = ()  # the rows that a shopper was shown
+    text: str = ""  # if they speak in words
 
 
 class Visit(NamedTuple):

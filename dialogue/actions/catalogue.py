@@ -6,7 +6,7 @@ from gpdial.dialogue.acts import SORT
 from gpdial.dialogue.answers import SHOWN
 from gpdial.dialogue.belief import BY_ALTERNATIVES, Belief
 from gpdial.ontology.domain import DONTCARE, Domain
-from gpdial.ontology.facets import Facet, find_facets
+from gpdial.ontology.facets import Facet, Spreads, find_facets
 
 from .base import Mask, SummaryAction, SummarySettings
 from .masks import GUESSED, SURE, WORTH_ASKING
@@ -52,7 +52,7 @@ class CatalogueMask(Mask):
 
     def __init__(self, actions: Sequence[SummaryAction], settings: SummarySettings) -> None:
         super().__init__(actions, settings)
-        self._facets: list[Facet] = []
+        self._spreads: Spreads | None = None
 
     def allowed(self, belief: Belief) -> list[int]:
         if belief.discourse.get("bye", 0.0) > 0.5:
@@ -82,13 +82,13 @@ class CatalogueMask(Mask):
                 ("relax", x) for x in slots if ("relax", x) in self.number and without(x, belief)
             ]
             return [*(relaxing if len(relaxing) > 1 else ()), ("inform",)]
-        self._facets = self._facets or find_facets(belief.domain)
+        self._spreads = spreads = self._spreads or Spreads(belief.domain)
         asked = asked_about(belief)
         questions = [
             x.asked_as
-            for x in (self._facets if size > SHOWN else ())
+            for x, spread in (zip(spreads.facets, spreads.among(rows)) if size > SHOWN else ())
             if x.asked_as and is_open(x, belief) and asked.count(x.asked_as) < MOST_TIMES_ASKED
-            if belief.domain.varies(rows, x.asked_as)
+            if spread.unlike > 0
         ]
         alone = [("request", slot) for slot in questions]
         if questions and not (belief.wishes or belief.order or asked or _wants_rows(belief)):

@@ -100,6 +100,6 @@ def environments() -> Mapping[str, Environment]:
     }
 
 
-def _shop(gives_reason: float, error_percent: float = 0, rejection_cost: float = 0) -> Environment:
+def _shop(gives_reason: float, error_percent: int = 0, rejection_cost: float = 0) -> Environment:
     shopper = ShopperSettings(gives_reason, rejection_cost)
     return Environment(error_percent, tracker="corrective", user="shopper", shopper=shopper)

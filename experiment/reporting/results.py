@@ -35,7 +35,7 @@ class Tally:
     sums: dict[str, list[float]] = field(default_factory=dict)
 
     def add(self, outcomes: Iterable[Outcome]) -> None:
-        for domain, success, reward, turns in outcomes:
+        for domain, success, reward, turns, _ in outcomes:
             row = (1, success, success, reward, reward * reward, turns, turns * turns)
             self.sums[domain] = [a + b for a, b in zip(self.sums.get(domain, (0,) * 7), row)]
 

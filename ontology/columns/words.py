@@ -3,6 +3,7 @@
 import re
 import tomllib
 import unicodedata
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -47,6 +48,7 @@ def heading_words(heading: str) -> list[str]:
     return re.findall(r"[^\W_]+", spaced.lower()) or re.findall(r"[^\W_]+", heading.lower())
 
 
+@lru_cache(2**12)
 def heading_says(heading: str, kind: str) -> bool:
     return not HEADING_WORDS[kind].isdisjoint(heading_words(heading))
 

@@ -15,7 +15,7 @@ from gpdial.dialogue.answers import SHOWN
 from gpdial.dialogue.belief import BY_ALTERNATIVES, Belief
 from gpdial.ontology.columns.column import MEASURED
 from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
-from gpdial.ontology.facets import Spreads, find_facets
+from gpdial.ontology.facets import Spreads
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.structured.features import hats, one_hot
 from gpdial.policy.structured.layout import OWN, FeatureLayout
@@ -47,8 +47,9 @@ class CatalogueFeatures:
     """Without `own`, it has only the features that mean the same in every table."""
 
     def __init__(self, domain: Domain, own: bool = True) -> None:
-        self.facets = facets = find_facets(domain)
-        self.interests, self._spreads = Interests(facets), Spreads(domain, facets)
+        self._spreads = Spreads(domain)
+        self.facets = facets = self._spreads.facets
+        self.interests = Interests(facets)
         self.slots = [slot for facet in facets for slot in facet.slots]
         self._facet_of = [at for at, facet in enumerate(facets) for _ in facet.slots]
         self._measured = {s for s, x in domain.table.columns.items() if x.type in MEASURED}

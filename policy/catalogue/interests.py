@@ -44,8 +44,8 @@ class Interests:
     def _estimate(self) -> None:
         """Means of Beta posteriors. Unprompted wishes give the prior for the answers."""
         counts, self.chances = self.counts, list[float]()
-        for slot, asked_as in self._facets:
-            usual, met = USUAL if asked_as else USUAL_UNASKED, counts[f"met {slot}"]
+        for slot, _, is_usual in self._facets:
+            usual, met = USUAL if is_usual else USUAL_UNASKED, counts[f"met {slot}"]
             seen = (counts[f"wished {slot}"] + PRIOR_DIALOGUES * usual) / (met + PRIOR_DIALOGUES)
             answers = counts[f"answered {slot}"] + PRIOR_ANSWERS * seen
             self.chances.append(answers / (counts[f"asked {slot}"] + PRIOR_ANSWERS))

@@ -8,23 +8,24 @@ from gpdial.dialogue.actions.base import SummaryAction
 from gpdial.dialogue.actions.catalogue import CatalogueMask, asked_about, is_open
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import DONTCARE
-from gpdial.ontology.facets import Facet, Spreads, find_facets
+from gpdial.ontology.facets import Spreads
 from gpdial.policy.base import Decision, Policy
 from gpdial.support.errors import InputError
 
 
 @dataclass(frozen=True)
 class Thresholds:
-    """`benchmarks/shop_rules.py` searches for these, on made tables."""
+    """`benchmarks/shop_rules.py` searches for these."""
 
-    confirm_below: float = 0.7  # the belief in a wish
-    confirm_if_none_fit_below: float = 0.9
+    confirm_below: float = 0.8  # the belief in a wish
+    confirm_if_none_fit_below: float = 0.8
     select: bool = False  # between two values, in place of confirming one
-    ask_alone_above: int = 200  # rows that fit. With fewer, a question comes beside a list
+    ask_alone_above: int = 10**9  # rows that fit. With fewer, a question comes beside a list
     ask_alone_after: int = 4  # lists
-    questions_first: int = 1  # before the first list, at most
-    narrow_above: int = 3
-    most_questions: int = 8
+    questions_first: int = 0  # before the first list, at most
+    narrow_above: int = 6
+    most_questions: int = 6
+    unusual_weight: float = 0.5  # of the entropy of a column that the import did not choose to ask
     relax: bool = False  # by the wishes in turn, in place of a row for each
 
 
@@ -60,21 +61,18 @@ class ShowFirst(Policy):
         alone = size > own.ask_alone_above and (lists or len(asked) < own.questions_first)
         kinds = ["request"] if alone or lists >= own.ask_alone_after else []
         kinds += ["narrow"] if size > own.narrow_above else []
-        entropy = dict(
-            zip((x.asked_as for x in self._facets), self._spreads.among(belief.matches.rows))
-        )
+        entropy = {
+            x.asked_as: spread.entropy * (1 if x.usual else own.unusual_weight)
+            for x, spread in zip(self._spreads.facets, self._spreads.among(belief.matches.rows))
+        }
         for kind in kinds if len(asked) < own.most_questions else ():
-            if questions := [x for x in allowed if x.kind == kind]:
+            if questions := [x for x in allowed if x.kind == kind and entropy[x.slots[0]]]:
                 return max(questions, key=lambda x: (x.slots[0] not in asked, entropy[x.slots[0]]))
         return allowed[-1]
 
     @cached_property
-    def _facets(self) -> list[Facet]:
-        return find_facets(self.domain)
-
-    @cached_property
     def _spreads(self) -> Spreads:
-        return Spreads(self.domain, self._facets)
+        return Spreads(self.domain)
 
 
 class AlwaysShow(ShowFirst):
@@ -88,8 +86,11 @@ class AskFirst(ShowFirst):
     def choose(self, belief: Belief, allowed: list[SummaryAction]) -> SummaryAction:
         if check := _doubt(belief, allowed, 0.8, select=True):
             return check
-        settled = sum(not is_open(x, belief) for x in self._facets)
-        return next((x for x in allowed if x.kind == "request" and settled < 4), allowed[-1])
+        settled = sum(not is_open(x, belief) for x in self._spreads.facets if x.usual)
+        usual = (
+            x for x in allowed if x.kind == "request" and x.slots[0] in self.domain.constraint_slots
+        )
+        return next(usual, allowed[-1]) if settled < 4 else allowed[-1]
 
 
 def _doubt(

@@ -42,7 +42,7 @@ class Shopper(User):
 
     def draw_goal(self, rng: Random) -> None:
         self.goal = self.goals.draw(rng)
-        self._wishes = dict(self.goal.wishes)
+        self._wishes: dict[str, Wish] = dict(self.goal.wishes)
         self._second_thought, self._flexible = self.goal.second_thought, self.goal.flexible
         self.screen, self.left_because = Screen(), ""
         self.turns = self.useless = self.rejected = 0
@@ -56,9 +56,9 @@ class Shopper(User):
         """`act` is the last thing that the bot said, and `screen` has the rest."""
         said = self._close(act) if self._taken is not None else self._search(act, rng)
         limits = {
-            "useless questions": self.useless >= MOST_USELESS,
-            "rejected lists": self.rejected >= MOST_REJECTED,
-            "turns": self.turns >= MOST_TURNS,
+            "too many useless questions": self.useless >= MOST_USELESS,
+            "too many lists that would not do": self.rejected >= MOST_REJECTED,
+            "too many turns": self.turns >= MOST_TURNS,
         }
         if not self._satisfied and any(limits.values()):
             said, self.left_because = BYE, max(limits, key=limits.__getitem__)
@@ -97,7 +97,9 @@ class Shopper(User):
         told = said.excluded or any(value != DONTCARE for _, value in said.items)
         if not told and rng.random() < self.settings.gives_reason and (reasons := self._reasons()):
             reason = rng.choice(reasons)
-            return _stating([*(Wish(*x) for x in said.items if x[0] != reason.slot), reason])
+            return _stating(
+                [*(Wish(x, DONTCARE) for x, _ in said.items if x != reason.slot), reason]
+            )
         return said
 
     def _reasons(self) -> list[Wish]:

@@ -27,7 +27,7 @@ class ShoppingGoal:
 
 def hidden_chances(domain: Domain) -> dict[str, float]:
     """For each column, that a shopper has a wish about it. It follows from their two names."""
-    weights = {x.slot: 1 if x.asked_as else UNASKED for x in find_facets(domain)}
+    weights = {x.slot: 1 if x.usual else UNASKED for x in find_facets(domain)}
     weights = {slot: x for slot, x in weights.items() if slot in domain.table.columns}
     if any(x.slot != NAME for x in domain.table.prose):
         weights[MENTIONS] = UNASKED

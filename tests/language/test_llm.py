@@ -7,6 +7,7 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import jsonschema
@@ -15,6 +16,8 @@ from small_model import serving
 
 import gpdial
 from gpdial.dialogue.acts import HELLO
+from gpdial.language.understanding.llm.form import Form
+from gpdial.language.understanding.situation import Situation
 
 EMPTY = {"wishes": [], "asks_for": [], "rows": [], "unused": [], "intent": "inform"}
 SAID = "a crimson tent below a ton, with bells"
@@ -154,9 +157,13 @@ def test_a_real_server_with_a_small_model(caplog):
         port = free.getsockname()[1]
     with serving(port) as url:
         parser = parser_at(url, "DemoRestaurants", timeout=240)
-        assert str(parser.parse("I would like thai", HELLO)[0][0]) == 'inform(food="thai")'
-        caplog.clear()  # so small a model is often wrong, but it can copy an example
-        assert parser.parse("yes please", HELLO) == [(gpdial.parse_act("affirm()"), 1)]
-        assert "stood in" not in caplog.text
+        # So small a model is often wrong, but the server holds it to the schema.
+        filled = json.loads(
+            parser._ask("I would like thai", HELLO, Situation.after(HELLO, date.today()))
+        )
+        jsonschema.validate(filled, Form(parser.domain).schema(offered=False))
+        for text, act in (("I would like thai", 'inform(food="thai")'), ("yes please", "affirm()")):
+            assert str(parser.parse(text, HELLO)[0][0]) == act
+        assert "timed out" not in caplog.text
     assert str(parser.parse("I would like greek", HELLO)[0][0]) == 'inform(food="greek")'
     assert "refused" in caplog.text

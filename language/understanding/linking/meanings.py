@@ -53,7 +53,11 @@ class Meanings:
             least = LEAST_IF_ASKED if column.target.slot == asked else LEAST
             cosines = vectors @ column.bare.T
             margins = cosines.max(1) - least
-            pairs += [(margins[at], at, column, cosines[at]) for at in np.flatnonzero(margins > 0)]
+            pairs += [
+                (margins[at], at, column, cosines[at])
+                for at in range(len(phrases))
+                if margins[at] > 0
+            ]
         pairs = sorted(pairs, key=lambda pair: -pair[0])[:MOST_PAIRS]
         framed = self._encoder.of_phrases([f"{phrases[at]} {x.label}" for _, at, x, _ in pairs])
         for (_, at, column, bare), vector in zip(pairs, framed):
@@ -71,7 +75,7 @@ class Meanings:
                 ),
                 *steps("below other columns", max(rivals) - bare.max(), 0.001, 0.25, 0.08),
             )
-            yield Meaning(int(at), column.target, column.values[best], features, float(both[best]))
+            yield Meaning(at, column.target, column.values[best], features, float(both[best]))
 
 
 def _lead(cosines: Vectors, best: int) -> float:

@@ -21,8 +21,9 @@ from .form import Form, Nonsense
 
 KEY = "GPDIAL_LLM_KEY"
 MOST_BYTES, MOST_TOKENS = 2**20, 300
-# Where the two parsers differ, the model leads by so little that the bot confirms.
-DISPUTED = 0.55
+# Where the two parsers differ, the model leads by so little that the bot confirms. It does not
+# lead where the built-in one is sure.
+DISPUTED, OVERRULED, SURE = 0.55, 0.05, 0.9
 
 log = logging.getLogger(__name__)
 
@@ -75,8 +76,11 @@ class LanguageModelParser(Parser):
             cause = error if isinstance(error, Nonsense | OSError) else "it is not the form"
             log.warning("The built-in parser stood in for the language model: %s.", cause)
             return [(x, p / total) for x, p in own]
-        others = [(x, (1 - DISPUTED) * p / total) for x, p in own if not _says_the_same(x, act)]
-        return [(act, 1 - sum(p for _, p in others)), *others]
+        # The built-in parser's confidence is calibrated, and the model has none.
+        share = 1 - OVERRULED if own[0][1] >= SURE else 1 - DISPUTED
+        others = [(x, share * p / total) for x, p in own if not _says_the_same(x, act)]
+        nbest = [(act, 1 - sum(p for _, p in others)), *others]
+        return sorted(nbest, key=lambda scored: -scored[1])
 
     def _ask(self, text: str, question: Act, situation: Situation) -> str:
         from urllib.request import Request, urlopen  # slow to import, and seldom needed
