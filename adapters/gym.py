@@ -1,6 +1,6 @@
 """The simulator as a Gymnasium environment. Importing this registers `gpdial/Dialogue-v0`."""
 
-from collections.abc import Generator, Sequence
+from collections.abc import Callable, Generator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,12 +10,16 @@ import numpy as np
 from gymnasium.vector import SyncVectorEnv
 from numpy.typing import NDArray
 
+from gpdial.dialogue.belief import Belief
 from gpdial.experiment.benchmark.environments import Environment
 from gpdial.experiment.benchmark.tasks import BENCHMARK, environment_config
 from gpdial.experiment.configuration.config import load_config
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.configuration.settings import PolicyChoice
+from gpdial.ontology.domain import Domain
+from gpdial.policy.catalogue.features import CatalogueFeatures
 from gpdial.policy.committee.policy import CommitteeSettings
+from gpdial.policy.gp.regression import Floats
 from gpdial.policy.sorted.features import SortedFeatures, layout_of
 from gpdial.simulation.simulator import Outcome, Phase, Visit
 from gpdial.support.errors import InputError
@@ -44,8 +48,27 @@ def _experiment(
     return Experiment(settings.without(PolicyChoice, CommitteeSettings), seed=0)
 
 
+def _observer(domain: Domain, shopping: bool) -> tuple[Callable[[Belief], Floats], int]:
+    """What makes an observation, and its length."""
+    if not shopping:
+        layout = layout_of(domain, {})
+        return SortedFeatures(domain, {}, layout), sum(layout.values())
+    features = CatalogueFeatures(domain, own=False)
+    slots = range(len(features.slots))
+
+    def observe(belief: Belief) -> Floats:
+        dialogue, rows = features(belief, slots)
+        return np.concatenate([dialogue, rows[:-1].ravel()]) / 4  # which brings them within 1
+
+    return observe, len(features.layout.dialogue_names) + len(slots) * len(
+        features.layout.slot_names
+    )
+
+
 class DialogueEnv(gymnasium.Env[Observation, np.int64]):
     """Observations are PyDial's belief vectors, and actions its summary actions.
+
+    With shoppers, both are those of a catalogue.
 
     Takes a `domain` and an `environment`, by name or as an `Environment`, or else a `config`; and
     `root` and `overrides`. The turn limit *terminates* an episode, as the judge then decides.
@@ -58,10 +81,9 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
         self._simulator = experiment.simulator()
         self._phase = Phase(False, experiment.config.run.train_error)
         ((domain, *_, self._policy),) = self._simulator.domains.values()
-        layout = layout_of(domain, {})
-        self._features = SortedFeatures(domain, {}, layout)
+        self._features, size = _observer(domain, self._policy.actions.mask.lists)
         self.action_names = self._policy.actions.names
-        self.observation_space = gymnasium.spaces.Box(0, 1, (sum(layout.values()),), np.float32)
+        self.observation_space = gymnasium.spaces.Box(0, 1, (size,), np.float32)
         self.action_space = gymnasium.spaces.Discrete(len(self.action_names))
         self._turns: Generator[Visit, None, list[Outcome]] | None = None
         self._mask = np.zeros(len(self.action_names), dtype=np.int8)

@@ -174,8 +174,10 @@ class Exchange:
         answers, rows = self._topic.answers, self._topic.agent.belief.matches.rows
         if kind == "relax":
             return answers.nearest(without=slots[0])
-        # With the same wishes as before, the rows that were turned down are not shown again.
-        going_on = rows & ~row_set(self._view.seen) and not self._turn.asked
+        # Rows that were turned down, or passed over to answer a question, are not shown again.
+        turn, asked = self._turn, {slot for slot, _ in self._question.items[:1]}
+        passed = turn.act.type != "inform" or not asked.isdisjoint(x.slot for x in turn.wishes)
+        going_on = passed and rows & ~row_set(self._view.seen) and not turn.asked
         answer = answers.more() if going_on else answers.results()
         if kind == "narrow":  # the name tells the parser that rows are on show
             answer.then = Answer(Kind.SAY, Act("request", ((slots[0], None), answer.act.items[0])))

@@ -62,16 +62,17 @@ def made_tables(count: int, rng: Random) -> list[Domain]:
     """Most have columns of every type, and a third have skewed ones that go together."""
     sizes = (round(25 * 400 ** rng.random()) for _ in range(count))
     return [
-        made_domain(rng, size) if n % 3 else generate_domain(f"Generated{n}", rng, rows=size)
+        made_domain(rng, size, 16) if n % 3 else generate_domain(f"Generated{n}", rng, rows=size)
         for n, size in enumerate(sizes)
     ]
 
 
 def train_for_catalogues(recipe: Mapping[str, Any] = RECIPE["catalogue"]) -> StructuredLearner:
     """Only the shared weights. Some tables never keep their counts, as a new one has none."""
-    rng, settings = Random(recipe["seed"]), GPSettings("structured", memory=recipe["memory"])
+    rng, settings = Random(recipe["seed"]), GPSettings("structured", **recipe["learner"])
     domains = made_tables(recipe["tables"], rng)
     learner, worlds = CatalogueLearner(domains[0], settings, own=False), []
+    learner.refit_every = (2000, 500, 100, 20, 1)  # a refit over so long a memory is slow
     for domain in domains:
         environment = Environment.named(rng.choice(recipe["environments"]))
         config = environment_config(environment, domain.name, POLICIES["structured"])

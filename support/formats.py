@@ -27,8 +27,8 @@ class Format(NamedTuple):
 
 # Version 2 of these five lists the names of its features. Version 1 had those that
 # `policy/structured/layout.py` calls FIRST_LAYOUT, which is where every earlier layout is migrated.
-POLICY = Format("policy", 2)
-CHECKPOINT = Format("checkpoint", 2)
+POLICY = Format("policy", 3)  # these two may also hold what was learnt with a catalogue
+CHECKPOINT = Format("checkpoint", 3)
 GENERIC_PRIOR = Format("generic prior", 2)
 STARTERS = Format("starters", 2)
 USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts

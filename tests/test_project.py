@@ -130,7 +130,14 @@ def test_links_lead_somewhere():
 
 @pytest.mark.parametrize(
     "page",
-    ["README.md", "docs/integration.md", "docs/parts.md", "docs/adaptation.md", "docs/embodied.md"],
+    [
+        "README.md",
+        "docs/integration.md",
+        "docs/parts.md",
+        "docs/shoppers.md",
+        "docs/adaptation.md",
+        "docs/embodied.md",
+    ],
 )
 def test_python_examples_run(page):
     examples = blocks(page, "python")

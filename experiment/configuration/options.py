@@ -66,7 +66,7 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "manners": Option(Simulation, "manners", "Mask what a person would find rude or silly. True by default in `chat` and `serve`"),
     },
     "policy": {
-        "policytype": Option(Choice, "type", "`hdc`, `gp`, `generic` or `module.Class`"),
+        "policytype": Option(Choice, "type", "`hdc`, `gp`, `generic`, `module.Class`, or for shoppers `always-show` and `ask-first`"),
         "belieftype": Option(Parts, "tracker", "`focus`, `baseline`, `corrective` or `module.Class`"),
         "policydir": Option(Choice, "directory", "Where policy files go"),
         "inpolicyfile": Option(Choice, "in_file", "The policy of `simulate` and `chat`; else the newest trained"),

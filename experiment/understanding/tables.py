@@ -21,11 +21,11 @@ ROWS = 60
 CLOCK = [clock(x) for x in range(420, 1300, 5)]
 
 
-def made_domain(rng: Random, size: int = ROWS) -> Domain:
+def made_domain(rng: Random, size: int = ROWS, most_numbers: int = 6) -> Domain:
     makers: dict[str, Callable[[], str]] = {}
     numbers = rng.sample(MADE["prices"], rng.random() < 0.85)
     for heading, form, least, most, places in numbers + rng.sample(
-        MADE["numbers"], rng.randrange(7)
+        MADE["numbers"], rng.randrange(most_numbers + 1)
     ):
         makers[heading] = partial(_number, rng, form, least, most, places)
     for heading in rng.sample(sorted(MADE["categories"]), rng.randint(2, 5)):

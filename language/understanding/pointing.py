@@ -14,7 +14,7 @@ _NUMBERED = {"1": "1", "one": "1", "2": "2", "two": "2", "3": "3", "three": "3"}
 _NOUNS, _AFTER, _LISTING, _LABELS = (
     frozenset(ENGLISH["pointing"][x].split()) for x in ("nouns", "after", "listing", "labels")
 )
-_AMONG = re.compile(r"\b(of|among) (these|those|them|the two|the three)\b")
+_AMONG = re.compile(r"(?<!none )(?<!neither )\b(of|among) (these|those|them|the two|the three)\b")
 
 
 def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[int]]]:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
 from gpdial.language.words import ENGLISH, tokens
+from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.domain import DONTCARE, Constraint, Domain
 from gpdial.support.encoder import find_encoder
 
@@ -146,7 +147,7 @@ class RuleParser(Parser):
         elif question.type == "request" and asked in self.domain.yes_no_slots:
             if cues & {"affirm", "negate"} and not cues & {"bye"}:
                 content.stated[asked] = "0" if "negate" in cues else "1"
-        elif question.type == "request" and asked not in self.domain.constraint_slots:
+        elif question.type == "request" and self._is_only_told(asked):
             # "Would you like the address?"
             if "affirm" in cues and asked in self.domain.requestable:
                 content.requested.insert(0, asked)
@@ -157,6 +158,11 @@ class RuleParser(Parser):
                 "thankyou",
             }:
                 content.stated[asked] = DONTCARE  # no preference
+
+    def _is_only_told(self, slot: str) -> bool:
+        column = self.domain.table.columns.get(slot)
+        searched = column and column.type not in (ColumnType.TEXT, ColumnType.CODE)
+        return not searched and slot not in self.domain.constraint_slots
 
 
 def _is_plain_yes(spans: list[Span]) -> bool:

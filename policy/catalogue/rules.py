@@ -17,15 +17,15 @@ from gpdial.support.errors import InputError
 class Thresholds:
     """`benchmarks/shop_rules.py` searches for these."""
 
-    confirm_below: float = 0.8  # the belief in a wish
-    confirm_if_none_fit_below: float = 0.8
+    confirm_below: float = 0.7  # the belief in a wish
+    confirm_if_none_fit_below: float = 0.7
     select: bool = False  # between two values, in place of confirming one
     ask_alone_above: int = 10**9  # rows that fit. With fewer, a question comes beside a list
-    ask_alone_after: int = 4  # lists
+    ask_alone_after: int = 5  # lists
     questions_first: int = 0  # before the first list, at most
     narrow_above: int = 6
     most_questions: int = 6
-    unusual_weight: float = 0.5  # of the entropy of a column that the import did not choose to ask
+    unusual_weight: float = 0.25  # of the entropy of a column that the import did not choose to ask
     relax: bool = False  # by the wishes in turn, in place of a row for each
 
 

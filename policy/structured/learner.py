@@ -27,6 +27,8 @@ PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 
 
 class StructuredLearner:
+    refit_every: tuple[int, ...] = REFIT_EVERY
+
     def __init__(self, settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> None:
         self.settings, self.layout, self._kinds = settings, layout, len(layout.kind_names)
         self.dialogues = self.fitted_at = 0
@@ -62,7 +64,7 @@ class StructuredLearner:
     ) -> None:
         self._unfitted.append(as_turns(states, actions, rewards, self._kinds))
         self.dialogues += 1
-        every = next(n for n in REFIT_EVERY if n == 1 or 10 * n <= self.dialogues)
+        every = next(n for n in self.refit_every if n == 1 or 10 * n <= self.dialogues)
         if self.dialogues % every == 0:
             self.refit()
 

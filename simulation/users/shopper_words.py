@@ -1,4 +1,4 @@
-"""A shopper's acts as sentences, which were written without a look at the parser's lists."""
+"""A shopper's acts as sentences, from frames that the parser does not learn from."""
 
 import tomllib
 from pathlib import Path

@@ -224,7 +224,7 @@ def test_turns_by_rule_cost_a_turn_and_are_not_learnt_as_choices(restaurants):
     for line in ("cheap thai food in the north", "the first one", "its phone number?", "bye"):
         dialogue.say(line)
     assert dialogue.end(True) == 16
-    assert list(policy.arrays()["memory/rewards"]) == [-3, 19]
+    assert list(policy.arrays()["catalogue/memory/rewards"]) == [-3, 19]
 
 
 def test_only_a_bots_tracker_takes_a_value_of_a_slot_that_pydial_cannot_search(restaurants):

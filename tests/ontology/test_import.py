@@ -525,7 +525,9 @@ def test_an_update_that_dies_leaves_one_version_whole(renames, wines, monkeypatc
 
 def test_talking_to_an_imported_domain(wines):
     bot = gpdial.Bot(gpdial.generic_policy(wines))
-    assert talk_in_words(bot, wines, 300)[0] >= 0.95
+    # PyDial's user insists on the first row that it hears of, so it needs the bot that asks first.
+    (asking := gpdial.generic_policy(wines)).take_catalogue(None)
+    assert talk_in_words(gpdial.Bot(asking), wines, 300)[0] >= 0.95
     reply = bot.open(0).say("an organic rose from the rhone, under 12 euros")
     fitting = [
         row[1] for row in ROWS if row[2:4] == ["Rhône", "Rosé"] and row[4] < 12 and row[5] == "yes"

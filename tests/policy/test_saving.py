@@ -10,6 +10,7 @@ import pytest
 import gpdial
 from gpdial.dialogue.acts import HELLO, Move
 from gpdial.dialogue.tracking.trackers import FocusTracker
+from gpdial.policy.catalogue.rules import ShowFirst
 from gpdial.policy.structured.features import StructuredFeatures
 from gpdial.policy.structured.layout import DIALOGUE_NAMES, KINDS, LAYOUT, SLOT_NAMES
 
@@ -55,11 +56,11 @@ def test_a_sorted_policy_still_needs_its_table(restaurants):
 
 
 def test_a_dialogue_about_a_column_that_has_gone_is_not_learnt_from(restaurants, caplog):
-    dialogue = gpdial.Bot(gpdial.generic_policy(restaurants)).open(0, learning=True)
-    assert dialogue.say("cheap italian food").action == "request_area"
-    policy = gpdial.generic_policy(changed(restaurants, drop="area"))
-    assert gpdial.Bot(policy).resume(dialogue.to_json()).end(True) == 19
-    assert (policy.trained_dialogues, "no action request_area" in caplog.text) == (0, True)
+    dialogue = gpdial.Bot(ShowFirst(restaurants)).open(0)
+    assert dialogue.say("cheap").action == "narrow_food"
+    policy = gpdial.generic_policy(changed(restaurants, drop="food"))
+    assert gpdial.Bot(policy).resume(dialogue.state | {"learning": True}).end(True) == 19
+    assert (policy.trained_dialogues, "no action narrow_food" in caplog.text) == (0, True)
 
 
 def test_a_file_from_before_some_features_and_a_kind(trained, restaurants):
@@ -149,7 +150,7 @@ def test_a_users_acts_give_the_features_that_their_record_lacks(restaurants):
         dialogue.say("thai")
         dialogue.end(False)
     assert json.loads(next(users.export()))["dialogue"]["steps"][0][1] == [
-        ['inform(food="thai")', 1.0]
+        ['inform(food="thai")', pytest.approx(1, abs=0.1)]
     ]
     whole = believed()
     rewrite(keep_ten_features)

@@ -68,7 +68,7 @@ def test_kill_under_load_loses_nothing_and_mixes_nothing(serve, restaurants):
     assert all(found[path]["turns"] >= count for path, count in turns.items())
     assert outcomes <= (stored := {path for path, summary in found.items() if summary["success"]})
     newest = max(Path("_policies").glob("*.npz"))
-    assert gpdial.load_policy(newest, restaurants).learner.dialogues == len(stored) > 0
+    assert gpdial.load_policy(newest, restaurants).catalogue.dialogues == len(stored) > 0
 
 
 def test_users_are_adapted_to_exported_and_forgotten(serve, pydial):
