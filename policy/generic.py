@@ -25,7 +25,7 @@ from .structured.learner import StructuredLearner
 EXPLORATION = 0.1  # it starts good, so it has little to gain by straying
 SHIPPED = Path(__file__).with_name("generic.npz")
 SHIPPED_CATALOGUE = SHIPPED.with_name("generic-catalogue.npz")
-CATALOGUE_TURNS = 20_000  # that its prior counts for
+CATALOGUE_TURNS = 200_000  # that its prior counts for
 
 
 def generic_policy(

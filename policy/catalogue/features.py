@@ -39,7 +39,7 @@ SLOT_NAMES = (
     "log_rows_without", "times_relaxed", "measured",
 )  # fmt: skip
 # The prior deviation of an own weight, as a multiple of a shared one's.
-TABLE_SCALE, COLUMN_SCALE = 1.5, 0.3
+TABLE_SCALE, COLUMN_SCALE = 1.5, 0.12
 _SHOWING = ("inform", "narrow", "relax")
 
 
