@@ -78,9 +78,10 @@ def draw(results, given):
     """For each column that may be asked about: the hidden chance, and what was learnt of it."""
     from matplotlib.figure import Figure
 
-    figure = Figure((12, 3.1 * -(-len(given.domains) // 4)), layout="constrained")
+    figure = Figure((12, 4.4 * -(-len(given.domains) // 4)), layout="constrained")
     for place, name in enumerate(given.domains, 1):
         axes = figure.add_subplot(-(-len(given.domains) // 4), 4, place, title=name, xlim=(0, 1))
+        axes.tick_params(labelsize=8)
         hidden = hidden_chances(domain_named(name, given.root))
         runs = [learnt for job, (_, learnt) in results.items() if job[0] == name]
         slots = sorted(runs[0], key=lambda slot: hidden.get(slot, 0))

@@ -50,22 +50,12 @@ class Findings:
         own = [x for x in given.candidates if x in self._links]
         likely = (x for x in given.candidates if x in self._likely)
         self._doubted = {at for x in likely for at in range(x.start, x.end)}
-        self.clause = clause = self._clause = linked(given.spans, own, self._domain)
+        self.clause = clause = linked(given.spans, own, self._domain)
         self.values = Values(self._domain, clause)
         self.used = {at for x in own if not x.amount for at in range(x.start + 1, x.end)}
         self.found: dict[int, Constraint] = {}  # by the place of its first span
         self.asked: list[str] = []  # as by "how long"
-        # "On the 3rd" is a place in the list only if rows are on show and it fills no date.
-        meant = [
-            x
-            for x in given.amounts
-            if not self._situation.offered or any(y.amount is x for y in own)
-        ]
-        answers = {x.start for x in own if x.amount and self._situation.asked in x.target.slots}
-        self._find_pointers(
-            answers
-            | {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
-        )
+        self._find_pointers(self._surely_amounts(given.amounts, own))
         for amount in given.amounts:
             self._take_amount(amount, [x for x in own if x.amount is amount])
         booking = self._situation.talk_of_booking
@@ -91,8 +81,15 @@ class Findings:
         self.found[min(places, default=-len(self.found) - 1)] = item
         self.used |= places
 
+    def _surely_amounts(self, amounts: list[Amount], links: list[Candidate]) -> set[int]:
+        """Where those start that are no place in the list: an answer of "2", or "on the 3rd"."""
+        situation = self._situation
+        meant = (x for x in amounts if not situation.offered or any(y.amount is x for y in links))
+        dates = {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
+        return dates | {x.start for x in links if x.amount and situation.asked in x.target.slots}
+
     def _find_pointers(self, amounts: set[int]) -> None:
-        clause, columns = self._clause, self._domain.table.columns.values()
+        clause, columns = self.clause, self._domain.table.columns.values()
         timed = next((x.slot for x in columns if x.type == ColumnType.TIME), None)
         for row, places in find_pointers(clause, self._situation.offered):
             if places & amounts:
@@ -105,7 +102,7 @@ class Findings:
                 self._content.pointed.append((ROW, row))
 
     def _take_amount(self, amount: Amount, links: list[Candidate]) -> None:
-        clause, situation, first = self._clause, self._situation, amount.quantities[0]
+        clause, situation, first = self.clause, self._situation, amount.quantities[0]
         if not self.used.isdisjoint(range(first.start, first.end)):
             return
         wish, detail = (next((x for x in links if x.is_detail == y), None) for y in (False, True))
@@ -137,13 +134,13 @@ class Findings:
     def _counted_noun(self, amount: Amount) -> set[int]:
         """The place of the "doors" of "4 doors", if there is such a word."""
         at, quantity = amount.end, amount.quantities[0]
-        if at != quantity.end or at == len(self._clause) or quantity.unit or self.values.at(at):
+        if at != quantity.end or at == len(self.clause) or quantity.unit or self.values.at(at):
             return set()
-        word = self._clause[at].text
+        word = self.clause[at].text
         return {at} if word in COUNTED or (word.isalpha() and word not in COMMON) else set()
 
     def _find_sameness(self) -> None:
-        clause = self._clause
+        clause = self.clause
         for at in (at for at, span in enumerate(clause) if span.text == "same"):
             for place in range(at + 1, min(len(clause), at + 4)):
                 fields = [
@@ -158,7 +155,7 @@ class Findings:
                     break
 
     def _find_leftovers(self) -> None:
-        clause = self._clause
+        clause = self.clause
         taken = self.used | {at for at in range(len(clause)) if self.values.at(at)}
         runs = list(find_leftovers(clause, taken))
         free = [run for run in runs if self._doubted.isdisjoint(run)]
@@ -182,7 +179,7 @@ class Findings:
 
     def _take_free_text(self, runs: list[range], taken: set[int]) -> bool:
         """Words that no row has all of may rank the rows by meaning, if some row is like them."""
-        clause, domain, situation = self._clause, self._domain, self._situation
+        clause, domain, situation = self.clause, self._domain, self._situation
         ranked = (
             any(slot == SORT for slot, _ in self.found.values()) or SORT in self._content.stated
         )
