@@ -9,9 +9,9 @@ import pytest
 import gpdial
 from gpdial.experiment.benchmark.tasks import learning_curve, task_config
 from gpdial.experiment.configuration.experiment import Experiment
-from gpdial.experiment.generic import RECIPE, train_generic
+from gpdial.experiment.generic import RECIPE, train_for_catalogues, train_generic
 from gpdial.policy.committee.weight_space import WeightSpaceCommittee
-from gpdial.policy.generic import SHIPPED
+from gpdial.policy.generic import SHIPPED, SHIPPED_CATALOGUE
 from gpdial.policy.structured.layout import KINDS
 from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.policy.structured.posterior import flat_prior, kind_kernel
@@ -72,7 +72,14 @@ def test_generic_beats_the_rules_in_a_domain_that_it_never_saw(name, pydial_root
 
 def test_the_generic_file_was_made_by_the_recipe():
     assert SHIPPED.stat().st_size < 2e6
-    assert read_about(SHIPPED, GENERIC_PRIOR)["recipe"].items() >= RECIPE.items()
+    recipes = [read_about(path, GENERIC_PRIOR)["recipe"] for path in (SHIPPED, SHIPPED_CATALOGUE)]
+    assert (recipes[0] | {"catalogue": recipes[1]["catalogue"]}).items() >= RECIPE.items()
+
+
+def test_the_recipe_for_catalogues_runs():
+    assert (
+        train_for_catalogues(RECIPE["catalogue"] | {"dialogues": 10, "tables": 3}).dialogues == 10
+    )
 
 
 def test_the_generic_recipe_runs():

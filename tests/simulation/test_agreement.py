@@ -107,7 +107,7 @@ def observations(user, transcript, chosen):
         else "system_bye",
     )
     yield from (("system_act_types", system_type(act)) for act in (HELLO, *chosen))
-    for _, said, nbest, _ in transcript:
+    for _, said, nbest, *_ in transcript:
         yield "user_act_types", said.type
         yield "items_per_user_act", str(len(said.items))
         right = nbest[0][0].same_as(said)

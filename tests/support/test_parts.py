@@ -1,5 +1,6 @@
 """Parts of one's own: the loader, each seam, and the checks."""
 
+import itertools
 import random
 import sys
 from pathlib import Path
@@ -223,13 +224,17 @@ def remembering(method):
     return call
 
 
+SALTS = itertools.count()
+
+
 def unseeded(self, domain, summary):
     gpdial.Policy.__init__(self, domain, summary)
-    self.salt = random.random()
+    self.salt = next(SALTS)  # two random ones would sometimes decide alike
 
 
 def salted(self, belief, rng, explore):
-    return self.take(random.Random(self.salt).choice(self.actions.allowed(belief)), belief, rng)
+    allowed = self.actions.allowed(belief)
+    return self.take(allowed[self.salt % len(allowed)], belief, rng)
 
 
 def forgetful(self, episode):

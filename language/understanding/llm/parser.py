@@ -22,7 +22,7 @@ from .form import Form, Nonsense
 KEY = "GPDIAL_LLM_KEY"
 MOST_BYTES, MOST_TOKENS = 2**20, 300
 # Where the two parsers differ, the model leads by so little that the bot confirms. It does not
-# lead where the built-in one is sure.
+# lead where the built-in one is sure, and has used every word.
 DISPUTED, OVERRULED, SURE = 0.55, 0.05, 0.9
 
 log = logging.getLogger(__name__)
@@ -77,7 +77,8 @@ class LanguageModelParser(Parser):
             log.warning("The built-in parser stood in for the language model: %s.", cause)
             return [(x, p / total) for x, p in own]
         # The built-in parser's confidence is calibrated, and the model has none.
-        share = 1 - OVERRULED if own[0][1] >= SURE else 1 - DISPUTED
+        sure = own[0][1] >= SURE and UNHEARD not in dict(own[0][0].items)
+        share = 1 - OVERRULED if sure else 1 - DISPUTED
         others = [(x, share * p / total) for x, p in own if not _says_the_same(x, act)]
         nbest = [(act, 1 - sum(p for _, p in others)), *others]
         return sorted(nbest, key=lambda scored: -scored[1])
