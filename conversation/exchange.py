@@ -107,9 +107,8 @@ class Exchange:
     def _small_talk(self) -> Answer | None:
         """For a turn that gives a search nothing to go on."""
         turn, kind, question = self._turn, self._turn.act.type, self._question
-        guessed = any(
-            x.searches and p > GUESSED for x, p in self._turns
-        )  # the policy may confirm it
+        # The policy may confirm a guess.
+        guessed = any(x.searches and p > GUESSED for x, p in self._turns)
         if turn.searches or guessed or turn.asked or turn.details or kind in ("list", "reqalts"):
             return None
         if kind == "book" and not self._topic.domain.fields:

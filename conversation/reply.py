@@ -53,7 +53,7 @@ class Reply:
     @property
     def shown(self) -> list[dict[str, str]]:
         """The rows that it presents or speaks of, each by the table's headings."""
-        rows = next((part.rows for part in self.answer.parts if part.rows), ())
+        rows = self.answer.shown
         own = [self.pipeline.domain.table.cells(row) for row in rows] if self.pipeline else []
         return self.first.shown + own if self.first else own
 

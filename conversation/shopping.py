@@ -76,7 +76,7 @@ class ShopSimulator(Simulator):
                 reply: Reply = end.value
             score.add_turn(said, reply.act)
             if transcript is not None:
-                transcript.append(Exchange(name, said, nbest, reply.act, _screen(reply).rows, text))
+                transcript.append(Exchange(name, said, nbest, reply.act, reply.answer.shown, text))
             rejected, shopper.screen = shopper.rejected, _screen(reply)
             said = shopper.reply(reply.answer.parts[-1].act, user_rng)
             score.rewards[-1] -= shopper.settings.rejection_cost * (shopper.rejected - rejected)
@@ -92,5 +92,6 @@ class ShopSimulator(Simulator):
 
 def _screen(reply: Reply) -> Screen:
     answer = reply.answer
-    rows = next((part.rows for part in answer.parts if part.rows), ())
-    return Screen(rows, answer.wishes, answer.kind == Kind.NOTHING_FITS, bool(answer.booking))
+    return Screen(
+        answer.shown, answer.wishes, answer.kind == Kind.NOTHING_FITS, bool(answer.booking)
+    )

@@ -80,6 +80,11 @@ class Answer:
     def parts(self) -> list["Answer"]:
         return [self, *self.then.parts] if self.then else [self]
 
+    @property
+    def shown(self) -> tuple[int, ...]:
+        """The rows of the first part that has any."""
+        return next((part.rows for part in self.parts if part.rows), ())
+
 
 def row_act(domain: Domain, row: int, slots: Iterable[str]) -> Act:
     """PyDial's act for some facts of a row."""

@@ -94,7 +94,7 @@ def _seen(bot: Bot, dialogue: Dialogue, reply: Reply) -> Seen:
     listing = reply
     if reply.action and not reply.shown and not reply.ended:
         listing = bot.resume(dialogue.state).hear([("list()", 1.0)])
-    return Seen(reply, next((part.rows for part in listing.answer.parts if part.rows), ()))
+    return Seen(reply, listing.answer.shown)
 
 
 def _test(kind: str, wanted: str, domain: Domain) -> Callable[[Seen], bool]:
