@@ -61,7 +61,8 @@ class GPPolicy(Policy):
         if mask.lists and not self.catalogue:
             if not isinstance(self.learner, StructuredLearner):
                 raise InputError("Shoppers need the generic policy, or the structured kernel.")
-            self.take_catalogue(CatalogueLearner(self.domain, self.settings))
+            # A bot does not use it until it has learnt something.
+            self.catalogue = CatalogueLearner(self.domain, self.settings)
         return super().masked_by(mask)
 
     def take_catalogue(self, learner: CatalogueLearner | None) -> None:
@@ -95,9 +96,12 @@ class GPPolicy(Policy):
         states, actions = zip(*[decision.memo for decision in episode.decisions])
         self._acting.learn(list(states), list(actions), episode.rewards)
         self.trained_dialogues += 1
+        if self.actions.mask.lists:
+            self.take_catalogue(self.catalogue)
 
     def arrays(self) -> Arrays:
-        own = nested(CATALOGUE, self.catalogue.arrays()) if self.catalogue else {}
+        learnt = self.catalogue if self.mask_for_people.lists else None
+        own = nested(CATALOGUE, learnt.arrays()) if learnt else {}
         return {**self.learner.arrays(), **own}
 
     def restore(self, arrays: Arrays) -> None:

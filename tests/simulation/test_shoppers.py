@@ -233,6 +233,20 @@ def test_shoppers_leave_what_was_learnt_for_pydials_users_alone(restaurants):
     assert gpdial.evaluate(gpdial.train(policy, 30, "shop3"), 30).reward == before
 
 
+def test_only_training_with_shoppers_changes_how_a_policy_chats(restaurants):
+    policy = gpdial.train(restaurants, 10)
+
+    def listing():
+        gpdial.save_policy(policy, "policy.npz")
+        both = policy, gpdial.load_policy("policy.npz", restaurants)
+        return {"narrow_food" in gpdial.Bot(x).open(0).say("cheap").estimates for x in both}
+
+    gpdial.evaluate(policy, 3, "shop1")
+    assert listing() == {False}
+    gpdial.train(policy, 3, "shop1")
+    assert listing() == {True}
+
+
 def test_a_sorted_kernel_is_refused(restaurants):
     with pytest.raises(gpdial.InputError, match="structured kernel"):
         gpdial.train(restaurants, 5, "shop1", kernel="polysort")
