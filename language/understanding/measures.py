@@ -50,7 +50,7 @@ def _in_unit(column: Column, quantity: Quantity) -> Quantity | None:
     unit, own, scale = quantity.unit, unit_named(column.unit) if column.unit else None, 1.0
     if quantity.type != ColumnType.NUMBER:
         return None
-    if unit and own and unit.symbol == "£" and own.dimension == "mass":
+    if unit and own and quantity.vague and own.dimension == "mass":
         unit = UNITS["lb"]
     if unit and own and (unit.symbol or own.dimension != MONEY):
         scale = unit.convert(1, own) or 0

@@ -43,7 +43,7 @@ class Quantity(NamedTuple):
     start: int  # its first span
     end: int  # the one after its last
     unit: Unit | None = None
-    vague: bool = False  # a time without am or pm, or a date without its year
+    vague: bool = False  # a time without am or pm, a date without its year, or "pounds"
     implied: bool = False  # by "a" or "just me"
 
 
@@ -88,9 +88,11 @@ class _Reader:
             number, at = number * MULTIPLIERS.get(word, 1e6), at + 1
         elif word in ("p", "pence", "cents") and number < 100:
             number, at, unit = number / 100, at + 1, Unit("", MONEY)
+        pounds = False
         if two := UNITS.get(f"{self._word(at)} {self._word(at + 1)}"):
             unit, at = two, at + 2
         elif self._word(at) in UNITS and self._word(at) not in _NOT_UNITS:
+            pounds = self._word(at).startswith("pound")
             unit, at = UNITS[self._word(at)], at + 1
         if unit and self._words[at : at + 3] == ["and", "a", "half"]:
             number, at = number + 0.5, at + 3
@@ -102,7 +104,7 @@ class _Reader:
         ):
             number, at = number + rest.low / 60, rest.end
         number = -number if negative else number
-        return Quantity(ColumnType.NUMBER, number, number, start, at, unit)
+        return Quantity(ColumnType.NUMBER, number, number, start, at, unit, pounds)
 
     def party(self, start: int) -> Quantity | None:
         """How many people there are, said without a number."""

@@ -8,6 +8,7 @@ from gpdial.language.understanding.lexicon import Lexicon, Span
 from gpdial.language.understanding.situation import Situation
 from gpdial.language.words import SENTENCE_ENDS
 from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.units import MONEY
 from gpdial.ontology.domain import Domain
 from gpdial.support.encoder import Encoder
 
@@ -66,7 +67,12 @@ def _choices(
 ) -> Iterator[list[tuple[Links, float]]]:
     """The best candidate and those that overlap it are one choice, and so on with the rest."""
     waiting = sorted(
-        (x for x in clause.candidates if scores.get(x, 0) > 0.02), key=lambda x: -scores[x]
+        (
+            x
+            for x in clause.candidates
+            if scores.get(x, 0) > 0.02 or (x in scores and _is_a_budget(x))
+        ),
+        key=lambda x: -scores[x],
     )
     while waiting:
         best, rivals = waiting[0], dict[tuple[str, str], Candidate]()
@@ -90,8 +96,17 @@ def _choices(
 
 def _is_unmistakable(own: Candidate) -> bool:
     if own.amount:
-        return own.amount.quantities[0].type != ColumnType.NUMBER
+        return own.amount.quantities[0].type != ColumnType.NUMBER or _is_a_budget(own)
     return own.network == "value" and own.match == Match.EXACT and bool(own.target.role)
+
+
+def _is_a_budget(own: Candidate) -> bool:
+    """ "Under £2" is about the price, however far it is from any row's."""
+    if not own.amount or own.amount.sign[:1] not in ("<", ">"):
+        return False
+    first = own.amount.quantities[0]
+    money = first.unit and first.unit.dimension == MONEY and not first.vague
+    return bool(money and "main price" in own.target.traits)
 
 
 def _clauses(spans: list[Span]) -> Iterator[list[Span]]:
