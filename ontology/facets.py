@@ -1,5 +1,6 @@
 """The columns that people search a table by, and how its rows differ in each."""
 
+from collections import Counter
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .columns.column import MEASURED, ColumnType
+from .columns.words import is_blank, value_of
 from .domain import Domain
 from .table import NAME, sample_of
 
@@ -65,6 +67,20 @@ class Spreads:
         shares = counts.reshape(count, -1) / len(chosen)
         entropies = -np.vecdot(shares, np.log(shares + 1e-12))
         return list(map(Spread, entropies.tolist(), (1 - np.vecdot(shares, shares)).tolist()))
+
+
+def commonest_among(domain: Domain, slot: str, rows: int) -> list[str]:
+    """A slot's values in a bitset of rows, the commonest first."""
+    column, chosen = domain.table.columns.get(slot), sample_of(rows, domain.size, 5000)
+    counts: Counter[str] = Counter()
+    if column and (slot in domain.tag_slots or slot not in domain.values):
+        for code, count in Counter(column.codes[chosen].tolist()).items():
+            own = column.members[code] if column.members else [value_of(column.texts[code])]
+            counts.update(dict.fromkeys(own, count))
+    elif slot in domain.values:
+        codes = Counter(domain.codes(slot)[chosen].tolist())
+        counts.update({domain.values[slot][code]: n for code, n in codes.items() if code >= 0})
+    return [value for value, _ in counts.most_common() if not is_blank(value)]
 
 
 def _codes(domain: Domain, facet: Facet) -> NDArray[np.int64]:

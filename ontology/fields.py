@@ -2,7 +2,7 @@
 
 import datetime
 import re
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from gpdial.support.errors import InputError, nearest
@@ -18,6 +18,11 @@ _TEXT = re.compile(r".{1,200}")
 _DECLARED = re.compile(r"([\w/-]+)\s*(?:[(=:]\s*([^()]*?)\s*\)?)?")
 
 
+@lru_cache(2**8)
+def _slot_of(name: str) -> str:
+    return FIELD + re.sub(r"\W+", "_", name.lower())
+
+
 class Field(NamedTuple):
     name: str
     type: str
@@ -25,7 +30,7 @@ class Field(NamedTuple):
 
     @property
     def slot(self) -> str:
-        return FIELD + re.sub(r"\W+", "_", self.name.lower())
+        return _slot_of(self.name)
 
     @property
     def label(self) -> str:

@@ -1,20 +1,16 @@
 """What a person could say next: the values that are left, and short answers for buttons."""
 
-from collections import Counter
-
 from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
 from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.ontology.columns.times import WEEKDAYS
-from gpdial.ontology.columns.words import is_blank, value_of
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.ranking import fitting
-from gpdial.ontology.table import NAME, sample_of
+from gpdial.ontology.table import NAME
 
 from .phrases import Phrases
 
 MOST_VALUES = 5
-_SAMPLED_ROWS = 5000  # enough to find a slot's commonest values
 _PLACES = ("The first one", "The second one", "The third one")
 _OF_FIELDS = {"count": [*"1234"], "day": [day.capitalize() for day in WEEKDAYS]}
 _NO_CHOICE_OF_ROWS = (Kind.FACTS, Kind.CHECK, Kind.EXTREME, Kind.BOOKED, Kind.ALREADY_BOOKED)
@@ -30,7 +26,7 @@ def short_answers(phrases: Phrases, answer: Answer, belief: Belief | None) -> li
     if asked in domain.yes_no_slots:
         return ["Yes", "No", "Don't mind"]
     if asked:
-        values = commonest_values(domain, asked, belief)[:MOST_VALUES]
+        values = commonest_values(phrases, asked, belief)[:MOST_VALUES]
         return [*(phrases.value(asked, value) for value in values), "Don't mind"]
     if answer.kind == Kind.COUNT:
         return ["List them"]
@@ -45,19 +41,9 @@ def short_answers(phrases: Phrases, answer: Answer, belief: Belief | None) -> li
     return choices + [f"Any {phrases.label(x)}" for x in missed if x in phrases.words and x != NAME]
 
 
-def commonest_values(domain: Domain, slot: str, belief: Belief | None) -> list[str]:
+def commonest_values(phrases: Phrases, slot: str, belief: Belief | None) -> list[str]:
     """Those that would leave something, given the other wishes."""
-    column = domain.table.columns.get(slot)
-    rows = sample_of(other_matches(domain, slot, belief), domain.size, _SAMPLED_ROWS)
-    counts: Counter[str] = Counter()
-    if column and (slot in domain.tag_slots or slot not in domain.values):
-        for code, count in Counter(column.codes[rows].tolist()).items():
-            own = column.members[code] if column.members else [value_of(column.texts[code])]
-            counts.update(dict.fromkeys(own, count))
-    elif slot in domain.values:
-        codes = Counter(domain.codes(slot)[rows].tolist())
-        counts.update({domain.values[slot][code]: n for code, n in codes.items() if code >= 0})
-    return [value for value, _ in counts.most_common() if not is_blank(value)]
+    return phrases.commonest(slot, other_matches(phrases.domain, slot, belief))
 
 
 def other_matches(domain: Domain, slot: str, belief: Belief | None) -> int:

@@ -119,7 +119,7 @@ class English(Wording):
             if all(cells := [x and self.phrases.cell(x[0], column.slot) for x in ends]):
                 return f"The {self.phrases.label(column.slot)} goes from {cells[0]} to {cells[1]}."
         if slot and slot not in self.domain.yes_no_slots:
-            values = commonest_values(self.domain, slot, belief)
+            values = commonest_values(self.phrases, slot, belief)
             shown = [self.phrases.value(slot, value) for value in values[:LISTED_OPTIONS]]
             if rest := len(values) - len(shown):
                 shown.append(f"{rest} more")
@@ -172,7 +172,8 @@ class English(Wording):
         ):
             return question
         values = [
-            self.phrases.value(slot, value) for value in commonest_values(self.domain, slot, belief)
+            self.phrases.value(slot, value)
+            for value in commonest_values(self.phrases, slot, belief)
         ]
         if len(values) < 2:
             return question

@@ -1,7 +1,7 @@
 """The small parts of replies: a row's title, a fact, a wish, an order."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import islice
 
 from gpdial.language.glossary import entity_noun, role_of, slot_words
@@ -12,6 +12,7 @@ from gpdial.ontology.columns.units import with_unit
 from gpdial.ontology.columns.words import is_blank, value_of
 from gpdial.ontology.conditions import AllOf, Between, values_in
 from gpdial.ontology.domain import MENTIONS, Domain, members
+from gpdial.ontology.facets import commonest_among
 from gpdial.ontology.likeness import LIKE
 from gpdial.ontology.ranking import Wish
 from gpdial.ontology.table import NAME, bitset
@@ -57,6 +58,8 @@ class Phrases:
         self.words = {x: slot_words(domain, x) for x in (*domain.requestable, *domain.values)}
         self.title, self.cell = lru_cache(2**12)(self._title), lru_cache(2**14)(self._cell)
         self.value = lru_cache(2**12, typed=True)(self._value)
+        self._remembered_wish = lru_cache(2**12, typed=True)(self._wish)
+        self.commonest = lru_cache(min(256, domain.cache_size))(partial(commonest_among, domain))
 
     def label(self, slot: str) -> str:
         return self.words[slot].label if slot in self.words else "description"
@@ -126,7 +129,9 @@ class Phrases:
         return value in ("0", "1") and (slot in self.domain.yes_no_slots or named_so)
 
     def wish(self, wish: Wish) -> str:
-        slot, value, unwanted = wish
+        return self._remembered_wish(*wish)
+
+    def _wish(self, slot: str, value: str, unwanted: bool) -> str:
         if self.is_yes_or_no(slot, value):
             return self.does(slot, "1" if (value == "1") != unwanted else "0").removeprefix("is ")
         text, no = self.value(slot, value), "not " if unwanted else ""

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass
+from functools import lru_cache
 
 from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
 from gpdial.language.words import ENGLISH, tokens
@@ -22,8 +23,9 @@ from .lexicon import THING, Lexicon, Span
 from .linking.candidates import Candidate, Match
 from .linking.linker import Linker, Links, Utterance, likeliest_links
 from .linking.model import CORE, SEMANTIC, SHIPPED, Model, load_model
-from .situation import Situation
+from .situation import Situation, gist_of
 
+REMEMBERED = 2**13  # readings: people press the same buttons, and say the same short things
 DOUBTED = 0.25  # from here a word may well mean a value, and is not looked for in the rows' texts
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
 _SENTENCES = {
@@ -59,9 +61,14 @@ class RuleParser(Parser):
         if self._encoder:
             domain.table.likeness.to("")  # so that no reply waits for the descriptions' vectors
         self._linker = Linker(domain, self.lexicon, self._model.ranks, self._encoder)
+        self._remembered = lru_cache(REMEMBERED)(lambda text, asked, day: self.scored(text, asked))
 
     def parse(self, text: str, question: Act) -> NBest:
         check_length(text)
+        return list(self._remembered(text, gist_of(question), self.today()))
+
+    def scored(self, text: str, question: Act) -> NBest:
+        """What `parse` gives, worked out afresh."""
         if act := typed_act(text):
             return [(act, 1.0)]
         heard, networks = self.hear(text, question), self._model.networks

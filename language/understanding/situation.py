@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from gpdial.dialogue.acts import Act
 from gpdial.dialogue.tracking.evidence import asked_slot
-from gpdial.ontology.domain import Constraint
+from gpdial.ontology.domain import NOTHING, Constraint
 from gpdial.ontology.fields import FIELD
 from gpdial.ontology.table import NAME
 
@@ -33,3 +33,12 @@ class Situation:
         listed = bool(question.named()) or (question.type == "request" and NAME in dict(items))
         offered = listed or (question.type in ("select", "reqmore") and not checked)
         return cls(wanted, checked, offered, booking, booking, today)
+
+
+def gist_of(question: Act) -> Act:
+    """Without what no reading depends on: which row it names, and that row's facts."""
+    if question.type == "inform":
+        name = question.named()
+        return Act("inform", ((NAME, name if name == NOTHING else "a row"),) if name else ())
+    items = tuple((slot, x and "a row" if slot == NAME else x) for slot, x in question.items)
+    return question._replace(items=items)

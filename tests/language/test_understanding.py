@@ -2,11 +2,13 @@
 
 import json
 from functools import cache
+from random import Random
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import gpdial
 from gpdial import load_domain, parse_act
 from gpdial.conversation.hypotheses import check_slots
 from gpdial.language.understanding.rules import RuleParser
@@ -165,3 +167,23 @@ def test_the_parse_command(pydial):
     assert [act for act, _ in best] == ['inform(food="dontcare")', 'inform(pricerange="cheap")']
     assert all(0.5 < p < 1 for _, p in best)
     assert "JSON" in pydial.refusal("parse", "--domain=DemoRestaurants", input="{oops\n")
+
+
+def test_a_remembered_reading_is_the_one_that_the_whole_question_gives():
+    domain = load_domain("DemoShop")
+    parser, bot = RuleParser(domain), gpdial.Bot(gpdial.generic_policy(domain))
+    lines = [
+        "a tent", "no", "yes", "the second one", "book it", "2", "red", "cheaper", "under £2",
+        "how much is it?", "don't mind", "Sam", "sam@example.org", "thanks", "not that one", "yelow",
+    ]  # fmt: skip
+    rng, kinds = Random(0), set()
+    for seed in range(25):
+        dialogue = bot.open(seed)
+        for text in rng.choices(lines, k=10):
+            question = dialogue.say(text).answer.parts[-1].act
+            kinds.add(question.type)
+            for answer in rng.sample(lines, 4):
+                assert parser.parse(answer, question) == parser.scored(answer, question)
+            if dialogue.over:
+                break
+    assert kinds >= {"inform", "request", "confirm", "select"}
