@@ -1,7 +1,8 @@
+from .adaptation.rating.reward_model import RewardModel as RewardModel
 from .adaptation.users import Users as Users
-from .conversation.booking.ledger import Booking as Booking
+from .conversation.booking.entries import Booking as Booking
+from .conversation.booking.entries import Refused as Refused
 from .conversation.booking.ledger import Bookings as Bookings
-from .conversation.booking.ledger import Refused as Refused
 from .conversation.booking.webhook import Webhook as Webhook
 from .conversation.bot import Bot as Bot
 from .conversation.dialogue import Dialogue as Dialogue

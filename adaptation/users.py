@@ -1,7 +1,5 @@
-"""Adapting to each user of a bot, with their dialogues kept in SQLite."""
+"""Adapting to each user of a bot, with their dialogues kept in a database."""
 
-import hashlib
-import json
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
@@ -13,9 +11,8 @@ from gpdial.policy.base import Episode, Policy
 from gpdial.policy.structured.layout import LAYOUT
 from gpdial.policy.structured.posterior import StructuredPosterior
 from gpdial.policy.structured.turns import Turns
-from gpdial.support.errors import InputError
-from gpdial.support.formats import USERS_STORE
-from gpdial.support.sqlite import open_database, purge_journal
+from gpdial.support.errors import InputError, Unavailable
+from gpdial.support.places import place_of
 
 from .fitting import Fit, UserPolicy
 from .online import Adaptation
@@ -30,16 +27,9 @@ from .slot_filling import (
 )
 from .starters import load_starters
 
-APPLICATION = 0x67706475  # "gpdu"
 MAX_ID_LENGTH = 200
 BATCH = 5  # dialogues between a user's fits
 LIVE_USERS = 50  # the rest are rebuilt from their dialogues when they come back
-_SCHEMA = """
-CREATE TABLE dialogues (
-    number INTEGER PRIMARY KEY, user TEXT NOT NULL, digest TEXT NOT NULL, record TEXT NOT NULL,
-    UNIQUE (user, digest)
-);
-"""
 
 # A stored dialogue's turns in one domain, with the given rewards. None if that cannot be done.
 Replay = Callable[[Mapping[str, Any], str, list[float]], Episode | None]
@@ -52,9 +42,12 @@ class Users:
     """
 
     def __init__(self, path: str | Path, starters: str | Path | None = None) -> None:
+        from .user_table import UserTable
+
         self._starters = load_starters(Path(starters)) if starters else []
-        self._database = open_database(Path(path), APPLICATION, USERS_STORE, _SCHEMA)
-        self._live: LRUCache[str, Adaptation] = LRUCache(LIVE_USERS)
+        self.table = UserTable(place_of(path))
+        # With each, the digests of the records that it has taken in.
+        self._live: LRUCache[str, tuple[Adaptation, list[str]]] = LRUCache(LIVE_USERS)
         self._posteriors: LRUCache[int, StructuredPosterior] = LRUCache(LIVE_USERS)
 
     def policy(
@@ -62,9 +55,7 @@ class Users:
     ) -> tuple[Policy, int | None]:
         """The user's own version of `shared`, and the starter on trial if there is one."""
         base, learner = structured_part(shared)
-        if user not in self._live:
-            self._live[user] = self._rebuild(user, learner.posterior, replay)
-        fit, _, on_trial = self._live[user].behaviour()
+        fit, _, on_trial = self._adaptation(user, learner.posterior, replay).behaviour()
         # A resumed dialogue keeps its own starter.
         if starter is not None and starter < len(self._starters):
             fit, on_trial = self._starters[starter].fit, starter
@@ -79,45 +70,49 @@ class Users:
     def record(
         self, user: str, domain: str, dialogue: Mapping[str, Any], episode: Episode, success: bool
     ) -> None:
-        """Store a dialogue's part in one domain and learn from it, unless it is already stored."""
-        starter = dialogue["starter"]
-        record = as_record(user, episode_turns(episode), success, starter)
-        record |= {"domain": domain, "dialogue": dialogue}
-        digest = hashlib.sha256(f"{domain} {json.dumps(dialogue)}".encode()).hexdigest()[:32]
-        with self._database as database:
-            added = database.execute(
-                "INSERT OR IGNORE INTO dialogues (user, digest, record) VALUES (?, ?, ?)",
-                (user, digest, json.dumps(record, separators=(",", ":"))),
-            )
-        if added.rowcount and user in self._live:
-            self._live[user].record(record_turns(record), record["score"], starter)
+        """Store a dialogue's part in one domain, unless it is already stored."""
+        record = as_record(user, episode_turns(episode), success, dialogue["starter"])
+        self.table.add(record | {"domain": domain, "dialogue": dialogue})
 
     def forget(self, user: str) -> int:
         """Delete all that is kept of a user, and say how many dialogues that was."""
+        count = self.delete(user)
+        if self.table.database.is_file and (reason := self.table.database.scrub()):
+            raise Unavailable(f"The user is deleted, but not yet wiped. {reason} Try again.")
+        return count
+
+    def delete(self, user: str, seed: int | None = None) -> int:
+        """The user's records, or those of the dialogue with this seed. It wipes no file."""
         self._live.pop(check_user_id(user), None)
         self._posteriors.clear()
-        with self._database as database:
-            count = database.execute("DELETE FROM dialogues WHERE user = ?", (user,)).rowcount
-        purge_journal(database)
-        return count
+        if seed is None:
+            return self.table.delete(user)
+        records = self.table.records(user).items()
+        own = [digest for digest, x in records if x.get("dialogue", {}).get("seed") == seed]
+        return self.table.delete(user, own)
 
     def export(self) -> Iterator[str]:
         """Every user's dialogues, as the lines that `pydial adapt fit` reads."""
-        for (record,) in self._database.execute("SELECT record FROM dialogues ORDER BY number"):
-            yield record + "\n"
+        return self.table.lines()
 
-    def _rebuild(self, user: str, shared: StructuredPosterior, replay: Replay) -> Adaptation:
+    def _adaptation(self, user: str, shared: StructuredPosterior, replay: Replay) -> Adaptation:
+        """Another process may have added to the user's records, or deleted them."""
+        adaptation, taken = self._live.get(user) or (None, [])
+        if not adaptation or self.table.digests(user)[: len(taken)] != taken:
+            adaptation, taken = self._begin(shared), []
+        for digest, record in self.table.records(user, len(taken)).items():
+            adaptation.record(_turns(record, replay), record["score"], record["starter"])
+            taken.append(digest)
+        self._live[user] = adaptation, taken
+        return adaptation
+
+    def _begin(self, shared: StructuredPosterior) -> Adaptation:
         prior = Fit(shared.weights, shared.gram)
         trial = GENTLE.trial if len(self._starters) > 1 else BATCH
         settings = replace(GENTLE, trial=trial, batch=BATCH, spread=0.0)
-        adaptation = Adaptation(
+        return Adaptation(
             self._starters or [UserPolicy(prior, NO_TURNS)], StructuredFitter(prior), settings
         )
-        query = "SELECT record FROM dialogues WHERE user = ? ORDER BY number"
-        for (text,) in self._database.execute(query, (user,)).fetchall():
-            record = json.loads(text)
-            adaptation.record(_turns(record, replay), record["score"], record["starter"])
-        return adaptation
 
 
 def _turns(record: Mapping[str, Any], replay: Replay) -> Turns:

@@ -1,13 +1,10 @@
-"""How long people and programs wait: chat, the Python API, import, and HTTP under load.
+"""How long people and programs wait: chat, the Python API and import.
 
 python benchmarks/latency.py
 """
 
-import asyncio
 import csv
-import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
@@ -26,7 +23,6 @@ PIPES = {
     "stderr": subprocess.PIPE,
     "text": True,
 }
-CLIENTS, LOAD_SECONDS = 100, 10
 
 
 def script(domain, rng):
@@ -97,63 +93,11 @@ def time_api(name):
     print(f"API, {name}: a decision {decision:.0f} µs; with its words and estimates {whole:.0f} µs")
 
 
-async def client(port, domain, number, waits):
-    """A bare HTTP client, since a full one would take more of the two cores than the server."""
-    reader, writer = await asyncio.open_connection("127.0.0.1", port)
-
-    async def post(path, content):
-        body = json.dumps(content)
-        head = f"POST {path} HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json"
-        head += f"\r\nContent-Length: {len(body)}"
-        writer.write(f"{head}\r\n\r\n{body}".encode())
-        headers = await reader.readuntil(b"\r\n\r\n")
-        assert headers.startswith(b"HTTP/1.1 20"), headers
-        return json.loads(
-            await reader.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1]))
-        )
-
-    rng, end = Random(number), time.perf_counter() + LOAD_SECONDS
-    while time.perf_counter() < end:
-        name, lines = (await post("/dialogues", {}))["id"], script(domain, rng)
-        for line in lines:
-            start = time.perf_counter()
-            reply = await post(f"/dialogues/{name}/turns", {"text": line})
-            waits.append(1000 * (time.perf_counter() - start))
-            if "area" in domain.values:  # a generated domain's slots share their values
-                assert list(reply["belief"]["area"]) == [lines[0].split()[3]], (
-                    "dialogues were mixed"
-                )
-            if reply["ended"]:
-                break
-        await post(f"/dialogues/{name}/outcome", {"success": True})
-    writer.close()
-
-
-async def time_http(name):
-    with subprocess.Popen([*PYDIAL, "serve", "--domain", name, "--port", "0"], **PIPES) as server:
-        try:
-            port, waits = int(re.search(r":(\d+)/", server.stderr.readline())[1]), []
-            domain = gpdial.load_domain(name)
-            await asyncio.sleep(1)
-            start = time.perf_counter()
-            await asyncio.gather(
-                *(client(port, domain, number, waits) for number in range(CLIENTS))
-            )
-            rate = len(waits) / (time.perf_counter() - start)
-        finally:
-            server.terminate()
-    print(
-        f"HTTP, {name}, {CLIENTS} dialogues at once: {rate:.0f} turns a second, "
-        f"p99 {np.percentile(waits, 99):.0f} ms"
-    )
-
-
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
-    time_chat("DemoRestaurants")
-    time_import(50_000)
-    time_chat("Big")
-    time_api("DemoRestaurants")
-    time_api("DemoLaptops")
-    asyncio.run(time_http("DemoRestaurants"))
-    asyncio.run(time_http("Big"))
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        time_chat("DemoRestaurants")
+        time_import(50_000)
+        time_chat("Big")
+        time_api("DemoRestaurants")
+        time_api("DemoLaptops")

@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from gpdial.support.files import PACKAGE
+from gpdial.support.notes import show_notes
+from gpdial.support.places import Place, beside, place_of
 
 if TYPE_CHECKING:
     from gpdial.experiment.configuration.config import Config
@@ -59,23 +61,8 @@ class Numbers(click.ParamType[list[int]]):
         return list(dict.fromkeys(numbers))
 
 
-class _Notes(logging.Handler):
-    """Shows each of the library's notes once, on standard error."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._shown: set[str] = set()
-
-    def emit(self, record: logging.LogRecord) -> None:
-        if (message := record.getMessage()) not in self._shown:
-            self._shown.add(message)
-            click.echo(message, err=True)
-
-
 def _show_notes(context: click.Context, flag: click.Parameter, quiet: bool) -> None:
-    notes = logging.getLogger("gpdial")
-    notes.handlers = [_Notes()]
-    notes.setLevel(logging.WARNING if quiet else logging.INFO)
+    show_notes(logging.WARNING if quiet else logging.INFO)
 
 
 root_flag = click.option(
@@ -155,16 +142,19 @@ def listed(names: str) -> list[str]:
     return list(dict.fromkeys(filter(None, (name.strip() for name in names.split(",")))))
 
 
-deployment_flags: Callable[[Any], Any] = together(
+source_flags: Callable[[Any], Any] = together(
     click.argument("config", required=False),
     click.option(
         "--domain", "domains", multiple=True, help="A domain, in place of a config. Repeatable."
     ),
+)
+deployment_flags: Callable[[Any], Any] = together(
+    source_flags,
     click.option("-s", "--seed", type=click.IntRange(0, 2**63)),
     click.option(
         "--learn",
         is_flag=True,
-        help="Learn from each dialogue's outcome, and save a new iteration.",
+        help="Learn from each dialogue, and save a new iteration.",
     ),
     click.option("--webhook", metavar="URL", help="Post each booking here, as JSON."),
     click.option(
@@ -177,44 +167,62 @@ deployment_flags: Callable[[Any], Any] = together(
 )
 
 
-def deploy(
+def store_flag(meaning: str) -> Callable[[Any], Any]:
+    return click.option(
+        "--store",
+        metavar="FILE_OR_URL",
+        envvar="PYDIAL_STORE",
+        show_envvar=True,
+        callback=lambda context, flag, given: (given and place_of(given)) or None,
+        help=meaning,
+    )
+
+
+def source_config(
     config: str | None,
     domains: tuple[str, ...],
+    root: Path | None = None,
+    overrides: tuple[str, ...] = (),
+    **flags: str | None,
+) -> "Config":
+    from gpdial.experiment.deployment import domains_config
+
+    if config and domains:
+        raise click.UsageError("Give a config or --domain, not both.")
+    if domains:
+        return domains_config(listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)])
+    return configure(config or str(PACKAGE / DEFAULT_CHAT), root, overrides, **flags)
+
+
+def deploy(
     seed: int | None,
     learn: bool,
     webhook: str | None,
     webhook_timeout: float,
-    store: Path | None,
-    root: Path | None,
-    overrides: tuple[str, ...],
-    **flags: str | None,
+    store: Place | None,
+    **source: Any,
 ) -> "Deployment":
     from gpdial.conversation.booking.ledger import Bookings
     from gpdial.conversation.booking.webhook import Webhook
-    from gpdial.experiment.deployment import Deployment, domains_config
+    from gpdial.experiment.deployment import Deployment
 
-    if bool(config) == bool(domains):
-        if config:
-            raise click.UsageError("Give a config or --domain, not both.")
-        config = str(PACKAGE / DEFAULT_CHAT)
-    if config:
-        settings = configure(config, root, overrides, **flags)
-    else:
-        settings = domains_config(
-            listed(",".join(domains)), root, [*overrides, *_as_overrides(flags)]
-        )
+    config = source_config(**source)
     backend = Webhook(webhook, webhook_timeout) if webhook is not None else None
-    deployment = Deployment(settings, seed)
-    deployment.bot.bookings = Bookings(ledger_path(store), backend)
+    deployment = Deployment(config, seed)
+    deployment.bot.bookings = Bookings(ledger_place(store), backend)
     if learn:
         deployment.check_can_learn()
     return deployment
 
 
-def ledger_path(store: Path | None) -> Path:
+def usual_store(config: "Config") -> Path:
+    return Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
+
+
+def ledger_place(store: Place | None) -> Place:
     from gpdial.conversation.booking.ledger import DEFAULT_PATH
 
-    return store.with_suffix(".bookings.sqlite") if store else DEFAULT_PATH
+    return beside(store, "bookings") if store else DEFAULT_PATH
 
 
 seeds_flag = click.option(

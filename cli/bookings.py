@@ -6,24 +6,26 @@ from pathlib import Path
 import click
 
 from gpdial.support.errors import InputError
+from gpdial.support.places import Place, named
 
-from .arguments import FILE, json_flag, ledger_path
+from .arguments import FILE, json_flag, ledger_place, store_flag
 from .display import print_json, print_table, say
 
 
 @click.command()
 @click.argument("file", type=FILE, required=False)
-@click.option("--store", type=FILE, help="The one that chat or serve was given, in place of FILE.")
+@store_flag("The one that chat or serve was given, in place of FILE.")
 @click.option("--all", "everything", is_flag=True, help="Also those that were refused.")
 @json_flag
-def bookings(file: Path | None, store: Path | None, everything: bool, as_json: bool) -> None:
+def bookings(file: Path | None, store: Place | None, everything: bool, as_json: bool) -> None:
     """List the bookings that chat and serve have made, or those in FILE."""
-    from gpdial.conversation.booking.ledger import BOOKED, REFUSED, Bookings
+    from gpdial.conversation.booking.entries import BOOKED, REFUSED
+    from gpdial.conversation.booking.ledger import Bookings
 
-    path = file or ledger_path(store)
-    if not path.exists() and (file or (store and not store.exists())):
-        raise InputError(f"There is no file {path}.")
-    entries = [x for x in Bookings(path).entries() if everything or x.status != REFUSED]
+    ledger = Bookings(place := file or ledger_place(store))
+    if not ledger.exist and (file or (isinstance(store, Path) and not store.exists())):
+        raise InputError(f"There is no file {place}.")
+    entries = [x for x in ledger.entries() if everything or x.status != REFUSED]
     listed = [
         {
             "reference": answer if status == BOOKED else None,
@@ -37,7 +39,7 @@ def bookings(file: Path | None, store: Path | None, everything: bool, as_json: b
     if as_json:
         print_json(listed)
     elif not listed:
-        say("There are no bookings in %s.", path)
+        say("There are no bookings in %s.", named(place))
     else:
         rows = [
             [

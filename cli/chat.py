@@ -11,7 +11,7 @@ import click
 
 from gpdial.support.errors import InputError
 
-from .arguments import FILE, config_flags, deploy, deployment_flags, option_flags
+from .arguments import config_flags, deploy, deployment_flags, option_flags, store_flag
 from .display import print_table, printable, say
 from .lines import input_lines, json_object
 
@@ -33,7 +33,7 @@ BAR_WIDTH = 20
     is_flag=True,
     help="Show the belief, and each action's mean and deviation.",
 )
-@click.option("--store", type=FILE, help="Bookings go beside it, as they do for serve.")
+@store_flag("Bookings go beside it, as they do for serve.")
 @config_flags
 def chat(learn: bool, details: bool, as_json: bool, **source: Any) -> None:
     """Talk to a policy. Type words, or acts such as inform(food=thai); Ctrl-D ends."""
@@ -67,8 +67,10 @@ class _Chat:
                 if not self._person:
                     raise
                 click.echo(f"Error: {error}", err=True)
-            if dialogue.over and self._learn and dialogue.success is None:
-                self._ask_outcome(dialogue)
+            if dialogue.over and self._learn and not dialogue.closed:
+                # A program's lines must not depend on whether it happens to be asked.
+                asked = dialogue.wants_rating or not self._person
+                self._learn_from(dialogue, self._ask_outcome() if asked else None)
             if dialogue.over and self._person:
                 break
         say("Transcript: %s", self._log.path)
@@ -92,23 +94,29 @@ class _Chat:
         self._log.turns([f"| Typed > {message.get('text', '')!r}", f"| User > {heard}"])
         self._show(reply)
 
-    def _ask_outcome(self, dialogue: "Dialogue") -> None:
-        click.echo("Did you get what you wanted? (yes or no)", err=True)
-        answers = {"y": True, "yes": True, "n": False, "no": False}
+    def _ask_outcome(self) -> bool | None:
+        click.echo("Did you get what you wanted? (yes, no or skip)", err=True)
+        answers = {"y": True, "yes": True, "n": False, "no": False, "skip": None}
         for line in self._lines:
             success = (
-                json_object(line).get("success")
+                json_object(line).get("success", "")
                 if line.startswith("{")
-                else answers.get(line.lower().strip(".!"))
+                else answers.get(line.lower().strip(".!"), "")
             )
-            if isinstance(success, bool):
-                reward = dialogue.end(success)
-                self._log.turns([f"rew = {reward:g}, suc = {success:d}, turn = {dialogue.turns}"])
-                self._log.flush()
-                say("Learnt from it, and saved %s.", ", ".join(map(str, self._deployment.save(1))))
-                return
-            click.echo("Please answer yes or no.", err=True)
-        say("No answer, so nothing was learnt.")
+            if isinstance(success, bool | None):
+                return success
+            click.echo("Please answer yes, no or skip.", err=True)
+        return None
+
+    def _learn_from(self, dialogue: "Dialogue", rating: bool | None) -> None:
+        deployment, verdict = self._deployment, dialogue.verdict.success
+        reward = dialogue.end(rating)
+        success = verdict > 0.5 if rating is None else rating
+        self._log.turns([f"rew = {reward:g}, suc = {success:d}, turn = {dialogue.turns}"])
+        self._log.flush()
+        deployment.trained += 1
+        paths = deployment.save(deployment.snapshot())
+        say("Learnt from it, and saved %s.", ", ".join(map(str, paths)))
 
     def _show(self, reply: "Reply") -> None:
         self._log.turns([f"| Sys > {reply.act}", f"| Prompt > {reply.text!r}"])

@@ -18,6 +18,8 @@ from .domain import domain
 from .embodied import embodied
 from .parse import parse
 from .plot import plot
+from .policy import policy
+from .report import report
 from .serve import serve
 from .simulate import simulate
 from .test import test
@@ -36,6 +38,8 @@ from .visual import visual
         parse,
         domain,
         serve,
+        report,
+        policy,
         bookings,
         adapt,
         visual,

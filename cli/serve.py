@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from gpdial.support.errors import needs_extra
+from gpdial.support.places import Place, named
 
 from .arguments import (
     FILE,
@@ -16,6 +17,8 @@ from .arguments import (
     overrides_flag,
     port_flag,
     root_flag,
+    store_flag,
+    usual_store,
 )
 
 
@@ -25,20 +28,37 @@ from .arguments import (
     "--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token."
 )
 @port_flag
+@click.option("--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="What visitors must send.")
 @click.option(
-    "--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="The secret that clients must send."
+    "--admin-token",
+    "secret",
+    envvar="PYDIAL_ADMIN_TOKEN",
+    show_envvar=True,
+    help="The operator's secret. By default one is made, and kept beside the store.",
 )
 @click.option(
-    "--store",
-    type=FILE,
-    help="The SQLite file. By default, beside the logs.",
+    "--allow-origin",
+    "origins",
+    multiple=True,
+    metavar="SITE",
+    help="A site that may embed the page and call the API. Repeatable.",
 )
+@store_flag("A SQLite file, or postgresql://... By default, a file beside the logs.")
+@click.option("--workers", type=click.IntRange(1, 256), default=1, show_default=True)
+@click.option(
+    "--keep",
+    type=click.FloatRange(0),
+    default=30,
+    show_default=True,
+    help="Days for which a dialogue's words are kept.",
+)
+@click.option("--no-gate", is_flag=True, help="With --learn, serve every version untested.")
 @click.option(
     "--idle",
     type=click.FloatRange(0.1),
     default=3600,
     show_default=True,
-    help="Seconds until a silent dialogue is dropped.",
+    help="Seconds until a silent dialogue is closed.",
 )
 @click.option(
     "--max-dialogues",
@@ -61,24 +81,38 @@ def serve(
     host: str,
     port: int,
     token: str | None,
-    store: Path | None,
+    secret: str | None,
+    origins: tuple[str, ...],
+    store: Place | None,
+    workers: int,
+    keep: float,
+    no_gate: bool,
     starters: Path | None,
     idle: float,
     max_dialogues: int,
     **source: Any,
 ) -> None:
-    """Serve a policy over HTTP, with a page to talk to it."""
+    """Serve a policy over HTTP, with a page for customers and one for the operator."""
     with needs_extra("serve"):
         from gpdial.server import running
-        from gpdial.server.service import Limits
+    from gpdial.server.access import Access, kept_secret, origin_of
+    from gpdial.server.learning.origin import settle_origin
+    from gpdial.server.settings import Limits, Setup
+    from gpdial.server.store.dialogues import Store
 
-    running.serve(
-        deploy(learn=learn, store=store, **source),
-        host,
-        port,
-        token,
-        store,
-        starters,
-        Limits(idle, max_dialogues),
-        learn,
-    )
+    origins, limits = tuple(map(origin_of, origins)), Limits(idle, max_dialogues, keep)
+    deployment = deploy(learn=learn, store=store, **source)
+    listener = running.listen(host, port, token)
+    config, bookings = deployment.experiment.config, deployment.bot.bookings
+    store = store or usual_store(config)
+    origin = settle_origin(deployment, Store(store), learn)
+    del deployment  # each worker loads its own
+    content = f"dialogues in {named(store)}"
+    if not secret:
+        file = (store if isinstance(store, Path) else usual_store(config)).with_suffix(".secret")
+        secret, content = kept_secret(file), f"{content}, and the secret for /admin in {file}"
+    setup = Setup(
+        config, source["seed"], store, bookings.path, bookings.backend, starters, limits,
+        learn, not no_gate, origin,
+    )  # fmt: skip
+    running.serve(setup, Access(token, secret, origins), listener, workers, content)

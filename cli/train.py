@@ -1,15 +1,38 @@
 """`pydial train`."""
 
+from dataclasses import asdict
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import click
 
-from .arguments import config_flags, configure, dry_run_flag, option_flags, seeds_flag, workers_flag
-from .display import print_results, progress_bar, say
+from gpdial.support.errors import InputError
+from gpdial.support.places import Place, named, place_of
+
+from .arguments import (
+    config_flags,
+    configure,
+    dry_run_flag,
+    option_flags,
+    seeds_flag,
+    source_config,
+    source_flags,
+    workers_flag,
+)
+from .display import print_json, print_results, progress_bar, say
+
+if TYPE_CHECKING:
+    from gpdial.experiment.configuration.config import Config
 
 
 @click.command()
-@click.argument("config")
+@source_flags
+@click.option(
+    "--from-dialogues",
+    "logs",
+    metavar="STORE_OR_FILE",
+    help="Learn from a server's store or a JSON Lines file, in place of the simulator.",
+)
 @seeds_flag
 @option_flags(
     "trainerrorrate",
@@ -23,7 +46,9 @@ from .display import print_results, progress_bar, say
 @workers_flag
 @dry_run_flag
 def train(
-    config: str,
+    config: str | None,
+    domains: tuple[str, ...],
+    logs: str | None,
     seeds: list[int | None],
     root: Path | None,
     overrides: tuple[str, ...],
@@ -38,6 +63,13 @@ def train(
     """
     from gpdial.experiment.runs.training import Training
 
+    if logs and (config or domains):
+        source = source_config(config, domains, root, overrides, **flags)
+        for seed in seeds:
+            _train_from(place_of(logs), source, seed, dry_run, as_json)
+        return
+    if not config or domains:
+        raise click.UsageError("Give a config. With --from-dialogues, --domain will do instead.")
     settings, results = configure(config, root, overrides, **flags), []
     for seed in seeds:
         training = Training(settings, seed)
@@ -50,3 +82,32 @@ def train(
             say("Policy: %s", path)
         say("Log: %s\nLearning curve: %s", training.log_path, training.picture_path)
     print_results(results, as_json)
+
+
+def _train_from(
+    logs: Place, config: "Config", seed: int | None, dry_run: bool, as_json: bool
+) -> None:
+    from gpdial.experiment.deployment import Deployment
+    from gpdial.experiment.logged import from_file, from_states, learn_from_logs
+    from gpdial.server.store.dialogues import Store
+    from gpdial.support.sql import is_sqlite
+
+    deployment = Deployment(config, seed)
+    if not deployment.experiment.learners:
+        raise InputError("Rules cannot learn. Add --set policy.policytype=generic.")
+    if isinstance(logs, Path) and not is_sqlite(logs):
+        logged = from_file(deployment.bot, logs)
+    else:
+        store = Store(logs)
+        logged = from_states(deployment.bot, store.ended(deployment.outcomes_learnt(store.id)))
+    lessons = learn_from_logs(deployment, logged)
+    if not lessons.learnt:
+        raise InputError(f"{named(logs)} has no ended dialogue that this policy can learn from.")
+    say("Learnt from %d dialogues, of which %d were rated.", lessons.learnt, lessons.rated)
+    if lessons.skipped:
+        say("%d had another domain, an action that it lacks, or no outcome.", lessons.skipped)
+    paths = [] if dry_run else deployment.save(deployment.snapshot())
+    for path in paths:
+        say("Policy: %s", path)
+    if as_json:
+        print_json(None, **asdict(lessons), policies=list(map(str, paths)))

@@ -211,7 +211,8 @@ def guesswhich(partner: str, port: int, **sources: Any) -> None:
 def _serve(index: "Index", new_game: Callable[[], "Game"], port: int) -> None:
     with needs_extra("visual"):
         from gpdial.server.photos.app import make_photo_app
-        from gpdial.server.running import listen, run
+        from gpdial.server.running import announce, listen, run
 
     app = make_photo_app(index, new_game)
-    run(app, listen("127.0.0.1", port, None), f"{len(index.paths):,} photos")
+    announce(listener := listen("127.0.0.1", port, None), f"{len(index.paths):,} photos")
+    run(app, listener)

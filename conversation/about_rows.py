@@ -1,12 +1,12 @@
 """Turns that speak of particular rows: their facts, how they compare, and choosing one."""
 
-from gpdial.dialogue.acts import ROW, Act
-from gpdial.dialogue.answers import SHOWN, Answer
+from gpdial.dialogue.acts import REQMORE, ROW, Act
+from gpdial.dialogue.answers import SHOWN, Answer, Kind
 from gpdial.ontology.domain import members
 from gpdial.ontology.ranking import meets, row_set
 
 from .answering import no_such_row
-from .references import ALL, AMONG, DESCRIBED, NEXT, meant, one_if_alike, picked
+from .references import ALL, AMONG, DESCRIBED, NEXT, at_place, meant, one_if_alike, picked
 from .topic import Topic
 from .turn import Turn, sort_act
 from .view import Rows
@@ -27,6 +27,8 @@ class AboutRows:
     def answer(self) -> Answer | None:
         """None if the turn is about no row in particular."""
         turn, sets = self._turn, self._sets
+        if self._means_a_lost_row():
+            return Answer(Kind.GONE, REQMORE, then=self._answers.results())
         if not sets:
             return self._about_those_in_hand()
         if not all(sets):
@@ -42,6 +44,13 @@ class AboutRows:
             self._view.in_hand = rows
             return None
         return self._tell_of(rows)
+
+    def _means_a_lost_row(self) -> bool:
+        turn, view = self._turn, self._view
+        if turn.pointers:
+            return any(None in at_place(view, x) for slot, x in turn.pointers if slot == ROW)
+        about_it = turn.act.type in ("request", *_CHOOSING) and not turn.searches
+        return view.hand_emptied and (about_it or turn.act.type == "confirm")
 
     def _resume(self, earlier: Turn) -> None:
         turn = self._turn

@@ -163,7 +163,7 @@ class Answers:
         view = self._view
         if not set(rows) <= set(view.listed):
             view.show(listed or rows)
-        view.in_hand = rows
+        view.in_hand, view.hand_emptied = rows, False
         return Answer(kind, row_act(self._domain, rows[0], slots), rows, slots)
 
     def _telling(self, rows: Rows, asked: Sequence[str], least: int) -> tuple[str, ...]:

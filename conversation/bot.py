@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 from functools import partial
 from typing import Any, TypeAlias, TypeVar
 
+from gpdial.adaptation.rating.reward_model import RewardModel
 from gpdial.adaptation.users import Users
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.dialogue.tracking.trackers import TRACKERS
@@ -13,6 +14,7 @@ from gpdial.language.understanding.base import Parser
 from gpdial.language.understanding.built_in import PARSERS
 from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Policy
+from gpdial.policy.straying import Straying
 from gpdial.simulation.judge import JUDGES, Judge
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.parts import Choice, Seam
@@ -45,14 +47,22 @@ class Bot:
         wording: ByDomain[Wording] | None = None,
         judge: ByDomain[Judge] | None = None,
         bookings: Bookings | None = None,
+        reward_model: RewardModel | None = None,
     ) -> None:
         self.settings = instance(BotSettings).require("settings", settings or BotSettings())
         self.users = users and instance(Users).require("users", users)
         self.bookings = instance(Bookings).require("bookings", bookings or Bookings())
+        self.reward_model = instance(RewardModel).require(
+            "reward_model", reward_model or RewardModel()
+        )
         listed = list(policies) if isinstance(policies, Iterable) else [policies]
         domains = {instance(Policy).require("policy", x).domain.name: x.domain for x in listed}
         if not listed or len(domains) < len(listed):
             raise InputError("A bot needs exactly one policy for each of its domains.")
+        if rate := self.settings.random_actions:
+            if any(policy.learns for policy in listed):
+                raise InputError("Random actions are for rules. A GP explores when it learns.")
+            listed = [Straying(policy, rate) for policy in listed]
         parsers = _by_domain(PARSERS, parser, "rules", domains)
         trackers = _by_domain(TRACKERS, tracker, "corrective", domains)
         wordings = _by_domain(WORDINGS, wording, "BasicSemO", domains)
@@ -93,7 +103,7 @@ class Bot:
             self.open(0).hear([("inform()", 1.0)], name).as_dict(details=estimates)
 
     def _shared(self) -> Shared:
-        return Shared(self.pipelines, self.settings, self.bookings, self.users)
+        return Shared(self.pipelines, self.settings, self.bookings, self.users, self.reward_model)
 
 
 def _by_domain(

@@ -1,7 +1,6 @@
 """One dialogue with a person, through any of a bot's domains."""
 
 import json
-import logging
 import secrets
 from collections.abc import Generator, Iterable, Mapping
 from dataclasses import dataclass, replace
@@ -9,12 +8,15 @@ from functools import partial
 from random import Random
 from typing import Any
 
+from gpdial.adaptation.rating.reward_model import ASKED_ANYWAY, RewardModel, Verdict
+from gpdial.adaptation.rating.signs import mark
 from gpdial.adaptation.slot_filling import structured_part
 from gpdial.adaptation.users import Users, check_user_id
 from gpdial.dialogue.acts import (
     BYE,
     HELLO,
     REQMORE,
+    SORT,
     UNHEARD,
     Act,
     Move,
@@ -27,9 +29,9 @@ from gpdial.language.generation.topics import before_any_domain
 from gpdial.language.understanding.base import check_length, typed_act
 from gpdial.language.understanding.topics import commanded_domain, domain_of_act, split_by_domain
 from gpdial.ontology.domain import Constraints
+from gpdial.ontology.ranking import Wish
 from gpdial.policy.agent import Agent, settled_values
 from gpdial.policy.base import Decision, Episode
-from gpdial.simulation.judge import Score
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.formats import DIALOGUE
 from gpdial.support.settings import BOOLEAN, whole
@@ -40,15 +42,14 @@ from .exchange import Exchange
 from .hypotheses import check_slots, read_nbest
 from .pipeline import Pipeline
 from .reply import Reply
+from .rewards import episode_of, rewards_of
 from .settings import BotSettings
 from .small_talk import COURTESIES, stock_answer
-from .topic import BY_RULE, Step, Topic
+from .topic import Step, Topic
 from .turn import as_pydial_has_it
 
 MAX_TURNS = 1000  # of any kind
 _SEED = whole(-(2**64), 2**64)
-
-log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -59,6 +60,7 @@ class Shared:
     settings: BotSettings
     bookings: Bookings
     users: Users | None
+    reward_model: RewardModel
 
 
 class Dialogue:
@@ -86,7 +88,9 @@ class Dialogue:
         self.domain = next(iter(self._pipelines)) if len(self._pipelines) == 1 else None
         self.turns = 0
         self.over = False  # goodbye has been said
-        self.success: bool | None = None
+        self.closed = False  # `end` has been called
+        self.success: bool | None = None  # the user's rating
+        self.trail: list[str] = []  # what the reward model sees of each turn
         self._rng = Random(0)
         self._topics: dict[str, Topic] = {}  # the latest last
         self._steps: list[Step] = []
@@ -132,29 +136,71 @@ class Dialogue:
             check_slots(nbest, pipelines[domain].domain)
         return self._turn(nbest, domain)
 
-    def end(self, success: bool) -> float:
-        """Give the outcome and get the total reward. With `learning`, the policy learns."""
-        success = BOOLEAN.require("success", success)
-        if self.success is not None:
+    def drop(self, wish: str) -> Reply:
+        """Take back one of the last reply's `wishes`."""
+        self._check_open()
+        topic, acts = self._topics.get(self.domain or ""), {}
+        if topic:
+            belief, phrases = topic.agent.belief, self._pipelines[topic.domain.name].english.phrases
+            wishes = [*belief.wishes, Wish(SORT, belief.order)]
+            acts = dict(zip(phrases.wishes(belief.wishes, belief.order), map(_dropping, wishes)))
+        if wish not in acts:
+            raise InputError(f"There is no wish {wish!r:.80} in force. {nearest(wish, acts)}")
+        return self._turn([(acts[wish], 1.0)], self.domain)
+
+    def end(self, success: bool | None = None) -> float:
+        """Give the user's rating, if there is one, and get the total reward.
+
+        With `learning`, the policy learns from the reward model's verdict, which weighs the rating.
+        """
+        rating = None if success is None else BOOLEAN.require("success", success)
+        if self.closed:
             raise InputError("This dialogue already has its outcome.")
-        total = 0.0
+        unrated = self.state if self.user else {}
+        self.over, self.closed, self.success = True, True, rating
+        verdict, total = self.verdict.success, 0.0
+        taught = self.learning and (rating is not None or self.is_judged)
         for name in dict.fromkeys(step.domain for step in self._steps):
-            rewards = self._rewards(name, success)
+            steps, judge = self._own_steps(name), self._pipelines[name].judge
+            policy = self._topics[name].agent.policy
+            rewards = rewards_of(steps, judge, verdict if rating is None else rating)
             total += sum(rewards)
-            if (self.learning or self.user) and (episode := self._episode(name, rewards)):
-                if self.user and self._users:
-                    self._users.record(self.user, name, self.state, episode, success)
-                else:
-                    self._topics[name].agent.policy.learn(episode)
-        self.over, self.success = True, success
+            if self.user and self._users and rating is not None:
+                if episode := episode_of(steps, policy, rewards):
+                    self._users.record(self.user, name, unrated, episode, rating)
+            elif taught and (
+                episode := episode_of(steps, policy, rewards_of(steps, judge, verdict))
+            ):
+                policy.learn(episode)
+        if self.learning and rating is not None and self.is_judged:
+            self._shared.reward_model.learn(self.trail, rating)
         return total
 
     @property
+    def verdict(self) -> Verdict:
+        """The chance that it has succeeded, given the rating too once there is one."""
+        if self.is_judged:
+            return self._shared.reward_model.verdict(self.trail, self.success)
+        return Verdict(0.5, 0.5) if self.success is None else Verdict(float(self.success), 0.0)
+
+    @property
+    def wants_rating(self) -> bool:
+        """Whether to ask the user how it went. One that learns asks only where that would help."""
+        if not (self.learning and self.is_judged):
+            return True
+        sampled = Random(self.seed).random() < ASKED_ANYWAY
+        return sampled or self._shared.reward_model.is_unsure(self.trail)
+
+    @property
+    def is_judged(self) -> bool:
+        """By the reward model. One begun before version 3 of its state has no whole trail."""
+        return self._settings.reward_model and 0 < self.turns <= len(self.trail)
+
+    @property
     def may_wait(self) -> bool:
-        """Whether the next turn may call a back end or a language model, and so take a while."""
+        """Whether the next turn may book or call a language model, and so take a while."""
         booking = any(topic.form.draft.read_back for topic in self._topics.values())
-        slow = any(pipeline.parser.slow for pipeline in self._pipelines.values())
-        return slow or (booking and bool(self._shared.bookings.backend))
+        return booking or any(pipeline.parser.slow for pipeline in self._pipelines.values())
 
     @property
     def state(self) -> dict[str, Any]:
@@ -164,6 +210,7 @@ class Dialogue:
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
             "over": self.over, "success": self.success, "user": self.user,
             "starter": self._starter, "held": self._held, "question": str(self._question),
+            "closed": self.closed, "trail": list(self.trail),
             "steps": [step.stored for step in self._steps],
             "topics": {name: topic.state() for name, topic in self._topics.items()},
         }  # fmt: skip
@@ -181,15 +228,17 @@ class Dialogue:
                 raise InputError(f"This dialogue is about {lacking.pop()}, which the bot lacks.")
             dialogue = cls(shared, state["seed"], state["learning"], state["user"])
             dialogue._starter = state["starter"]
-            for domain, scored, act, action in state["steps"]:
+            for domain, scored, act, action, *turn in state["steps"]:
                 nbest = [(parse_act(text), float(p)) for text, p in scored]
                 topic = dialogue._topic(domain, anew=nbest[0][0].type == "restart")
-                belief, topic.agent.move = topic.hear(nbest), Move(parse_act(act), action)
-                dialogue._steps.append(Step(domain, nbest, belief, topic.agent.move))
+                belief = topic.replay(nbest, Move(parse_act(act), action))
+                dialogue._steps.append(Step(domain, nbest, belief, topic.agent.move, None, *turn))
             for domain, own in topics.items():
                 dialogue._topic(domain).restore(own)
             dialogue.domain, dialogue.turns = state["domain"], int(state["turns"])
             dialogue.over, dialogue.success = bool(state["over"]), state["success"]
+            dialogue.closed = bool(state.get("closed", state["success"] is not None))
+            dialogue.trail = list(map(str, state.get("trail", ())))
             dialogue._held, dialogue._question = str(state["held"]), parse_act(state["question"])
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"This is not a stored dialogue: {error!r}.") from None
@@ -213,6 +262,10 @@ class Dialogue:
         if showing:
             nbest = [(x._replace(type="list") if x.type == "inform" else x, p) for x, p in nbest]
         return self._turn(nbest, domain)
+
+    def step_at(self, turn: int) -> Step | None:
+        """None if the tracker did not hear that turn, or the user has started over since."""
+        return next((step for step in reversed(self._steps) if step.turn == turn), None)
 
     def read(self, text: str, domain: str) -> NBest:
         """What the text would be heard as now."""
@@ -259,7 +312,9 @@ class Dialogue:
             decision = topic.agent.decisions[-1]
             answer = plain_answer(decision.act, belief)
             step = Step(domain, nbest, belief, topic.agent.move, decision)
-        self._steps += [step] if step else []
+        if step:
+            step.turn = self.turns
+            self._steps.append(step)
         return self._reply(answer, nbest, step.decision if step else None)
 
     def _reply(self, answer: Answer, nbest: NBest = (), decision: Decision | None = None) -> Reply:
@@ -272,8 +327,10 @@ class Dialogue:
         ):
             self._question = last
         self.over = last.type == "bye"
+        decided = decision is not None
         decision = replace(decision, act=answer.act) if decision else Decision(answer.act)
         heard = likeliest(nbest) if nbest else HELLO
+        self.trail += [mark(heard, answer)] if nbest else []
         if domain is None:
             domains, settings = [x.domain for x in self._pipelines.values()], self._settings
             by_command = settings.topic_tracker == "switch"
@@ -284,7 +341,10 @@ class Dialogue:
         pipeline, topic = self._pipelines[domain], self._topics.get(domain)
         belief = topic.agent.belief if topic else None
         words = partial(pipeline.tell, answer, belief, heard)
-        return Reply(domain, decision, answer, words, nbest, belief, pipeline)
+        reply = Reply(domain, decision, answer, words, nbest, belief, pipeline)
+        if topic and decided:
+            reply.probability = partial(topic.agent.policy.probability, decision, self.learning)
+        return reply
 
     def _topic(self, domain: str, anew: bool = False) -> Topic:
         """The domain's topic: a new one if it has none yet, or the user starts over."""
@@ -312,32 +372,6 @@ class Dialogue:
         *others, own = self._topics.values()
         return next(filter(None, (x.value_of(slot) for x in (*reversed(others), own))), None)
 
-    def _rewards(self, domain: str, success: bool) -> list[float]:
-        """One for each decision. A turn that was answered by rule counts with the one before."""
-        score, steps = Score(self._pipelines[domain].judge), self._own_steps(domain)
-        for step in steps:
-            score.add_turn(likeliest(step.nbest), step.move.act)
-        score.close(success)
-        rewards, decided = [0.0], False
-        for step, reward in zip(steps, score.rewards):
-            if step.move.action != BY_RULE:
-                if decided:
-                    rewards.append(0.0)
-                decided = True
-            rewards[-1] += reward
-        return rewards
-
-    def _episode(self, domain: str, rewards: list[float]) -> Episode | None:
-        """None if nothing was decided, or it was stored with an action that the policy lacks."""
-        policy = self._topics[domain].agent.policy
-        steps = [step for step in self._own_steps(domain) if step.move.action != BY_RULE]
-        try:
-            decisions = [x.decision or policy.recall(x.belief, x.move) for x in steps]
-        except InputError as error:
-            log.warning("A stored dialogue is not learnt from. %s", error)
-            return None
-        return Episode(decisions, rewards) if decisions else None
-
     def _own_steps(self, domain: str) -> list[Step]:
         return [step for step in self._steps if step.domain == domain]
 
@@ -351,8 +385,12 @@ class Dialogue:
             past = self.restored(shared, {**state, "user": None})
         except InputError:
             return None
-        return past._episode(domain, rewards)
+        return episode_of(past._own_steps(domain), past._topics[domain].agent.policy, rewards)
 
     def _check_open(self) -> None:
         if self.over:
             raise InputError("This dialogue is over. Open a new one.")
+
+
+def _dropping(wish: Wish) -> Act:
+    return Act("drop", (), (wish[:2],)) if wish.unwanted else Act("drop", (wish[:2],))

@@ -41,7 +41,9 @@ class Exchange:
         pending, self._view.pending = self._view.pending, None
         changed = form.note(turn.details)
         answer = (
-            about_the_booking(form, turn, self._nbest, self._question, changed)
+            self._drop_wishes()
+            or self._booking_of_a_lost_row()
+            or about_the_booking(form, turn, self._nbest, self._question, changed)
             or self._about_rows(pending)
             or self._about_the_table()
             or self._small_talk()
@@ -70,6 +72,22 @@ class Exchange:
         quiet = answer.kind == Kind.CANNOT_BOOK or (guessing and answer.kind == Kind.SAY)
         answer.unheard = () if quiet else tuple(turn.unheard)
         return answer
+
+    def _drop_wishes(self) -> Answer | None:
+        if self._turn.act.type != "drop":
+            return None
+        self._hear([(self._turn.act, 1.0)])
+        self._view.reverting = None
+        if self._form.row is not None:
+            self._form.drop()
+        return self._topic.answers.results()
+
+    def _booking_of_a_lost_row(self) -> Answer | None:
+        if self._form.draft.row is None or self._form.row is not None:
+            return None
+        dropped = self._form.drop()
+        moved_on = self._turn.searches or self._turn.act.type == "bye"
+        return None if moved_on and not dropped.note else Answer(Kind.GONE, REQMORE, then=dropped)
 
     def _about_rows(self, pending: Act | None) -> Answer | None:
         answer = AboutRows(self._topic, self._turn, pending).answer()

@@ -52,6 +52,10 @@ class Pipeline:
         listing = self.policy.actions.mask.lists
         return replace(self, policy=self.policy.masked_by(PoliteMask)) if listing else self
 
+    def take_parser(self, other: "Pipeline") -> None:
+        """From one for the same table, if that has made its own."""
+        vars(self).update((x, vars(other)[x]) for x in ("parser", "lexicon") if x in vars(other))
+
     def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
         text = ""
         for part in answer.parts:

@@ -24,13 +24,20 @@ def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
         written = bitset(column.equal_to(value)) if column else 0
         return written or (domain.rows_with(NAME, value) if slot == NAME else 0)
     listed = view.listed
-    if value.isdecimal():
-        return row_set(listed[int(value) - 1 : int(value)])
+    if value.isdecimal() or value == "last":
+        return row_set(row for row in at_place(view, value) if row is not None)
     if value == "next":
         return row_set(after for row, after in pairwise(listed) if view.in_hand == (row,))
     if value == "other" and len(view.in_hand) == 1:
         return row_set(row for row in listed if row not in view.in_hand)
-    return row_set(listed[-1:] if value == "last" else listed)
+    return row_set(listed)
+
+
+def at_place(view: View, place: str) -> list[int | None]:
+    """What the list has there, if it is that long."""
+    if place.isdecimal():
+        return view.places[int(place) - 1 : int(place)]
+    return view.places[-1:] if place == "last" else []
 
 
 def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:

@@ -29,6 +29,8 @@ class Reply:
     belief: Belief | None = field(default=None, repr=False)
     pipeline: Pipeline | None = field(default=None, repr=False)
     first: "Reply | None" = field(default=None, repr=False)  # if one turn spoke of two domains
+    # With which the policy chose as it did, if it chose and can tell.
+    probability: Callable[[], float | None] = field(default=lambda: None, repr=False)
 
     def after(self, first: "Reply") -> "Reply":
         return replace(self, first=first, wording=lambda: f"{first.text}\n{self.text}")

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
-from gpdial.dialogue.acts import Act, Move, NBest
+from gpdial.dialogue.acts import Act, Move, NBest, likeliest
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.columns.words import normalise
 from gpdial.ontology.domain import UNKNOWN, members
@@ -32,12 +32,13 @@ class Step:
     belief: Belief
     move: Move
     decision: Decision | None = None  # None once stored and restored
+    turn: int = 0  # its number in the dialogue; 0 if it was stored before version 3
 
     @cached_property
     def stored(self) -> tuple[Any, ...]:
         """A server stores the whole dialogue after every turn."""
         scored = tuple((str(act), confidence) for act, confidence in self.nbest)
-        return self.domain, scored, str(self.move.act), self.move.action
+        return self.domain, scored, str(self.move.act), self.move.action, self.turn
 
 
 class Topic:
@@ -63,7 +64,10 @@ class Topic:
                 before, slots=old.slots, accepted=old.accepted, excluded=old.excluded
             )
             return agent.belief
-        after = agent.hear(nbest)
+        if (act := likeliest(nbest)).type == "drop":
+            after = agent.belief = agent.tracker.without(before, act)
+        else:
+            after = agent.hear(nbest)
         if (after.accepted, after.excluded, after.order) != (
             before.accepted,
             before.excluded,
@@ -71,8 +75,16 @@ class Topic:
         ):
             self.undoable.append(before)
         if (after.wishes, after.order) != (before.wishes, before.order):
-            self.view.seen = self.view.in_hand = ()
+            self.view.seen, self.view.in_hand, self.view.hand_emptied = (), (), False
         return after
+
+    def replay(self, nbest: NBest, move: Move) -> Belief:
+        """A stored step. A learner takes another policy's action for the nearest of its own."""
+        belief, policy = self.hear(nbest), self.agent.policy
+        if policy.learns and move.action != BY_RULE:
+            move = Move(move.act, policy.actions.nearest_to(move) or BY_RULE)
+        self.agent.move = move
+        return belief
 
     def value_of(self, slot: str) -> str | None:
         """What "the same area" means here: a booking's detail, the row's cell, or the wish."""

@@ -20,15 +20,19 @@ class View:
     earlier: list[Rows] = field(default_factory=list)
     pending: Act | None = None  # waits for the answer to "which one?"
     reverting: Act | None = None  # takes back a "cheaper" that nothing met, at the next wish
+    vacant: tuple[int, ...] = ()  # places in the list, from 1, whose rows have left the table
+    hand_emptied: bool = False  # all that were in hand have left it
 
     def show(self, rows: Sequence[int], ranked: bool = False) -> None:
         """Of ranked rows, the first is the one in hand."""
         rows = tuple(rows)
-        self.in_hand = rows[:1] if ranked else rows
+        self.in_hand, self.hand_emptied = rows[:1] if ranked else rows, False
         self.seen = tuple(dict.fromkeys((*self.seen, *rows)))
         if len(rows) == 1:  # nobody calls a lone row "the first one", so it joins the list
             self.listed = tuple(dict.fromkeys((*self.listed, *rows)))
-        elif rows != self.listed:
+            return
+        self.vacant = ()
+        if rows != self.listed:
             self.earlier = [*self.earlier[-REMEMBERED:], self.listed] if self.listed else []
             self.listed = rows
 
@@ -38,24 +42,33 @@ class View:
         before = self.listed if not untouched else self.earlier[-1] if self.earlier else ()
         if len(before) < 2 or not set(before[:SHOWN]) <= set(self.seen):
             return False
-        self.listed = self.earlier.pop() if untouched else before
+        self.listed, self.vacant = self.earlier.pop() if untouched else before, ()
         return True
+
+    @property
+    def places(self) -> list[int | None]:
+        """The list as the person saw it, with None for a row that has gone."""
+        places: list[int | None] = list(self.listed)
+        for place in self.vacant:
+            places.insert(place - 1, None)
+        return places
 
     def state(self, table: Table) -> dict[str, Any]:
         """Rows are stored by their ids, as an update of the table may move them."""
-        lists = (self.listed, self.in_hand, self.seen, *self.earlier)
+        in_hand = (None,) if self.hand_emptied else self.in_hand
+        lists = (self.places, in_hand, self.seen, *self.earlier)
         return {
-            "rows": [[table.ids.item(row) for row in rows] for rows in lists],
+            "rows": [[None if x is None else table.ids.item(x) for x in rows] for rows in lists],
             "acts": [act and str(act) for act in (self.pending, self.reverting)],
         }
 
     @classmethod
     def restored(cls, state: Mapping[str, Any], table: Table) -> "View":
-        """A list that has lost a row is forgotten, since its places would now mislead."""
-        lists = []
-        for ids in state["rows"]:
-            rows = tuple(row for x in ids if (row := table.row_of(x)) is not None)
-            lists.append(rows if len(rows) == len(ids) else ())
-        listed, in_hand, seen, *earlier = lists
+        """An earlier list that has lost a row is forgotten, since its places would mislead."""
+        found = [[None if x is None else table.row_of(x) for x in ids] for ids in state["rows"]]
+        listed, in_hand, seen, *earlier = (tuple(x for x in own if x is not None) for own in found)
+        whole = [rows for rows, own in zip(earlier, found[3:]) if None not in own]
+        vacant = tuple(place for place, row in enumerate(found[0], 1) if row is None)
         pending, reverting = (parse_act(act) if act else None for act in state["acts"])
-        return cls(listed, in_hand, seen, [rows for rows in earlier if rows], pending, reverting)
+        emptied = bool(found[1]) and not in_hand
+        return cls(listed, in_hand, seen, whole, pending, reverting, vacant, emptied)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gpdial.ontology.columns.words import normalise
@@ -56,6 +57,7 @@ ACT_TYPES = {
     "choose": ActType(True),
     "back": ActType(True),
     "undo": ActType(True),
+    "drop": ActType(True),
     "book": ActType(True),
     "cancel": ActType(True),
     "identity": ActType(True),
@@ -160,5 +162,6 @@ def _add(items: list[Any], slot: str, sign: str, value: str) -> None:
     items.append((slot, value))
 
 
+@lru_cache(2**14, typed=True)
 def _written(slot: str, value: str) -> str:
     return value.written(slot) if isinstance(value, Condition) else f"{slot}={quoted(value)}"

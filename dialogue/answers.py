@@ -31,6 +31,7 @@ class Kind(StrEnum):
     COMPARE = auto()
     WHICH = auto()  # several rows could be meant
     NO_SUCH_ROW = auto()
+    GONE = auto()  # the row that was meant has left the table
     NO_EARLIER = auto()  # nothing to go back to
     NO_INFORMATION = auto()
     CANNOT_SEARCH = auto()

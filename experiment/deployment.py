@@ -1,23 +1,29 @@
 """A bot from a config, and saving what it learns from people."""
 
 import logging
-from collections.abc import Mapping, Sequence
+import re
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
+from gpdial.adaptation.rating.reward_model import RewardModel
 from gpdial.conversation.bot import Bot
 from gpdial.conversation.settings import BotSettings
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.generation.templates import Templates
-from gpdial.policy.saving import save_policy
+from gpdial.ontology.domain import Domain
+from gpdial.policy.gp_policy import GPPolicy
+from gpdial.policy.saving import restore_policy, save_policy
 from gpdial.simulation.simulator import SimulationSettings
 from gpdial.support.archive import SUFFIX, read_about
 from gpdial.support.errors import InputError
-from gpdial.support.files import find_file
+from gpdial.support.files import find_file, replacing
 from gpdial.support.formats import POLICY
 from gpdial.support.settings import rules_of
 
 from .configuration.config import Config, Presets, make_config
-from .configuration.experiment import Experiment
+from .configuration.experiment import SINGLE_MODEL, Experiment
 from .configuration.policies import form_committees
 from .configuration.settings import ParameterFiles, Parts, PolicyChoice, RunSettings
 from .runs.loading import find_run, load_configured, load_saved
@@ -25,6 +31,9 @@ from .runs.naming import RunFiles
 
 TOPIC_MANAGER = "topicmanager"  # PyDial's name for the part of a dialogue before any domain
 STOCK_TEMPLATES = "semo/templates/"
+REWARDS = "reward model"
+
+Snapshot = Mapping[str, bytes]  # the content of each policy's file by its key, and of REWARDS
 
 log = logging.getLogger(__name__)
 
@@ -46,8 +55,10 @@ def domains_config(
 class Deployment:
     """A config's newest policies, or those of `trainsourceiteration`, ready to talk."""
 
-    def __init__(self, config: Config, seed: int | None = None) -> None:
-        self.experiment = experiment = Experiment(config, seed, own_test_scale=True)
+    def __init__(
+        self, config: Config, seed: int | None = None, domains: Iterable[Domain] = ()
+    ) -> None:
+        self.experiment = experiment = Experiment(config, seed, True, domains)
         self.files = RunFiles(experiment, seed)
         if experiment.learners:
             self.files = find_run(self.files)
@@ -57,10 +68,13 @@ class Deployment:
             self.trained = load_configured(self.files, untrained=True)
         self.bot = _make_bot(experiment)
         self._iteration = 0
-        self._outcomes: dict[str, int] = {}
+        self._outcomes: dict[str, int] = {}  # by a store's id, the last outcome that was learnt
         for path in experiment.loaded:
             if path.suffix == SUFFIX:
                 self._outcomes |= read_about(path, POLICY).get("outcomes", {})
+            numbered = re.search(r"\.(\d+)$", path.stem)
+            if numbered and (model := self.files.reward_model(int(numbered[1]))).is_file():
+                self.bot.reward_model = RewardModel.load(model)
 
     def check_can_learn(self) -> None:
         if not self.experiment.learners:
@@ -72,27 +86,48 @@ class Deployment:
         """How many of a server's stored outcomes the loaded policies already hold."""
         return self._outcomes.get(store, 0)
 
-    def save(self, dialogues: int, outcomes: Mapping[str, int] | None = None) -> list[Path]:
-        """Count more dialogues learnt from, and save as one new iteration for this whole run."""
-        experiment, files = self.experiment, self.files
-        if not self._iteration:
-            saved = [
-                iteration for key in experiment.learners for iteration in files.iterations(key)
-            ]
-            self._iteration = max(saved, default=0) + 1
-        self._outcomes |= outcomes or {}
-        paths = [files.policy(key, self._iteration) for key in experiment.learners]
-        for path, policy in zip(paths, experiment.learners.values()):
-            depth = experiment.choice(policy.domain.name).priors
-            save_policy(
-                policy,
-                path,
-                dialogues=self.trained + dialogues,
-                priors=depth,
-                outcomes=self._outcomes,
-            )
-        self.trained += dialogues
-        return paths
+    def catch_up(self) -> None:
+        for pipeline in self.bot.pipelines.values():
+            if isinstance(pipeline.policy, GPPolicy):
+                pipeline.policy.catch_up()
+
+    def snapshot(self, outcomes: Mapping[str, int] | None = None) -> Snapshot:
+        """All that has been learnt."""
+        experiment, noted = self.experiment, self._outcomes | dict(outcomes or {})
+        with _scratch_file() as path:
+            self.bot.reward_model.save(path)
+            contents = {REWARDS: path.read_bytes()}
+            for key, policy in experiment.learners.items():
+                depth = experiment.choice(policy.domain.name).priors
+                save_policy(policy, path, dialogues=self.trained, priors=depth, outcomes=noted)
+                contents[key] = path.read_bytes()
+        return contents
+
+    def restore(self, snapshot: Snapshot) -> None:
+        with _scratch_file() as path:
+            for key, policy in self.experiment.learners.items():
+                path.write_bytes(snapshot[key])
+                self.trained = restore_policy(policy, path, any_domain=key == SINGLE_MODEL)
+            path.write_bytes(snapshot[REWARDS])
+            self.bot.reward_model = RewardModel.load(path)
+
+    def save(self, snapshot: Snapshot) -> list[Path]:
+        """As a new iteration, which later calls replace while it is the newest."""
+        keys, files = self.experiment.learners, self.files
+        newest = max((x for key in keys for x in files.iterations(key)), default=0)
+        if not self._iteration or newest > self._iteration:
+            self._iteration = newest + 1
+        paths = {key: files.policy(key, self._iteration) for key in keys}
+        for key, path in ({REWARDS: files.reward_model(self._iteration)} | paths).items():
+            with replacing(path) as file:
+                file.write(snapshot[key])
+        return list(paths.values())
+
+
+@contextmanager
+def _scratch_file() -> Iterator[Path]:
+    with tempfile.TemporaryDirectory() as folder:
+        yield Path(folder) / "the stored version"
 
 
 def _make_bot(experiment: Experiment) -> Bot:

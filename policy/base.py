@@ -78,6 +78,10 @@ class Policy(ABC):
         view.__dict__ = self.__dict__
         return view
 
+    def probability(self, decision: Decision, explore: bool) -> float | None:
+        """With which `decide` chose as it did, for the logs. None if that is not known."""
+        return None
+
     def recall(self, belief: Belief, move: Move) -> Decision:
         """A past decision made again, memo and all, to learn from a dialogue that was stored."""
         return Decision(move.act, move.action)
@@ -106,4 +110,8 @@ class RandomPolicy(Policy):
     """Any allowed action: the floor that a learner starts from."""
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
-        return self.take(rng.choice(self.actions.allowed(belief)), belief, rng)
+        allowed = self.actions.allowed(belief)
+        return self.take(rng.choice(allowed), belief, rng, memo=len(allowed))
+
+    def probability(self, decision: Decision, explore: bool) -> float:
+        return 1 / int(decision.memo)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from random import Random
 from typing import Annotated, Self
 
+import numpy as np
+
 from gpdial.dialogue.actions.base import Mask, SummarySettings
 from gpdial.dialogue.actions.catalogue import CatalogueMask
 from gpdial.dialogue.actions.masks import PoliteMask
-from gpdial.dialogue.acts import Move
+from gpdial.dialogue.acts import NULL, Move
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
 from gpdial.support.archive import Arrays, nested, under
@@ -21,8 +23,10 @@ from .gp.regression import Floats
 from .kernels import KERNELS, Kernel
 from .learner import Learner, LearnerSettings, View
 from .structured.learner import StructuredLearner
+from .structured.reasons import Reasons, compare
 
 CATALOGUE = "catalogue"
+DRAWS = 200  # by which the probability of a choice is estimated
 
 
 @dataclass(frozen=True)
@@ -82,6 +86,19 @@ class GPPolicy(Policy):
         decision.estimates = lambda: self.name_estimates(allowed, *learner.predict(state))
         return decision
 
+    def probability(self, decision: Decision, explore: bool) -> float:
+        """Exact for the structured kernel, which draws from a fixed set. Else it is estimated."""
+        learner, (state, action) = self._acting, decision.memo
+        if (spread := learner.spread(explore)) <= 0:
+            return 1.0
+        if isinstance(learner, StructuredLearner):
+            return learner.posterior.share_of_draws(state, action)
+        means, deviations = np.array(list(decision.estimates().values())).T
+        normals = np.random.default_rng(0).standard_normal((DRAWS, len(means)))
+        best = (means + spread * deviations * normals).argmax(1)
+        place = list(decision.estimates()).index(self.actions.names[action])
+        return (1 + int(np.sum(best == place))) / (1 + DRAWS)
+
     def name_estimates(
         self, allowed: list[int], means: Floats, variances: Floats
     ) -> dict[str, Estimate]:
@@ -89,8 +106,11 @@ class GPPolicy(Policy):
         return {names[action]: Estimate(mean[action], deviation[action]) for action in allowed}
 
     def recall(self, belief: Belief, move: Move) -> Decision:
-        state = self._acting.encoder(self.view)(belief, self.actions.allowed(belief))
-        return Decision(move.act, move.action, (state, self.actions.number(move.action)))
+        allowed, action = self.actions.allowed(belief), self.actions.number(move.action)
+        if self.actions.mask.lists:  # whose features are worked out for the allowed actions only
+            allowed = sorted({*allowed, action})
+        state = self._acting.encoder(self.view)(belief, allowed)
+        return Decision(move.act, move.action, (state, action))
 
     def learn(self, episode: Episode) -> None:
         states, actions = zip(*[decision.memo for decision in episode.decisions])
@@ -98,6 +118,18 @@ class GPPolicy(Policy):
         self.trained_dialogues += 1
         if self.actions.mask.lists:
             self.take_catalogue(self.catalogue)
+
+    def catch_up(self) -> None:
+        """Fit now to the dialogues that are waiting for the next refit."""
+        if isinstance(learner := self._acting, StructuredLearner) and learner.is_behind:
+            learner.refit()
+
+    def reasons(self, belief: Belief, action: str) -> Reasons:
+        """Why the action is worth more, or less, than the best of the others."""
+        if not isinstance(learner := self._acting, StructuredLearner):
+            raise InputError("Only the generic policy and the structured kernel name features.")
+        state, number = self.recall(belief, Move(NULL, action)).memo
+        return compare(learner, state, number, self.actions.names)
 
     def arrays(self) -> Arrays:
         learnt = self.catalogue if self.mask_for_people.lists else None

@@ -50,6 +50,9 @@ class HDCPolicy(Policy):
             or self._ask(belief)
         )
 
+    def probability(self, decision: Decision, explore: bool) -> float:
+        return 1.0
+
     @cached_property
     def _with_a_catalogue(self) -> Policy:
         return ShowFirst(self.domain, self.actions.settings).masked_by(CatalogueMask)

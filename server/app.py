@@ -1,88 +1,162 @@
-"""The routes. Each runs whole before the next begins, unless it waits for a back end."""
+"""The visitors' routes, and a worker's chores."""
 
 import asyncio
-import sqlite3
+import hashlib
+import logging
+import re
+import time
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
+from functools import partial
+from typing import Any
 
-from fastapi import FastAPI
-from fastapi.responses import PlainTextResponse, Response
-from pydantic_core import to_json
+from fastapi import FastAPI, Request
+from fastapi.responses import Response
+from pydantic import BaseModel
+from pydantic_core import from_json, to_json
 
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
+from gpdial.support.errors import Unavailable
 
 from . import schemas
-from .service import Service
+from .access import Access
+from .admin import operator_routes
+from .forgetting import Forgetter
+from .metrics import count_wait, store_counts
+from .pages import page_file
+from .quick_route import Key, QuickRoute
+from .refusal import Refusal
+from .service import NO_SUCH_DIALOGUE, Once, Service
 from .site import make_site
 
-CHORE_SECONDS = 2
+CHORE_SECONDS = 1
+
+log = logging.getLogger(__name__)
 
 
-def make_app(service: Service, token: str | None = None) -> FastAPI:
+def make_app(service: Service, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        chores = asyncio.create_task(_do_chores(service))
+        chores = asyncio.create_task(_do_chores(service, forgetter))
         yield
         chores.cancel()
-        service.save()
-        service.store.close()
+        with suppress(Unavailable):
+            store_counts(service.counts, service.store.database)
 
-    app = make_site("index.html", token, lifespan)
+    forgetter = Forgetter(service)
+    app = make_site("index.html", access, lifespan)
 
-    @app.post("/dialogues/{id}/turns", response_model=schemas.Reply)
-    async def take_turn(id: str, turn: schemas.Turn) -> Response:
+    async def take_turn(
+        id: str, body: schemas.Turn, key: Key = None, page: bool = False
+    ) -> Response:
         def speak(dialogue: Dialogue) -> Reply:
-            if turn.nbest is None:
-                return dialogue.say(turn.text or "")
-            return dialogue.hear(turn.nbest, turn.domain)
+            if body.nbest is not None:
+                return dialogue.hear(body.nbest, body.domain)
+            return dialogue.say(body.text or "") if body.drop is None else dialogue.drop(body.drop)
 
-        return _reply(id, await service.turn(id, speak))
+        began = time.perf_counter()
+        sent = await service.turn(_name(id), _said(body), speak, _once(id, key, body), page)
+        count_wait(service.counts, time.perf_counter() - began)
+        return _json(sent)
 
-    @app.post("/dialogues", response_model=schemas.Reply, status_code=201)
-    async def start_dialogue(start: schemas.Start | None = None) -> Response:
-        return _reply(*service.start(start.user if start else None), status=201)
+    async def start_dialogue(
+        request: Request, body: schemas.Start | None = None, key: Key = None, page: bool = False
+    ) -> Response:
+        body = body or schemas.Start(user=None, signature=None)
+        trusted = body.user is None or request.scope["operator"]
+        if not trusted and not access.has_signed(body.user or "", body.signature or ""):
+            raise Refusal(403, "To name a user, send the operator's secret or their signature.")
+        return _json(await service.start(body.user, _once("", key, body), page), 201)
 
-    @app.post("/dialogues/{id}/outcome")
-    async def end_dialogue(id: str, outcome: schemas.Outcome) -> schemas.Ended:
-        return schemas.Ended(
-            id=id, success=outcome.success, reward=service.end(id, outcome.success)
-        )
+    async def end_dialogue(id: str, body: schemas.Outcome, key: Key = None) -> Response:
+        return _json(await service.end(_name(id), body.success, _once(id, key, body)))
 
-    @app.get("/dialogues/{id}")
-    async def describe_dialogue(id: str) -> schemas.Summary:
-        dialogue = service.look_up(id)
-        return schemas.Summary(
-            id=id, turns=dialogue.turns, ended=dialogue.over, success=dialogue.success
-        )
+    post = partial(app.router.add_api_route, methods=["POST"], route_class_override=QuickRoute)
+    post("/dialogues/{id}/turns", take_turn, response_model=schemas.Reply)
+    post("/dialogues", start_dialogue, response_model=schemas.Reply, status_code=201)
+    post("/dialogues/{id}/outcome", end_dialogue, response_model=schemas.Ended)
 
-    @app.delete("/users/{user:path}")
-    async def forget_user(user: str) -> schemas.Forgotten:
-        return schemas.Forgotten(dialogues=service.forget(user))
-
-    @app.get("/export", response_class=PlainTextResponse)
-    async def export_users() -> str:
-        """Users' dialogues as JSON Lines, for `pydial adapt fit`."""
-        return "".join(service.users.export())
+    @app.get("/dialogues/{id}", response_model=schemas.Summary)
+    async def describe_dialogue(id: str, page: bool = False) -> Response:
+        return _json(to_json(_describe(service, _name(id), page)))
 
     @app.get("/health")
     async def health() -> schemas.Health:
-        domains, count = list(service.bot.pipelines), service.store.open_count()
         return schemas.Health(
-            status="ok", domains=domains, learning=service.learning, open_dialogues=count
+            status="ok",
+            domains=list(service.bot.pipelines),
+            learning=service.setup.learning,
+            open_dialogues=service.store.open_count(),
         )
 
+    @app.get("/embed.js", include_in_schema=False)
+    async def embedding_script() -> Response:
+        return page_file("embed.js")
+
+    app.include_router(operator_routes(service, forgetter))
     return app
 
 
-async def _do_chores(service: Service) -> None:
+async def _do_chores(service: Service, forgetter: Forgetter) -> None:
+    limits = service.setup.limits
     while True:
-        await asyncio.sleep(min(CHORE_SECONDS, service.limits.idle_seconds))
-        service.save()
-        with suppress(sqlite3.Error):  # requests report it; the chores must go on
-            service.expire()
+        await asyncio.sleep(min(CHORE_SECONDS, limits.idle_seconds))
+        try:
+            store_counts(service.counts, service.store.database)
+            while service.store.tidy(limits.idle_seconds, limits.keep_days):
+                await asyncio.sleep(0.05)
+            await asyncio.to_thread(forgetter.finish)
+            await service.refresh()
+        except Unavailable as error:
+            log.error("%s", error)
+        except Exception:  # the next round may go better, and must come
+            log.exception("A chore failed.")
 
 
-def _reply(name: str, reply: Reply, status: int = 200) -> Response:
-    content = {"id": name, "ended": reply.ended, **reply.as_dict(details=True)}
-    return Response(to_json(content), status, media_type="application/json")
+def _describe(service: Service, name: str, page: bool) -> dict[str, Any]:
+    row = service.store.row(name)
+    if not row or row.expired:
+        raise Refusal(404, NO_SUCH_DIALOGUE)
+    state = None if row.closed else service.store.states([name]).get(name)
+    dialogue = service.bot.resume(state) if state else None
+    turns = {
+        x.number: {"user": x.user, "system": x.system}
+        | ({"reply": from_json(x.reply)} if page and x.reply else {})
+        for x in service.store.transcript(name)
+    }
+    return {
+        "id": name,
+        "turns": row.turns,
+        "ended": not dialogue or dialogue.over,
+        "closed": bool(row.closed),
+        "ask_rating": bool(dialogue and dialogue.over and dialogue.wants_rating),
+        "success": row.success,
+        "greeting": turns.pop(0, None),
+        "transcript": list(turns.values()),
+    }
+
+
+def _said(turn: schemas.Turn) -> str:
+    """For the transcript."""
+    if turn.nbest:
+        return max(turn.nbest, key=lambda scored: scored[1])[0]
+    return turn.text or "" if turn.drop is None else f"Remove: {turn.drop}"
+
+
+def _name(given: str) -> str:
+    if not re.fullmatch(r"[\w-]{1,64}", given, re.ASCII):
+        raise Refusal(404, NO_SUCH_DIALOGUE)
+    return given
+
+
+def _once(name: str, key: str | None, asked: BaseModel) -> Once | None:
+    """A key counts within its dialogue, so that clients need only keep their own keys apart."""
+    if not key:
+        return None
+    digests = (hashlib.sha256(x).hexdigest()[:32] for x in (key.encode(), to_json(asked)))
+    return Once(f"{name} {next(digests)}", next(digests))
+
+
+def _json(body: bytes, status: int = 200) -> Response:
+    return Response(body, status, media_type="application/json")

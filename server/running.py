@@ -1,41 +1,43 @@
-"""Running the app."""
+"""Running a server: its workers, and its learner."""
 
 import gc
 import logging
 import socket
-from pathlib import Path
+from collections.abc import Callable
+from functools import partial
 
 import uvicorn
 from fastapi import FastAPI
 
-from gpdial.adaptation.users import Users
-from gpdial.experiment.deployment import Deployment
 from gpdial.support.errors import InputError
+from gpdial.support.interrupts import interrupt_deferred
+from gpdial.support.notes import show_notes
+from gpdial.support.threads import one_thread
 
+from .access import Access, is_loopback
 from .app import make_app
-from .guard import is_loopback
-from .service import Limits, Service
-from .store import Store
+from .children import Job, kept_alive
+from .learning.learner import Learner
+from .service import Service
+from .settings import Setup
 
 log = logging.getLogger(__name__)
 
 
 def serve(
-    deployment: Deployment,
-    host: str,
-    port: int,
-    token: str | None,
-    store: Path | None,
-    starters: Path | None,
-    limits: Limits,
-    learning: bool,
+    setup: Setup, access: Access, listener: socket.socket, workers: int, content: str
 ) -> None:
-    listener = listen(host, port, token)
-    config = deployment.experiment.config
-    store = store or Path(config.run.log_dir) / f"{config.name}.dialogues.sqlite"
-    users = Users(store.with_suffix(".users.sqlite"), starters)
-    app = make_app(Service(deployment, Store(store), users, limits, learning), token)
-    run(app, listener, f"dialogues in {store}")
+    """A lone worker is this process itself."""
+    jobs: list[Job] = [partial(_work, setup, access, listener)] * workers if workers > 1 else []
+    app = None if jobs else make_app(Service(setup), access)
+    jobs += [partial(_learn, setup)] if setup.learning else []
+    # Uvicorn raises a signal again once it has stopped, which must not cut short the others' stop.
+    with interrupt_deferred() as stop, kept_alive(jobs):
+        announce(listener, content)
+        if app and not stop.is_set():
+            run(app, listener)
+        else:
+            stop.wait()
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:
@@ -53,12 +55,42 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
     return listener
 
 
-def run(app: FastAPI, listener: socket.socket, content: str) -> None:
+def announce(listener: socket.socket, content: str) -> None:
     host, port, *_ = listener.getsockname()
     log.warning(
         "Serving at http://%s:%d/ with %s.", f"[{host}]" if ":" in host else host, port, content
     )
+
+
+def run(app: FastAPI, listener: socket.socket) -> None:
     gc.freeze()  # or every full collection would stall all clients
-    uvicorn.Server(
-        uvicorn.Config(app, log_level="warning", access_log=False, proxy_headers=False)
-    ).run([listener])
+    config = uvicorn.Config(
+        app,
+        log_level="warning",
+        access_log=False,
+        proxy_headers=False,
+        timeout_graceful_shutdown=60,
+    )
+    uvicorn.Server(config).run([listener])
+
+
+def _work(setup: Setup, access: Access, listener: socket.socket, ready: Callable[[], None]) -> None:
+    _settle_in()
+    app = make_app(Service(setup), access)
+    ready()
+    run(app, listener)
+
+
+def _learn(setup: Setup, ready: Callable[[], None]) -> None:
+    _settle_in()
+    with interrupt_deferred(patient=True) as stop:
+        learner = Learner(setup)
+        ready()
+        show_notes(logging.WARNING)
+        learner.run(stop)
+
+
+def _settle_in() -> None:
+    show_notes(logging.ERROR)  # the parent has said the rest
+    one_thread()
+    gc.set_threshold(50_000)

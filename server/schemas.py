@@ -14,10 +14,13 @@ Confidence = Annotated[float, Field(ge=0, le=1)]
 class Start(BaseModel):
     model_config = ConfigDict(extra="forbid")
     user: Text | None = Field(None, description="Adapt to this user, and keep their dialogues.")
+    signature: Text | None = Field(
+        None, description="HMAC-SHA256 of `user` under the operator's secret, in hexadecimal."
+    )
 
 
 class Turn(BaseModel):
-    """Either `text` or `nbest`."""
+    """One of `text`, `nbest` and `drop`."""
 
     model_config = ConfigDict(
         extra="forbid",
@@ -27,18 +30,19 @@ class Turn(BaseModel):
     )
     text: Text | None = None
     nbest: Annotated[list[tuple[Text, Confidence]], Field(max_length=MAX_HYPOTHESES)] | None = None
+    drop: Text | None = Field(None, description="One of the last reply's `wishes`, to take back.")
     domain: Text | None = Field(None, description="The domain of `nbest`, if there are several.")
 
     @model_validator(mode="after")
     def _one_input(self) -> Self:
-        if (self.text is None) == (self.nbest is None):
-            raise ValueError("send either text or nbest")
+        if [self.text, self.nbest, self.drop].count(None) != 2:
+            raise ValueError("send one of text, nbest and drop")
         return self
 
 
 class Outcome(BaseModel):
     model_config = ConfigDict(extra="forbid")
-    success: StrictBool
+    success: StrictBool | None = Field(description="The customer's rating. Null if there is none.")
 
 
 class Estimate(BaseModel):
@@ -52,9 +56,24 @@ class Booking(BaseModel):
     fields: dict[str, int | str]
 
 
+class Card(BaseModel):
+    title: str
+    image: str | None
+    facts: list[tuple[str, str]]
+    misses: list[str]
+
+
+class BookingSummary(BaseModel):
+    title: str
+    details: list[tuple[str, str]]
+    reference: str | None
+
+
 class Reply(BaseModel):
     id: str
+    turn: int
     ended: bool
+    ask_rating: bool
     domain: str | None
     system_act: str
     text: str
@@ -70,23 +89,52 @@ class Reply(BaseModel):
     belief: dict[str, dict[str, float]]
     excluded: list[tuple[str, str]]
     estimates: dict[str, Estimate]
+    cards: list[Card] = Field([], description="With `?page=true`.")
+    summary: BookingSummary | None = Field(None, description="With `?page=true`.")
+
+
+class Exchange(BaseModel):
+    user: str | None
+    system: str
+    reply: Reply | None = Field(None, description="With `?page=true`, if it had a key today.")
 
 
 class Summary(BaseModel):
     id: str
     turns: int
     ended: bool
+    closed: bool
+    ask_rating: bool
     success: bool | None
+    greeting: Exchange | None
+    transcript: list[Exchange]
 
 
 class Ended(BaseModel):
     id: str
-    success: bool
+    success: bool | None
     reward: float
 
 
 class Forgotten(BaseModel):
     dialogues: int
+    complete: bool
+    left: list[str] = Field(description="Why it is not complete.")
+
+
+class Synonym(BaseModel):
+    """Without `value`, the words name the column. Without `slot`, they are taken back."""
+
+    model_config = ConfigDict(extra="forbid")
+    domain: Text
+    words: Annotated[str, Field(min_length=1, max_length=200)]
+    slot: Text | None = None
+    value: Text | None = None
+
+
+class Rollback(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+    version: int
 
 
 class Health(BaseModel):

@@ -1,138 +1,210 @@
-"""What the server does, apart from HTTP. Every change is stored before it is acknowledged."""
+"""What a worker does for visitors. A change is stored before it is acknowledged."""
 
 import asyncio
-import json
-import logging
-import math
 import time
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Annotated
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
+from pydantic_core import to_json
 
 from gpdial.adaptation.users import Users
+from gpdial.conversation.booking.ledger import Bookings
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
-from gpdial.experiment.deployment import Deployment
-from gpdial.support.errors import InputError
-from gpdial.support.settings import Count, Settings, real
+from gpdial.support.places import beside
+from gpdial.support.sql import Conflict
 
-from .store import Store
+from . import cards
+from .batching import Batched
+from .editions import Edition, Editions
+from .records import turn_rows
+from .refusal import Refusal
+from .settings import Setup
+from .store import tables
+from .store.dialogues import Change, Store, new_name
 
 LIVE_DIALOGUES = 2000  # the rest are rebuilt from the store when they next speak
-
-log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class Limits(Settings):
-    idle_seconds: Annotated[float, real(0.1, math.inf)] = 3600
-    open_dialogues: Count = 10_000
+TRIES = 50  # each that fails means that another request on the dialogue has succeeded
+RATING_SECONDS = 60  # that the learner waits for a rating which was asked for
+NO_SUCH_DIALOGUE = "There is no such dialogue. It may have been idle for too long."
 
 
-class Refusal(Exception):
-    def __init__(self, status: int, message: str) -> None:
-        super().__init__(message)
-        self.status = status
+class Once(NamedTuple):
+    """From a request with an Idempotency-Key."""
+
+    id: str
+    request: str  # a digest of what it asks
+
+
+class Found(NamedTuple):
+    head: Any = None
+    dialogue: Dialogue | str | None = None  # its state, unless it is live and up to date
+    earlier: Any = None  # the reply to the same key
+
+
+class Made(NamedTuple):
+    change: Change
+    sent: dict[str, Any]  # the reply to the client
+    counted: list[str]  # for the metrics
+    dialogue: Dialogue | None = None  # if it goes on
 
 
 class Service:
-    def __init__(
-        self, deployment: Deployment, store: Store, users: Users, limits: Limits, learning: bool
-    ) -> None:
-        self.bot, self.store, self.limits, self.learning = deployment.bot, store, limits, learning
-        self._deployment = deployment
-        self.users = self.bot.users = users
+    def __init__(self, setup: Setup) -> None:
+        self.setup, self.store = setup, Store(setup.store)
+        self.bookings = Bookings(setup.ledger, setup.backend)
+        self.counts = Counter[str]()  # not yet added to the store's
+        self._editions, self._refreshing = Editions(setup, self.store), asyncio.Lock()
         self._speaking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
-        self._live: LRUCache[str, Dialogue] = LRUCache(LIVE_DIALOGUES)
-        self._unsaved = 0
-        self.bot.warm_up(estimates=True)
-        # A policy file notes the last outcome in it, so a crash neither loses one nor repeats it.
-        self._learnt_to = deployment.outcomes_learnt(store.id)
-        if learning:
-            for number, success, state in store.outcomes_after(self._learnt_to):
-                if json.loads(state)["learning"]:
-                    self._learn(self.bot.resume(state), bool(success), number)
-            self.save()
+        self._find, self._write = Batched(self._find_all), Batched(self._write_all)
+        self._adopt(self._prepared(self._editions.latest))
 
-    def start(self, user: str | None) -> tuple[str, Reply]:
-        if self.store.open_count() >= self.limits.open_dialogues:
-            raise Refusal(429, f"{self.limits.open_dialogues} dialogues are open. Try again later.")
-        dialogue = self.bot.open(learning=self.learning, user=user)
-        name = self.store.add(dialogue.to_json())
-        self._live[name] = dialogue
-        return name, dialogue.greeting
+    async def refresh(self) -> None:
+        def prepare() -> Edition | None:
+            newer = self._editions.newer()
+            return newer and self._prepared(newer)
 
-    async def turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
-        async with self._speaking.setdefault(name, asyncio.Lock()):  # a turn may have to wait
-            return await self._turn(name, speak)
+        async with self._refreshing:
+            if edition := await asyncio.to_thread(prepare):
+                self._adopt(edition)
 
-    async def _turn(self, name: str, speak: Callable[[Dialogue], Reply]) -> Reply:
-        # Out of the cache until it is stored, so that a failed turn leaves no trace.
-        dialogue = self._take(name)
-        if dialogue.over:
-            raise Refusal(409, "This dialogue is over. Send its outcome, or start another.")
-        if dialogue.may_wait:  # others need not wait for it
-            reply = await asyncio.to_thread(speak, dialogue)
-        else:
-            reply = speak(dialogue)
-        self.store.update(name, dialogue.to_json())
-        self._live[name] = dialogue
-        return reply
+    async def start(self, user: str | None, once: Once | None, page: bool) -> bytes:
+        async def make(found: Found) -> Made:
+            if self.store.open_count() >= (most := self.setup.limits.open_dialogues):
+                raise Refusal(429, f"{most} dialogues are open. Try again later.")
+            dialogue, now = self.bot.open(learning=self.setup.learning, user=user), time.time()
+            made = self._turn(new_name(), None, dialogue, None, dialogue.greeting, page)
+            made.change.values = {
+                "started": now, "day": int(now // tables.DAY), "touched": now, "words_from": now,
+                "user": user, "learning": dialogue.learning, "version": self.edition.version,
+            }  # fmt: skip
+            return made
 
-    def end(self, name: str, success: bool) -> float:
-        """The total reward."""
-        dialogue = self._take(name)
-        if dialogue.user is None:
-            return self._learn(dialogue, success, self.store.end(name, success))
-        reward = dialogue.end(success)  # stored with the user first; doing it twice is harmless
-        self.store.end(name, success)
-        return reward
+        return await self._change(None, once, make)
 
-    def forget(self, user: str) -> int:
-        """Delete all of a user's dialogues and what was learnt from them."""
-        self.users.forget(user)
-        names = self.store.forget(user)
-        for name in names:
-            self._live.pop(name, None)
-        return len(names)
+    async def turn(
+        self,
+        name: str,
+        said: str,
+        speak: Callable[[Dialogue], Reply],
+        once: Once | None,
+        page: bool,
+    ) -> bytes:
+        async def make(found: Found) -> Made:
+            dialogue = self._open_dialogue(found)
+            if dialogue.over:
+                raise Refusal(409, "This dialogue is over. Send its outcome, or start another.")
+            before = dialogue.turns
+            # Others need not wait for a back end or a language model.
+            reply = (
+                await asyncio.to_thread(speak, dialogue) if dialogue.may_wait else speak(dialogue)
+            )
+            return self._turn(name, before, dialogue, said, reply, page)
 
-    def look_up(self, name: str) -> Dialogue:
-        if ended := self.store.ended(name):
-            dialogue = self.bot.resume(ended[0])
-            dialogue.over, dialogue.success = True, ended[1]
-            return dialogue
-        return self._take(name)
+        async with self._speaking.setdefault(name, asyncio.Lock()):
+            return await self._change(name, once, make)
 
-    def save(self) -> None:
-        if self._unsaved:
-            unsaved, self._unsaved = self._unsaved, 0
-            try:
-                self._deployment.save(unsaved, {self.store.id: self._learnt_to})
-            except InputError as error:
-                self._unsaved = unsaved
-                log.error(
-                    "%s The outcomes are in the store, and saving will be tried again.", error
-                )
+    async def end(self, name: str, rating: bool | None, once: Once | None) -> bytes:
+        async def make(found: Found) -> Made:
+            dialogue, now = self._open_dialogue(found), time.time()
+            due = now if dialogue.learning and dialogue.turns else None
+            dialogue.learning = False  # that is for the learner to do
+            reward = dialogue.end(rating)  # a user's record is added now; twice is harmless
+            values = {"touched": now, "closed": now, "success": rating, "due": due}
+            counted = {True: "success", False: "failure", None: "none"}[rating]
+            sent = {"id": name, "success": rating, "reward": reward}
+            return Made(Change(name, dialogue.turns, values), sent, [counted])
 
-    def expire(self) -> None:
-        for name in self.store.expire(time.time() - self.limits.idle_seconds):
-            self._live.pop(name, None)
+        async with self._speaking.setdefault(name, asyncio.Lock()):
+            return await self._change(name, once, make)
 
-    def _learn(self, dialogue: Dialogue, success: bool, number: int) -> float:
-        dialogue.learning &= self.learning
-        reward = dialogue.end(success)
-        self._learnt_to = number
-        self._unsaved += dialogue.learning
-        return reward
+    async def _change(
+        self, name: str | None, once: Once | None, make: Callable[[Found], Awaitable[Made]]
+    ) -> bytes:
+        for _ in range(TRIES):
+            live = self._live  # a new edition may come meanwhile, and must not get this dialogue
+            found = await self._find((name, once)) if name or once else Found()
+            if once and found.earlier:
+                if found.earlier.request != once.request:
+                    raise Refusal(422, "This Idempotency-Key was used for another request.")
+                return bytes(found.earlier.reply)
+            change, sent, counted, dialogue = await make(found)
+            body = to_json(sent)
+            if once:
+                kept = {"turn": sent.get("turn"), "made": time.time(), "reply": body}
+                change.rows.append((tables.replies, once._asdict() | kept))
+            with suppress(Conflict):
+                await self._write(change)
+                self.counts.update(counted)
+                if dialogue:
+                    live[change.name] = dialogue
+                return body
+        raise Refusal(409, "Too many requests are changing this dialogue at once.")
 
-    def _take(self, name: str) -> Dialogue:
-        if dialogue := self._live.pop(name, None):
-            return dialogue
-        if state := self.store.state(name):
-            return self.bot.resume(state)
-        if self.store.ended(name):
+    def _turn(
+        self,
+        name: str,
+        before: int | None,
+        dialogue: Dialogue,
+        said: str | None,
+        reply: Reply,
+        page: bool,
+    ) -> Made:
+        now, asking = time.time(), dialogue.over and dialogue.wants_rating
+        sent = {"id": name, "turn": dialogue.turns, "ended": reply.ended, "ask_rating": asking}
+        sent |= reply.as_dict(details=True) | (cards.for_the_page(reply) if page else {})
+        due = now + RATING_SECONDS * asking if dialogue.over and dialogue.learning else None
+        values = {"turns": dialogue.turns, "touched": now, "due": due}
+        rows = turn_rows(said, reply, sent, self.edition.version, now)
+        booked = bool(reply.booking)
+        counted = ["dialogues" if before is None else "turns", *["bookings"] * booked]
+        state = to_json(dialogue.state).decode()
+        return Made(Change(name, before, values, state, booked, rows), sent, counted, dialogue)
+
+    def _open_dialogue(self, found: Found) -> Dialogue:
+        if found.head and found.head.closed and not found.head.expired:
             raise Refusal(409, "This dialogue already has its outcome.")
-        raise Refusal(404, "There is no such dialogue. It may have been idle for too long.")
+        if not found.head or found.head.expired or not found.dialogue:
+            raise Refusal(404, NO_SUCH_DIALOGUE)
+        own = found.dialogue
+        return self.bot.resume(own) if isinstance(own, str) else own
+
+    def _find_all(self, asked: list[tuple[str | None, Once | None]]) -> list[Found]:
+        """A dialogue leaves the cache until it is stored, so a failed turn leaves no trace."""
+        heads = self.store.heads([name for name, _ in asked if name])
+        live = {name: self._live.pop(name, None) for name in heads}
+        fresh = {name: x for name, x in live.items() if x and x.turns == heads[name].turns}
+        dialogues: dict[str, Dialogue | str] = dict(fresh)
+        dialogues |= self.store.states(heads.keys() - fresh.keys())
+        # Last, so that a state which holds a keyed turn never comes without that turn's reply.
+        earlier = self.store.replies([once.id for _, once in asked if once])
+        return [
+            Found(heads.get(name or ""), dialogues.get(name or ""), once and earlier.get(once.id))
+            for name, once in asked
+        ]
+
+    def _write_all(self, changes: list[Change]) -> list[Exception | None]:
+        try:
+            self.store.apply(changes)
+        except Conflict as conflict:
+            if len(changes) == 1:
+                return [conflict]
+            return [result for change in changes for result in self._write_all([change])]
+        return [None] * len(changes)
+
+    def _prepared(self, edition: Edition) -> Edition:
+        bot = edition.deployment.bot
+        bot.bookings = self.bookings
+        bot.users = Users(beside(self.setup.store, "users"), self.setup.starters)
+        bot.warm_up(estimates=True)
+        return edition
+
+    def _adopt(self, edition: Edition) -> None:
+        self.edition, self.bot = edition, edition.deployment.bot
+        assert self.bot.users
+        self.users = self.bot.users
+        self._live: LRUCache[str, Dialogue] = LRUCache(LIVE_DIALOGUES)

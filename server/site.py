@@ -1,29 +1,31 @@
 """What every app here has: the guard, one form for problems, and a page."""
 
 import json
-import sqlite3
-from pathlib import Path
+import logging
 from typing import Any
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, Response
-from fastapi.staticfiles import StaticFiles
+from fastapi.middleware.cors import CORSMiddleware
+from fastapi.responses import Response
 
 from gpdial import __version__
-from gpdial.support.errors import InputError
+from gpdial.support.errors import InputError, Unavailable
 
+from .access import Access
 from .guard import Guard
+from .pages import page_file
+from .refusal import Refusal
 from .schemas import Problem
-from .service import Refusal
 
-PAGE = Path(__file__).with_name("page")
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     status: {"model": Problem} for status in (400, 401, 403, 404, 409, 413, 422, 429, 503)
 }
 
+log = logging.getLogger(__name__)
 
-def make_site(page: str, token: str | None = None, lifespan: Any = None) -> FastAPI:
+
+def make_site(page: str, access: Access, lifespan: Any = None) -> FastAPI:
     # FastAPI's own documentation pages would load scripts from another site.
     app = FastAPI(
         title="gpdial",
@@ -33,16 +35,25 @@ def make_site(page: str, token: str | None = None, lifespan: Any = None) -> Fast
         redoc_url=None,
         responses=_PROBLEMS,
     )
-    app.add_middleware(Guard, token=token)
-    for kind in (Refusal, InputError, RequestValidationError, sqlite3.Error):
+    app.add_middleware(Guard, access=access)
+    if access.origins:
+        app.add_middleware(
+            CORSMiddleware,
+            allow_origins=access.origins,
+            allow_methods=["GET", "POST"],
+            allow_headers=["Authorization", "Idempotency-Key"],
+        )
+    for kind in (Refusal, InputError, RequestValidationError):
         app.add_exception_handler(kind, _problem)
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> Response:
-        policy = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'"
-        return FileResponse(PAGE / page, headers={"Content-Security-Policy": policy})
+        return page_file(page, access.origins)
 
-    app.mount("/page", StaticFiles(directory=PAGE))
+    @app.get("/page/{name}", include_in_schema=False)
+    async def part_of_a_page(name: str) -> Response:
+        return page_file(name)
+
     return app
 
 
@@ -50,8 +61,10 @@ async def _problem(request: Request, error: Exception) -> Response:
     status, message = 422, str(error)
     if isinstance(error, Refusal):
         status = error.status
-    elif isinstance(error, sqlite3.Error):
-        status, message = 503, f"Nothing was changed, as the store cannot be written: {error}."
+    elif isinstance(error, Unavailable):
+        log.error("%s", error)  # where the store is, is not for visitors to see
+        status = 503
+        message = "The store cannot be used just now. Try again, with the same Idempotency-Key."
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."

@@ -9,6 +9,10 @@ class InputError(Exception):
     """Bad input. The message names the file, the place and the mend."""
 
 
+class Unavailable(InputError):
+    """A database cannot be reached, read or written just now."""
+
+
 def nearest(word: str, known: Iterable[str], most: int | None = None) -> str:
     """A sentence that offers the known word closest to `word`, or else lists `most` of them."""
     spellings = {name.lower(): name for name in known}

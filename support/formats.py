@@ -33,9 +33,12 @@ GENERIC_PRIOR = Format("generic prior", 2)
 STARTERS = Format("starters", 2)
 USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts
 
-DIALOGUE = Format("dialogue", 2)  # also holds the rows on show, and a booking under way
+# Version 2 added the rows on show and a booking under way, and 3 the signs of how it went.
+DIALOGUE = Format("dialogue", 3)
+REWARD_MODEL = Format("reward model", 1)
+DIALOGUE_LOG = Format("dialogue log", 1)
 BOOKINGS = Format("bookings", 1)
-SERVER_STORE = Format("server's store", 1)
+SERVER_STORE = Format("server's store", 2)  # also holds words, replies and the policy's versions
 USERS_STORE = Format("users' store", 1)
 CATALOGUE = Format("catalogue", 1)
 DOMAIN_WORDS = Format("words", 2)  # may also declare booking fields

@@ -7,15 +7,18 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def interrupt_deferred() -> Iterator[threading.Event]:
-    """Note a first Ctrl-C and go on, so that no policy is saved in the middle of an update."""
+def interrupt_deferred(patient: bool = False) -> Iterator[threading.Event]:
+    """Note a first Ctrl-C and go on, so that no policy is saved in the middle of an update.
+
+    A second is raised, unless it is `patient`.
+    """
     interrupted = threading.Event()
     if threading.current_thread() is not threading.main_thread():
         yield interrupted
         return
 
     def note(number: int, frame: object) -> None:
-        if interrupted.is_set():
+        if interrupted.is_set() and not patient:
             raise KeyboardInterrupt
         interrupted.set()
 

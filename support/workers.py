@@ -35,16 +35,20 @@ def _prepare_worker(start: Callable[[], None] | None) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     logging.getLogger("gpdial").setLevel(logging.ERROR)
     one_thread()
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     if start:
         start()
 
 
-def _exit_with_parent() -> None:
-    """After `kill -9` nobody else would stop this worker."""
-    if parent := multiprocessing.parent_process():
-        parent.join()
-        os._exit(1)
+def exit_with_parent() -> None:
+    """After `kill -9` nobody else would stop this process."""
+
+    def wait() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def ignore_progress() -> None:

@@ -4,6 +4,7 @@ import re
 import shutil
 import subprocess
 import sys
+import threading
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from gpdial.ontology.pydial_format.reader import load_domain
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
+os.environ["HF_HUB_ETAG_TIMEOUT"] = "600"  # mirrors ask for years, which overflows in httpcore2
 os.environ["GPDIAL_ENCODER"] = "none"  # the tests of the extra ask for it themselves
 settings.register_profile("quick", derandomize=True, max_examples=60, deadline=None, database=None)
 settings.load_profile("quick")
@@ -107,18 +109,51 @@ def served(pydial):
 
     with ExitStack() as stack:
 
-        def start(*arguments):
-            process = stack.enter_context(pydial.start(*arguments, "--port=0"))
+        def start(command, *arguments):
+            port = [] if any(str(x).startswith("--port") for x in arguments) else ["--port=0"]
+            process = stack.enter_context(pydial.start(command, *arguments, *port))
             stack.callback(process.kill)
             lines = (re.search(r"Serving at (\S+/)", line) for line in process.stderr)
-            address = next(filter(None, lines))[1]
+            address, said = next(filter(None, lines))[1], []
+            threading.Thread(target=said.extend, args=(process.stderr,), daemon=True).start()
             client = stack.enter_context(
                 httpx.Client(base_url=address, trust_env=False, timeout=60)
             )
-            client.process = process
+            client.process, client.said = process, said
             return client
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from postgres import Postgres, find_programs
+
+    if not find_programs():
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+    yield (server := Postgres())
+    server.remove()
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def store(request):
+    """What --store is given, of each kind."""
+    if request.param == "sqlite":
+        return "store.sqlite"
+    return request.getfixturevalue("postgres").new_database()
+
+
+@pytest.fixture
+def serve(served):
+    """The demo restaurants, unless another domain or a config is given."""
+
+    def start(*flags):
+        named = any(x.startswith("--domain") or x.endswith(".cfg") for x in flags)
+        return served(
+            "serve", *([] if named else ["--domain=DemoRestaurants"]), *flags, "--admin-token=hush"
+        )
+
+    return start
 
 
 @pytest.fixture

@@ -6,10 +6,11 @@ import zlib
 from pathlib import Path
 
 import pytest
+from visiting import say, stop
 
 import gpdial
 from gpdial.policy.structured.layout import FIRST_LAYOUT
-from gpdial.server.store import Store
+from gpdial.server.store.dialogues import Store
 
 
 def unpack(name):
@@ -40,9 +41,23 @@ def test_a_policy_gives_the_same_estimates_and_learns_on(kernel, expected, resta
 def test_dialogues_and_users(expected, restaurants):
     users = gpdial.Users("users.sqlite")
     assert list(map(json.loads, users.export())) == expected["export"]
-    state = Store(Path("dialogues.sqlite")).state(expected["dialogue"])
+    state = Store(Path("dialogues.sqlite")).states([expected["dialogue"]])[expected["dialogue"]]
     dialogue = gpdial.Bot(gpdial.generic_policy(restaurants), users=users).resume(state)
     assert "Italian" in dialogue.say("anywhere").text
+
+
+def test_a_servers_store_keeps_its_outcomes_and_what_was_learnt_of_them(serve, restaurants):
+    """The policy holds three of its five outcomes, and the last dialogue is open."""
+    summaries = unpack("version1-store")
+    client = serve(
+        "c.cfg", "--store=store.sqlite", "--learn", "--no-gate", "--idle=1e12", "--keep=0"
+    )
+    for name, summary in summaries.items():
+        assert client.get(f"/dialogues/{name}").json().items() >= summary.items()
+    assert "kind of food: Italian" in say(client, f"/dialogues/{name}", "cheap")["wishes"]
+    stop(client)
+    assert gpdial.load_policy("_policies/c-00.2", restaurants).trained_dialogues == 5
+    assert len(Store(Path("store.sqlite")).states(summaries)) == 6
 
 
 def test_a_stopped_run_goes_on_to_its_result(runs, pydial):

@@ -11,7 +11,8 @@ from gpdial.dialogue.answers import Answer, Kind
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.table import NAME
 
-from .ledger import BOOKED, REFUSED, UNCONFIRMED, Booking, Bookings
+from .entries import BOOKED, REFUSED, UNCONFIRMED, Booking
+from .ledger import Bookings
 
 
 @dataclass
@@ -42,6 +43,9 @@ class BookingForm:
 
     def note(self, details: Mapping[str, str]) -> bool:
         """Take details, at any time. Gives whether any is new."""
+        if not details:
+            self._unfit = ()
+            return False
         draft, today = self.draft, datetime.date.today()
         read = {
             x.slot: x.read(details[x.slot], today) for x in self.domain.fields if x.slot in details

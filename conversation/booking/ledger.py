@@ -1,96 +1,56 @@
 """The record of bookings, which sees to it that none is made twice."""
 
-import json
 import logging
 import secrets
-import sqlite3
-import time
 from collections.abc import Callable
-from contextlib import closing
+from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from gpdial.support.errors import InputError
-from gpdial.support.formats import BOOKINGS
-from gpdial.support.settings import instance
-from gpdial.support.sqlite import open_database
+from gpdial.support.places import place_of
+
+from .entries import BOOKED, REFUSED, UNCONFIRMED, Booking, Entry, Refused
+
+if TYPE_CHECKING:
+    from .table import Ledger
 
 DEFAULT_PATH = Path("_bookings/bookings.sqlite")
-BOOKED, REFUSED, UNCONFIRMED = "booked", "refused", "unconfirmed"
-APPLICATION = 0x67706462  # "gpdb"
 _LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"  # none that is easily misread
-_SCHEMA = """
-CREATE TABLE IF NOT EXISTS bookings (
-    key TEXT PRIMARY KEY, made REAL NOT NULL, domain TEXT NOT NULL, row TEXT NOT NULL,
-    fields TEXT NOT NULL, status TEXT NOT NULL, answer TEXT NOT NULL
-);
-"""
 
 log = logging.getLogger(__name__)
 
 
-class Booking(NamedTuple):
-    key: str  # the same whenever this booking is tried again
-    domain: str
-    row: dict[str, str]  # by the table's headings
-    fields: dict[str, Any]
-
-
-class Entry(NamedTuple):
-    booking: Booking
-    made: float
-    status: str
-    answer: str  # the reference, or the reason for a refusal
-
-
-class Refused(Exception):
-    """A back end raises this, with a reason for the user, when it has not made a booking."""
-
-
 class Bookings:
-    """A SQLite file of bookings. `backend` makes each and returns its reference."""
+    """Bookings in a SQLite file or PostgreSQL. `backend` makes each and returns its reference."""
 
     def __init__(
         self, path: str | Path = DEFAULT_PATH, backend: Callable[[Booking], Any] | None = None
     ) -> None:
         if backend is not None and not callable(backend):
             raise InputError(f"A back end must be a function of a booking, not {backend!r:.80}.")
-        path = Path(path) if isinstance(path, str) else instance(Path).require("path", path)
-        self.path = path.absolute()
+        place = place_of(path)
+        self.path = place.absolute() if isinstance(place, Path) else place
         self.backend = backend
+
+    @cached_property
+    def ledger(self) -> "Ledger":
+        from .table import Ledger
+
+        return Ledger(self.path)
+
+    @property
+    def exist(self) -> bool:
+        """A file is made only at the first booking."""
+        return not isinstance(self.path, Path) or self.path.exists()
 
     def make(self, booking: Booking) -> Entry:
         """The entry of this key. It is sent only if it has no answer yet, and is this booking."""
-        key, domain, row, fields = booking
-        with closing(self._open()) as database:
-            with database:  # on disk before the back end hears of it
-                database.execute(
-                    "INSERT OR IGNORE INTO bookings VALUES (?, ?, ?, ?, ?, ?, '')",
-                    (key, time.time(), domain, json.dumps(row), json.dumps(fields), UNCONFIRMED),
-                )
-            with database:
-                database.execute("BEGIN IMMEDIATE")  # another try waits for this one's answer
-                query = "SELECT * FROM bookings WHERE key = ?"
-                entry = _entry(*database.execute(query, (key,)).fetchone())
-                if entry.status == UNCONFIRMED and entry.booking == booking:
-                    entry = Entry(entry.booking, entry.made, *self._ask(entry.booking))
-                    database.execute(
-                        "UPDATE bookings SET status = ?, answer = ? WHERE key = ?",
-                        (entry.status, entry.answer, key),
-                    )
-        return entry
+        return self.ledger.settle(booking, self._ask)
 
-    def entries(self) -> list[Entry]:
+    def entries(self, key_start: str = "") -> list[Entry]:
         """The oldest first."""
-        if not self.path.exists():
-            return []
-        with closing(self._open()) as database:
-            return [_entry(*x) for x in database.execute("SELECT * FROM bookings ORDER BY rowid")]
-
-    def _open(self) -> sqlite3.Connection:
-        database = open_database(self.path, APPLICATION, BOOKINGS, _SCHEMA)
-        database.executescript("PRAGMA synchronous = FULL; PRAGMA busy_timeout = 60000")
-        return database
+        return self.ledger.entries(key_start) if self.exist else []
 
     def _ask(self, booking: Booking) -> tuple[str, str]:
         if self.backend is None:
@@ -108,5 +68,8 @@ class Bookings:
         return BOOKED, str(reference)
 
 
-def _entry(key: str, made: float, domain: str, row: str, fields: str, *outcome: str) -> Entry:
-    return Entry(Booking(key, domain, json.loads(row), json.loads(fields)), made, *outcome)
+class PretendBookings(Bookings):
+    """For simulated users, whose bookings must reach no ledger."""
+
+    def make(self, booking: Booking) -> Entry:
+        return Entry(booking, 0.0, BOOKED, "PRETEND")

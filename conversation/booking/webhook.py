@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from gpdial.support.errors import InputError
 from gpdial.support.settings import real
 
-from .ledger import Booking, Refused
+from .entries import Booking, Refused
 
 REFUSALS = (400, 403, 404, 409, 410, 422)  # after any other error, it may have booked
 MOST_BYTES = 2**16

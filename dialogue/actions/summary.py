@@ -4,7 +4,7 @@ from random import Random
 
 import numpy as np
 
-from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act
+from gpdial.dialogue.acts import BYE, NULL, REQMORE, Act, Move
 from gpdial.dialogue.answers import row_act
 from gpdial.dialogue.belief import Belief, slot_belief
 from gpdial.ontology.domain import Domain, members
@@ -49,11 +49,17 @@ class SummaryActions:
             return int(action)
         if isinstance(action, str) and action in self.names:
             return self.names.index(action)
-        if self.mask.lists and action in ("inform_alternatives", "inform_byname"):
-            return self.names.index("inform")  # of a dialogue that was stored under PyDial's
         raise InputError(
             f"{self._domain.name} has no action {action}. {nearest(str(action), self.names)}"
         )
+
+    def nearest_to(self, move: Move) -> str | None:
+        """The action that stands for what any policy did. None if there is no such thing here."""
+        kind, items = move.act.type, move.act.items
+        slot = items[0][0] if items else ""
+        slots = slot, *(x for x, source in self._domain.binned.items() if source == slot)
+        named = (move.action, kind, *(f"{kind}_{x}" for x in slots))
+        return next((name for name in named if name in self.names), None)
 
     def to_act(self, action: int, belief: Belief, rng: Random) -> Act:
         kind, slots = self.all[action]

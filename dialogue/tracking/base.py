@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from copy import copy
+from dataclasses import replace
 from functools import lru_cache
 from typing import Self
 
@@ -149,6 +150,13 @@ class Tracker(ABC):
             alternatives_wanted, venue, offered, named, moves,
             Evidence(stated, votes), carried, inherited,
         )  # fmt: skip
+
+    def without(self, belief: Belief, wishes: Act) -> Belief:
+        """The belief once these wishes are taken back. Others about the same slots stay."""
+        freed = {x: slot_belief(self.domain, x, {DONTCARE: 1.0}) for x, _ in wishes.items}
+        slots = {**belief.slots, **{x: own for x, own in freed.items() if x in belief.slots}}
+        excluded = tuple(x for x in belief.excluded if x not in wishes.excluded)
+        return replace(belief, slots=slots, accepted=self.accepted(slots), excluded=excluded)
 
     def _cache_readings(self) -> None:
         self._read_in_context = lru_cache(2**14)(self._read)

@@ -50,6 +50,10 @@ class Config:
     def root(self) -> Path | None:
         return Path(self.run.root).expanduser() if self.run.root else None
 
+    @property
+    def databases(self) -> Path | None:
+        return Path(self.run.database_dir) if self.run.database_dir else None
+
     def settings(self, kind: type[S], domain: str = "", **defaults: Any) -> S:
         """Fill a settings class: from `defaults`, then the presets, then its options."""
         return self.checked(kind, defaults | self.given(kind, domain))

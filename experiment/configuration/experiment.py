@@ -60,9 +60,10 @@ class Experiment:
         names = dict.fromkeys(
             [*run.domains, *(name for group in committees(config) for name in group)]
         )
-        databases = Path(run.database_dir) if run.database_dir else None
         given = {domain.name: domain for domain in domains}
-        self.domains = {n: given.get(n) or load_domain(n, config.root, databases) for n in names}
+        self.domains = {
+            n: given.get(n) or load_domain(n, config.root, config.databases) for n in names
+        }
         config.check_domain_sections(self.domains)
         self.own_test_scale = (
             self.settings.single_domain if own_test_scale is None else own_test_scale

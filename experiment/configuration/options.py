@@ -64,6 +64,8 @@ OPTIONS: dict[str, dict[str, Option]] = {
     "agent": {
         "maxturns": Option(Simulation, "max_turns", "Turns allowed for each domain in a dialogue"),
         "manners": Option(Simulation, "manners", "Mask what a person would find rude or silly. True by default in `chat` and `serve`"),
+        "randomactions": Option(Bot, "random_actions", "In `chat` and `serve`, the share of turns in which rules act at random"),
+        "rewardmodel": Option(Bot, "reward_model", "False makes `--learn` take every rating as true, and leave out unrated dialogues"),
     },
     "policy": {
         "policytype": Option(Choice, "type", "`hdc`, `gp`, `generic`, `module.Class`, or for shoppers `always-show` and `ask-first`"),

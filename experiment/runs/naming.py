@@ -21,6 +21,9 @@ class RunFiles:
     def policy(self, key: str, iteration: int) -> Path:
         return self.folder(key) / f"{key}{self.run}.{iteration}{SUFFIX}"
 
+    def reward_model(self, iteration: int) -> Path:
+        return self.folder("") / "rewards" / f"{self.run}.{iteration}{SUFFIX}"
+
     def prior(self, key: str, iteration: int, depth: int) -> Path:
         return self.policy(key, iteration).with_suffix(f".{depth}.prior{SUFFIX}")
 

@@ -86,7 +86,8 @@ class AnswerWriter:
 
     def details(self, details: Constraints) -> str:
         return "; ".join(
-            f"{self._fields[x].label}: {_detail(self._fields[x], value)}" for x, value in details
+            f"{self._fields[x].label}: {detail_text(self._fields[x], value)}"
+            for x, value in details
         )
 
     def _unheard(self, answer: Answer) -> str:
@@ -193,7 +194,7 @@ class AnswerWriter:
         return f"To book {self._phrases.title(answer.rows[0])}{so_far}: {question}"
 
 
-def _detail(field: Field, value: str) -> str:
+def detail_text(field: Field, value: str) -> str:
     if field.type == "date":
         date = datetime.date.fromisoformat(value)
         return f"{date:%A} {date.day} {date:%B %Y}"

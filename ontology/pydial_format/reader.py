@@ -47,6 +47,14 @@ def load_domain(name: str, root: Path | None = None, databases: Path | None = No
     return domain
 
 
+def domain_files(name: str, root: Path | None, databases: Path | None) -> list[Path]:
+    """Those that `load_domain` reads, if they are there."""
+    rules = available_domains(root).get(name)
+    if not rules:
+        return []
+    return [rules, (databases or rules.parent) / (name + DATABASE), rules.with_name(name + WORDS)]
+
+
 def read_domain(
     name: str, rules: Path, databases: Path | None = None
 ) -> tuple[Domain, Catalogue | None]:

@@ -46,11 +46,16 @@ def _mentioned(
     yield from (([], slot, slots) for slot in words.slots | words.synonyms | words.ranges)
     tables: tuple[Mapping[str, Collection[str]], ...] = words.synonyms, words.ranges
     for slot, values in (item for table in tables for item in table.items() if item[0] in slots):
-        known: Collection[str] = domain.position.get(slot, ())
-        if not known:
-            column = domain.table.columns[slot]
-            known = column.values or set(map(value_of, column.texts))
+        known = known_values(domain, slot)
         yield from (([slot], value, known) for value in values)
+
+
+def known_values(domain: Domain, slot: str) -> Collection[str]:
+    """Those that may be given synonyms."""
+    if listed := domain.position.get(slot):
+        return listed
+    column = domain.table.columns[slot]
+    return column.values or set(map(value_of, column.texts))
 
 
 def _read(path: Path) -> DomainWords:

@@ -42,6 +42,9 @@ class ShowFirst(Policy):
         allowed = [actions.all[number] for number in actions.allowed(belief)]
         return self.take(self.choose(belief, allowed).name, belief, rng)
 
+    def probability(self, decision: Decision, explore: bool) -> float:
+        return 1.0
+
     def choose(self, belief: Belief, allowed: list[SummaryAction]) -> SummaryAction:
         own, size = self.thresholds, belief.matches.size
         if check := _doubt(

@@ -68,6 +68,10 @@ class StructuredLearner:
         if self.dialogues % every == 0:
             self.refit()
 
+    @property
+    def is_behind(self) -> bool:
+        return bool(self._unfitted)
+
     def learn_batch(self, turns: Turns, start: Floats, sweeps: int) -> None:
         """Learn from many dialogues at once, revising targets from the weights `start`."""
         self._unfitted.append(turns)

@@ -58,6 +58,13 @@ class StructuredPosterior:
         weights = self._draws[int(rng.random() * DRAWS)] if explore else self.weights
         return values(weights, state)
 
+    def share_of_draws(self, state: StructuredState, action: int) -> float:
+        """Of those that `scores` explores by, under which this action is the best."""
+        options, kinds = np.divmod(state.cells.take(state.allowed), len(self.weights))
+        shared, local = np.split(self._draws, [len(state.dialogue)], -1)
+        scores = (shared @ state.dialogue)[:, kinds] + (local @ state.options.T)[:, kinds, options]
+        return float(np.mean(scores.argmax(1) == state.allowed.index(action)))
+
     def predict(self, state: StructuredState) -> tuple[Floats, Floats]:
         options, kinds = np.divmod(state.cells, len(self.weights))
         shared, local = np.split(self._roots, [len(state.dialogue)], -1)

@@ -1,67 +1,203 @@
-import { addMessage, begin, byId, element, enqueue, onText, post } from "./talk.js";
+// The customer's page. What is to be sent waits in an outbox, which outlives a reload, and keeps
+// its Idempotency-Key, so that trying again never counts twice.
+import { showReply, withdrawAnswers } from "./replies.js";
+import { addMessage, byId, call, memory, onClick, onText, scrollDown, takeHash } from "./talk.js";
 
-let dialogue = null;
+const given = takeHash();
+const remembered = memory.get("gpdial") ?? {};
+const sameUser = !("user" in given) || given.user === (remembered.user ?? "");
+const state = { id: null, ended: false, outbox: [], ...(sameUser && remembered), ...given };
+const waiting = new Map(); // the message on show for each key in the outbox
+let busy = false;
+let restored = !state.id;
 
-function row(label, marks, figure, className = "") {
-  const track = element("span", "track");
-  track.append(...marks);
-  const made = element("div", `row ${className}`);
-  made.append(element("span", "label", label), track, element("span", "figure", figure));
-  return made;
+const save = () => memory.set("gpdial", state);
+const newKey = () => crypto.getRandomValues(new BigUint64Array(2)).join("-");
+const api = (method, path, body, key) => call(method, `${path}?page=true`, { body, key, token: state.token });
+const wordsOf = ({ text, drop }) => text ?? `Remove: ${drop}`;
+
+function queue(kind, body) {
+  const job = { kind, body, key: newKey() };
+  state.outbox.push(job);
+  save();
+  return job;
 }
 
-const percent = (share) => `${100 * share}%`;
-
-function showBelief({ belief, excluded }) {
-  const rows = Object.entries(belief).flatMap(([slot, values]) => {
-    const heard = Object.entries(values).map(([value, p]) =>
-      row(value === "dontcare" ? "any" : value, [element("span", "bar", "", { width: percent(p) })], p.toFixed(2)));
-    const ruledOut = excluded.filter(([other]) => other === slot).map(([, value]) => element("p", "hint", `but not ${value}`));
-    const lines = [...heard, ...ruledOut];
-    return lines.length ? [element("div", "slot", slot), ...lines] : [];
-  });
-  byId("belief").replaceChildren(...(rows.length ? rows : [element("p", "hint", "Nothing yet.")]));
+function showWaiting({ kind, body, key }) {
+  if (kind === "turn") waiting.set(key, addMessage("user waiting", wordsOf(body)));
 }
 
-function showActions({ estimates, action }) {
-  const ranked = Object.entries(estimates).sort(([, a], [, b]) => b.mean - a.mean);
-  const low = Math.min(...ranked.map(([, x]) => x.mean - x.deviation)) - 0.5;
-  const span = Math.max(...ranked.map(([, x]) => x.mean + x.deviation)) + 0.5 - low;
-  const rows = ranked.map(([name, { mean, deviation }]) => {
-    const band = element("span", "band", "", { left: percent((mean - deviation - low) / span), width: percent((2 * deviation) / span) });
-    const dot = element("span", "dot", "", { left: percent((mean - low) / span) });
-    return row(name.replaceAll("_", " "), [band, dot], `${mean.toFixed(1)} ± ${deviation.toFixed(1)}`, name === action ? "chosen" : "");
-  });
-  byId("actions").replaceChildren(...(rows.length ? rows : [element("p", "hint", "No learnt choice was made in this turn.")]));
+// Focus must not be lost with a button that is removed. On a phone, the text box would raise the keyboard.
+function keepFocus() {
+  if (document.activeElement !== byId("text")) byId(matchMedia("(pointer: coarse)").matches ? "messages" : "text").focus();
+}
+
+function say(body) {
+  if (state.ended && !state.outbox.some(({ kind }) => kind === "start")) startAgain(false);
+  keepFocus();
+  withdrawAnswers();
+  showWaiting(queue("turn", body));
+  work();
+}
+
+function startAgain(clear) {
+  byId("outcome").hidden = true;
+  if (state.id) queue("outcome", { success: null });
+  queue("start", { clear });
 }
 
 function show(reply) {
-  dialogue = reply.id;
-  addMessage("system", reply.text, reply.system_act);
-  byId("domain").textContent = reply.domain ?? "";
-  byId("outcome").hidden = !reply.ended;
-  byId("say").hidden = reply.ended;
-  showBelief(reply);
-  showActions(reply);
+  showReply(reply, say);
+  byId("messages").append(...waiting.values()); // those typed meanwhile come after it
+  scrollDown();
 }
 
-async function start() {
-  show(await post("dialogues"));
-  byId("text").focus();
+function showEnd({ ended, ask_rating: asking }) {
+  state.ended = ended;
+  byId("outcome").hidden = !asking || state.outbox.some(({ kind }) => kind === "outcome");
+  if (ended && !asking && state.id) queue("outcome", { success: null });
+  scrollDown();
 }
 
-onText(async (text) => show(await post(`dialogues/${dialogue}/turns`, { text })));
-
-for (const button of byId("outcome").querySelectorAll("button")) {
-  button.addEventListener("click", () => {
-    byId("outcome").hidden = true;
-    enqueue(async () => {
-      const { reward } = await post(`dialogues/${dialogue}/outcome`, { success: button.value === "yes" });
-      addMessage("notice", `Thank you. That dialogue earned ${reward}.`);
-      await start();
+const JOBS = {
+  async start({ body, key }) {
+    const reply = await api("POST", "dialogues", state.user ? { user: state.user, signature: state.signature } : {}, key);
+    if (body.clear) byId("messages").replaceChildren();
+    Object.assign(state, { id: reply.id, turns: 0, ended: false });
+    show(reply);
+  },
+  async turn({ body, key }) {
+    const reply = await api("POST", `dialogues/${state.id}/turns`, body, key);
+    state.turns = reply.turn;
+    waiting.get(key)?.classList.remove("waiting");
+    waiting.delete(key);
+    show(reply);
+    showEnd(reply);
+  },
+  async outcome({ body, key }) {
+    // A dialogue that has expired, or is closed already, is none of the customer's concern.
+    await api("POST", `dialogues/${state.id}/outcome`, body, key).catch((error) => {
+      if (![404, 409].includes(error.status)) throw error;
     });
+    if (body.success !== null) addMessage("notice", "Thank you for telling us.");
+  },
+};
+
+async function restore() {
+  const dialogue = await api("GET", `dialogues/${state.id}`);
+  // The first in the outbox may have arrived. If so, sending it again brings its reply.
+  const [first] = state.outbox;
+  const turns = dialogue.transcript.slice(0, first?.kind === "turn" ? state.turns : undefined);
+  byId("messages").replaceChildren();
+  for (const { user, system, reply } of [dialogue.greeting, ...turns].filter(Boolean)) {
+    if (user !== null) addMessage("user", user);
+    showReply(reply ?? { text: system }, say);
+  }
+  state.outbox.forEach(showWaiting);
+  if (first?.kind !== "turn") showEnd(dialogue.closed ? { ended: true } : dialogue);
+}
+
+// What was typed goes back into the box: it may mean nothing without the talk before it.
+function giveBack(jobs) {
+  for (const { key, body } of jobs) {
+    waiting.get(key)?.remove();
+    waiting.delete(key);
+    if (body.text) byId("text").value = [byId("text").value, body.text].filter(Boolean).join(". ");
+  }
+}
+
+function expire() {
+  giveBack(state.outbox.splice(0));
+  addMessage("notice", "That chat had ended, so here is a new one.");
+  Object.assign(state, { id: null, ended: false });
+  restored = true;
+  startAgain(false);
+}
+
+// Gives whether the outbox can go on.
+function recover({ status, message }) {
+  const [job] = state.outbox;
+  if (status === 401) {
+    byId("unlock-text").textContent = state.token ? "That token is not right. Token:" : "This chat needs a token:";
+    byId("unlock").hidden = false;
+    byId("token").focus();
+  } else if ((!restored || job.kind === "turn") && [404, 409].includes(status)) {
+    expire();
+    return true;
+  } else if (restored && job.kind === "turn" && [413, 422].includes(status)) {
+    giveBack([state.outbox.shift()]);
+    addMessage("problem", message);
+    return true;
+  } else {
+    const what = { turn: "Your message has not been sent.", outcome: "Your answer has not been sent." }[job?.kind];
+    byId("trouble-text").textContent = `${status === 403 ? message : "There is no answer just now."} ${what ?? ""}`;
+    byId("trouble").hidden = false;
+    scrollDown();
+  }
+  return false;
+}
+
+async function work() {
+  if (busy) return;
+  busy = true;
+  while (!restored || state.outbox.length) {
+    try {
+      const [job] = state.outbox;
+      if (restored) {
+        await JOBS[job.kind](job);
+        state.outbox.shift();
+      } else {
+        await restore();
+        restored = true;
+      }
+      if (document.activeElement === byId("retry")) keepFocus();
+      byId("trouble").hidden = true;
+    } catch (error) {
+      if (!recover(error)) break;
+    } finally {
+      save();
+    }
+  }
+  busy = false;
+}
+
+function setInspecting(on) {
+  state.inspecting = document.body.classList.toggle("inspecting", on);
+  byId("inspect").setAttribute("aria-checked", on);
+  save();
+  scrollDown();
+}
+
+onText((text) => say({ text }));
+onClick(byId("retry"), work);
+onClick(byId("inspect"), () => setInspecting(!state.inspecting));
+onClick(byId("restart"), () => {
+  if (!state.outbox.some(({ kind }) => kind === "start")) startAgain(true);
+  keepFocus();
+  work();
+});
+for (const answer of byId("outcome").querySelectorAll("button")) {
+  onClick(answer, () => {
+    keepFocus();
+    byId("outcome").hidden = true;
+    queue("outcome", { success: answer.value === "yes" });
+    work();
   });
 }
-
+byId("unlock").addEventListener("submit", (event) => {
+  event.preventDefault();
+  state.token = byId("token").value.trim();
+  byId("token").value = "";
+  keepFocus();
+  byId("unlock").hidden = true;
+  work();
+});
+addEventListener("online", work);
 addEventListener("hashchange", () => location.reload());
-begin(start);
+
+byId("inspect").hidden = window !== window.top; // it is for the bot's makers, not a site's customers
+setInspecting(Boolean(state.inspecting));
+if (!state.id && !state.outbox.length) queue("start", {});
+if (restored) state.outbox.forEach(showWaiting);
+if (window === window.top) keepFocus();
+work();

@@ -1,26 +1,30 @@
 // The page of both photo games. The server says what to show.
-import { addMessage, begin, byId, element, enqueue, onText, post } from "./talk.js";
+import { addMessage, button, byId, call, element, onClick, onText } from "./talk.js";
 
 let game = null;
+let queue = Promise.resolve();
+
+// Requests go one at a time, in the order in which they were made.
+function enqueue(task) {
+  queue = queue.then(task).catch((error) => addMessage("problem", error.message));
+}
 
 function picture({ photo, name }) {
   return Object.assign(element("img", ""), { src: `photos/${photo}`, alt: name, title: name });
 }
 
-function button(className, text, turn) {
-  const made = Object.assign(element("button", className, text), { type: "button" });
+function move(className, text, turn) {
   const view = game;
   // A click meant for an earlier question must not answer this one.
-  made.addEventListener("click", () => enqueue(async () => {
+  return button(className, () => enqueue(async () => {
     if (view !== game) return;
     if (text) addMessage("user", text);
     await send(turn);
-  }));
-  return made;
+  }), text);
 }
 
 function card(candidate) {
-  const made = button(`card ${candidate.mark}`, "", { photo: candidate.photo });
+  const made = move(`photo ${candidate.mark}`, "", { photo: candidate.photo });
   made.disabled = game.ended || candidate.mark === "out";
   made.append(picture(candidate));
   if (candidate.chance !== null) made.append(element("span", "figure", `${(100 * candidate.chance).toFixed(1)}%`));
@@ -33,7 +37,7 @@ function show(view) {
   byId("standing").textContent = view.standing;
   byId("say").hidden = !view.placeholder;
   byId("text").placeholder = view.placeholder;
-  byId("options").replaceChildren(...view.options.map(([option, text]) => button("option", text, { option })));
+  byId("options").replaceChildren(...view.options.map(([option, text]) => move("option", text, { option })));
   byId("gallery").replaceChildren(...view.candidates.map(card));
   addMessage("system", view.text);
   const meant = view.candidates.find(({ mark }) => mark === "meant");
@@ -41,7 +45,9 @@ function show(view) {
   byId("messages").lastChild.scrollIntoView({ block: "nearest" });
 }
 
-const send = async (turn) => show(await post(`dialogues/${game.id}/turns`, turn));
+const send = async (turn) => show(await call("POST", `dialogues/${game.id}/turns`, { body: turn, seconds: 600 }));
+const start = async () => show(await call("POST", "dialogues", { seconds: 600 }));
 
-onText((text) => send({ text }));
-begin(async () => show(await post("dialogues")));
+onText((text) => enqueue(() => (addMessage("user", text), send({ text }))));
+onClick(byId("restart"), () => enqueue(() => (byId("messages").replaceChildren(), start())));
+enqueue(start);

@@ -1,33 +1,38 @@
-// All text reaches the page through textContent, so it is never read as markup.
+// What the pages share. All text reaches them through textContent, so it is never read as markup.
 export const byId = (id) => document.getElementById(id);
-const token = new URLSearchParams(location.hash.slice(1)).get("token");
-let queue = Promise.resolve();
+export const percent = (share) => `${100 * share}%`;
 
-export function element(tag, className, text = "", style = {}) {
-  const made = Object.assign(document.createElement(tag), { className, textContent: text });
+export function element(tag, className = "", ...content) {
+  const made = document.createElement(tag);
+  if (className) made.className = className;
+  made.append(...content.filter((part) => part || part === 0));
+  return made;
+}
+
+export function styled(made, style) {
   Object.assign(made.style, style);
   return made;
 }
 
-export function addMessage(kind, text, act) {
-  const message = element("li", kind, text);
-  if (act) message.append(element("small", "", act));
-  byId("messages").append(message);
+// The second click of a double click would land on whatever has taken the button's place.
+export function onClick(target, action) {
+  target.addEventListener("click", (event) => event.detail > 1 || action(event));
+  return target;
+}
+
+export function button(className, action, ...content) {
+  return onClick(Object.assign(element("button", className, ...content), { type: "button" }), action);
+}
+
+export function scrollDown() {
   byId("messages").scrollTop = byId("messages").scrollHeight;
 }
 
-export async function post(path, body) {
-  const headers = { "Content-Type": "application/json", ...(token && { Authorization: `Bearer ${token}` }) };
-  const response = await fetch(path, { method: "POST", headers, body: body && JSON.stringify(body) });
-  if (response.status === 401) throw new Error("This server needs its token: add #token=TOKEN to the address.");
-  const content = await response.json();
-  if (!response.ok) throw new Error(content.detail);
-  return content;
-}
-
-// Requests go one at a time, in the order in which they were made.
-export function enqueue(task) {
-  queue = queue.then(task).catch((error) => addMessage("problem", error.message));
+export function addMessage(kind, ...content) {
+  const message = element("div", `message ${kind}`, ...content);
+  byId("messages").append(message);
+  scrollDown();
+  return message;
 }
 
 export function onText(send) {
@@ -35,11 +40,52 @@ export function onText(send) {
     event.preventDefault();
     const text = byId("text").value.trim();
     byId("text").value = "";
-    if (text) enqueue(() => (addMessage("user", text), send(text)));
+    if (text) send(text);
   });
 }
 
-export function begin(start) {
-  byId("restart").addEventListener("click", () => enqueue(() => (byId("messages").replaceChildren(), start())));
-  enqueue(start);
+// Kept for as long as the tab is open. A browser may refuse that to an embedded page.
+export const memory = {
+  get(name) {
+    try { return JSON.parse(sessionStorage.getItem(name)); } catch { return null; }
+  },
+  set(name, value) {
+    try { sessionStorage.setItem(name, JSON.stringify(value)); } catch { /* it lasts until a reload */ }
+  },
+};
+
+// Takes NAME=VALUE pairs out of the address. URLSearchParams would turn a + into a space.
+export function takeHash() {
+  const decoded = (text) => { try { return decodeURIComponent(text); } catch { return text; } };
+  const pairs = [...location.hash.matchAll(/[#&](\w+)=([^&]*)/g)];
+  if (pairs.length) history.replaceState(null, "", location.pathname + location.search);
+  return Object.fromEntries(pairs.map(([, name, value]) => [name, decoded(value)]));
+}
+
+// Its status is 0 if no answer came.
+export class Failure extends Error {
+  constructor(status, message) {
+    super(message);
+    this.status = status;
+  }
+}
+
+export async function send(method, path, { body, token, key, seconds = 70 } = {}) {
+  const headers = {
+    "Content-Type": "application/json",
+    ...(token && { Authorization: `Bearer ${String.fromCharCode(...new TextEncoder().encode(token))}` }),
+    ...(key && { "Idempotency-Key": key }),
+  };
+  const request = { method, headers, body: body && JSON.stringify(body), signal: AbortSignal.timeout(1000 * seconds) };
+  const response = await fetch(path, request).catch(() => null);
+  if (!response) throw new Failure(0, "The server could not be reached.");
+  if (response.ok) return response;
+  const { detail } = await response.json().catch(() => ({}));
+  throw new Failure(response.status, detail ?? "The server had a problem.");
+}
+
+export async function call(method, path, options) {
+  const response = await send(method, path, options);
+  if (response.status === 204) return null;
+  return response.json().catch(() => Promise.reject(new Failure(0, "The answer was cut short.")));
 }

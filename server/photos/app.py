@@ -9,8 +9,9 @@ from fastapi import FastAPI
 from fastapi.responses import Response
 from pydantic import BaseModel, ConfigDict, model_validator
 
+from gpdial.server.access import Access
+from gpdial.server.refusal import Refusal
 from gpdial.server.schemas import Text
-from gpdial.server.service import Refusal
 from gpdial.server.site import make_site
 from gpdial.tasks.visual.index import Index
 from gpdial.tasks.visual.photos import UNREADABLE, thumbnail
@@ -36,7 +37,7 @@ class Move(BaseModel):
 
 
 def make_photo_app(index: Index, new_game: Callable[[], Game]) -> FastAPI:
-    app = make_site("photos.html")
+    app = make_site("photos.html", Access())
     games: LRUCache[str, Game] = LRUCache(MAX_GAMES)
 
     @app.post("/dialogues", status_code=201)

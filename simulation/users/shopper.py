@@ -24,6 +24,9 @@ class ShopperSettings(Settings):
     gives_reason: Probability = 0.5
     rejection_cost: Annotated[float, real(0)] = 0.0  # beside the turn's own
     in_words: bool = False
+    leaves_quietly: Probability = 0.0  # content with a row, without telling the bot
+    settles: Probability = 0.0  # on giving up, takes a row that will not do
+    population: str = ""  # with another name, they care about other columns
 
 
 class Screen(NamedTuple):
@@ -38,7 +41,8 @@ class Screen(NamedTuple):
 class Shopper(User):
     def __init__(self, domain: Domain, shopper: ShopperSettings | None = None) -> None:
         super().__init__(domain)
-        self.settings, self.goals = shopper or ShopperSettings(), ShoppingGoals(domain)
+        self.settings = shopper or ShopperSettings()
+        self.goals = ShoppingGoals(domain, self.settings.population)
 
     def draw_goal(self, rng: Random) -> None:
         self.goal = self.goals.draw(rng)
@@ -48,12 +52,17 @@ class Shopper(User):
         self.turns = self.useless = self.rejected = 0
         self._said, self._satisfied = Act("hello"), False
         self._taken: int | None = None
+        # With neither habit, nothing is drawn.
+        habits = self.settings.leaves_quietly, self.settings.settles
+        self._quiet, self._settling = (bool(x) and rng.random() < x for x in habits)
 
     def is_satisfied(self) -> bool:
         return self._satisfied
 
     def reply(self, act: Act, rng: Random) -> Act:
         """`act` is the last thing that the bot said, and `screen` has the rest."""
+        if self.left_because:  # they have settled for a row
+            return BYE
         said = self._close(act) if self._taken is not None else self._search(act, rng)
         limits = {
             "too many useless questions": self.useless >= MOST_USELESS,
@@ -62,6 +71,8 @@ class Shopper(User):
         }
         if not self._satisfied and any(limits.values()):
             said, self.left_because = BYE, max(limits, key=limits.__getitem__)
+            if self._settling and self.screen.rows and self._taken is None:
+                said = Act("choose", ((ROW, "1"),) if len(self.screen.rows) > 1 else ())
         self.turns, self._said = self.turns + 1, said
         return said
 
@@ -149,6 +160,9 @@ class Shopper(User):
             self._place = ((ROW, str(rows.index(row) + 1)),) if len(rows) > 1 else ()
 
     def _taking(self) -> Act:
+        if self._quiet:
+            self._satisfied = True
+            return BYE
         return Act("book" if self.domain.fields else "choose", (*self._place, *self._details()))
 
     def _details(self) -> Constraints:

@@ -25,8 +25,8 @@ class ShoppingGoal:
     second_thought: Wish | None = None  # which takes the place of one of them, part way
 
 
-def hidden_chances(domain: Domain) -> dict[str, float]:
-    """For each column, that a shopper has a wish about it. It follows from their two names."""
+def hidden_chances(domain: Domain, population: str = "") -> dict[str, float]:
+    """For each column, that a shopper has a wish about it. It follows from the names."""
     weights = {x.slot: 1 if x.usual else UNASKED for x in find_facets(domain)}
     weights = {slot: x for slot, x in weights.items() if slot in domain.table.columns}
     if any(x.slot != NAME for x in domain.table.prose):
@@ -34,14 +34,14 @@ def hidden_chances(domain: Domain) -> dict[str, float]:
     mean = min(0.6, WISHES / max(1, sum(weights.values())))
     # A U-shaped law: most columns matter to nearly everyone, or to nearly no one.
     return {
-        slot: Random(f"{domain.name} {slot}").betavariate(mean * x, 1 - mean * x)
+        slot: Random(f"{population}{domain.name} {slot}").betavariate(mean * x, 1 - mean * x)
         for slot, x in weights.items()
     }
 
 
 class ShoppingGoals:
-    def __init__(self, domain: Domain) -> None:
-        self.domain, self.chances = domain, hidden_chances(domain)
+    def __init__(self, domain: Domain, population: str = "") -> None:
+        self.domain, self.chances = domain, hidden_chances(domain, population)
 
     def draw(self, rng: Random) -> ShoppingGoal:
         for _ in range(1000):

@@ -1,37 +1,39 @@
 """What took long to work out, kept under the content that it was worked out from."""
 
-import sqlite3
 from collections.abc import Mapping
 from pathlib import Path
 
-from gpdial.support.errors import InputError
-from gpdial.support.formats import PHOTO_CACHE
-from gpdial.support.sqlite import open_database
+import sqlalchemy as sa
 
-_APPLICATION = 0x67707669
-_SCHEMA = "CREATE TABLE entries (kind TEXT, key BLOB, value BLOB, PRIMARY KEY (kind, key));"
+from gpdial.support.formats import PHOTO_CACHE
+from gpdial.support.sql import Database, Layout
+
+_TABLES = sa.MetaData()
+_ENTRIES = sa.Table(
+    "entries",
+    _TABLES,
+    sa.Column("kind", sa.Text, primary_key=True),
+    sa.Column("key", sa.LargeBinary, primary_key=True),
+    sa.Column("value", sa.LargeBinary),
+)
+_LAYOUT = Layout(PHOTO_CACHE, _TABLES, 0x67707669, "gpdial_photos")
+_GET = sa.select(_ENTRIES.c.value).filter_by(kind=sa.bindparam("kind"), key=sa.bindparam("key"))
 
 
 class Cache:
     def __init__(self, path: Path) -> None:
-        self._path = path
-        self._database = open_database(path, _APPLICATION, PHOTO_CACHE, _SCHEMA)
+        self._database = Database(path, _LAYOUT)
 
     def get(self, kind: str, key: str) -> bytes | None:
-        found = self._run("SELECT value FROM entries WHERE kind = ? AND key = ?", kind, _bytes(key))
-        return found[0][0] if found else None
+        found = self._database.rows(_GET, kind=kind, key=_bytes(key))
+        return found[0].value if found else None
 
     def put(self, kind: str, entries: Mapping[str, bytes]) -> None:
-        """Each entry is committed, so a stopped job goes on from there."""
-        for key, value in entries.items():
-            self._run("REPLACE INTO entries VALUES (?, ?, ?)", kind, _bytes(key), value)
-
-    def _run(self, statement: str, *values: str | bytes) -> list[tuple[bytes]]:
-        try:
-            with self._database:
-                return self._database.execute(statement, values).fetchall()
-        except sqlite3.Error as error:
-            raise InputError(f"Cannot use the cache {self._path}: {error}.") from None
+        """They are committed, so a stopped job goes on from there."""
+        rows = [{"kind": kind, "key": _bytes(key), "value": x} for key, x in entries.items()]
+        if rows:
+            with self._database.writing() as connection:
+                connection.execute(_ENTRIES.insert().prefix_with("OR REPLACE"), rows)
 
 
 def _bytes(key: str) -> bytes:

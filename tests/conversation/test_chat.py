@@ -278,17 +278,18 @@ def test_pydials_own_chat_config(pydial, pydial_root):
 def test_only_learn_changes_a_policy(pydial):
     lines = ["cheap thai food", "bye", "yes"]
     chat(pydial, "--domain=DemoRestaurants", lines=lines)
-    chat(pydial, "--domain=DemoRestaurants", "--learn", lines=lines[:2])
     assert not Path("_policies").exists()
-    for iteration in (1, 2):
-        chat(pydial, "--domain=DemoRestaurants", "--learn", lines=lines)
+    rewards = []
+    for iteration, own in enumerate((lines[:2], lines, [*lines[:2], "no"]), 1):
+        chat(pydial, "--domain=DemoRestaurants", "--learn", lines=own)
         saved = gpdial.load_policy(
             f"_policies/DemoRestaurants-00.{iteration}", gpdial.load_domain("DemoRestaurants")
         )
-        assert (saved.trained_dialogues, saved.arrays()["catalogue/memory/rewards"][-1]) == (
-            iteration,
-            19,
-        )
+        assert saved.trained_dialogues == iteration
+        rewards.append(saved.arrays()["catalogue/memory/rewards"][-1])
+    unrated, yes, no = rewards
+    assert -1 < no < unrated < yes < 19
+    assert gpdial.RewardModel.load("_policies/rewards/DemoRestaurants-00.3.npz").ratings == 2
     assert "Rules cannot learn" in pydial.refusal(
         "chat", "config/Tut-hdc-CamInfo.cfg", "--learn", input=""
     )

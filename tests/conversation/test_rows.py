@@ -8,6 +8,8 @@ import pytest
 
 import gpdial
 from gpdial.dialogue.tracking.trackers import FocusTracker
+from gpdial.ontology.importing.choices import Choices
+from gpdial.ontology.importing.updating import import_domain
 from gpdial.policy.agent import GREETING
 
 DEMO = Path(gpdial.__file__).parent / "ontology/ontologies/DemoShop.csv"
@@ -220,7 +222,7 @@ def test_without_manners_one_row_is_offered_in_pydials_way():
 
 def test_turns_by_rule_cost_a_turn_and_are_not_learnt_as_choices(restaurants):
     policy = gpdial.generic_policy(restaurants)
-    dialogue = gpdial.Bot(policy).open(0, learning=True)
+    dialogue = gpdial.Bot(policy, gpdial.BotSettings(reward_model=False)).open(0, learning=True)
     for line in ("cheap thai food in the north", "the first one", "its phone number?", "bye"):
         dialogue.say(line)
     assert dialogue.end(True) == 16
@@ -237,3 +239,47 @@ def test_only_a_bots_tracker_takes_a_value_of_a_slot_that_pydial_cannot_search(r
         x.update(x.start(), GREETING, heard).accepted for x in (tracker, tracker.for_people(True))
     ]
     assert accepted == [(), (("signature", "paella"),)]
+
+
+@pytest.mark.parametrize(
+    ("text", "wish"),
+    [
+        ("a tent under £2", "price under £2"),
+        ("a tent that weighs under 2 pounds", "weight under 907"),
+    ],
+)
+def test_only_the_word_pounds_can_be_a_weight(text, wish):
+    bot = gpdial.Bot(gpdial.generic_policy(gpdial.load_domain("DemoShop")))
+    assert bot.open().say(text).wishes[-1].startswith(wish)
+
+
+def test_each_wish_can_be_dropped_alone():
+    bot = gpdial.Bot(gpdial.generic_policy(gpdial.load_domain("DemoShop")))
+    dialogue = bot.open(0)
+    dialogue.say(
+        "list(activities=hiking,activities!=cycling,colour!=red,colour!=blue,price<200,sort=weight)"
+    )
+    wishes = dialogue.say("not the first one").wishes
+    assert len(wishes) == 7
+    for wish in wishes:
+        (own := bot.resume(dialogue.state)).drop(wish)
+        assert bot.resume(own.state).say("how many?").wishes == [x for x in wishes if x != wish]
+    with pytest.raises(gpdial.InputError, match="no wish 'cheap' in force"):
+        dialogue.drop("cheap")
+
+
+def test_a_row_that_has_left_the_table_is_said_to_be_gone():
+    def bot(*names):
+        rows = "".join(f"{x},{'black' if x == 'Coal' else 'green'},£{len(x)}\n" for x in names)
+        Path("teas.csv").write_text(f"name,colour,price\n{rows}")
+        domain = import_domain(Path("teas.csv"), "Teas", Choices(), Path(), replace=True).domain
+        return gpdial.Bot(gpdial.generic_policy(domain))
+
+    dialogue = bot("Jade", "Mossy", "Fernery", "Coal").open(0)
+    dialogue.say("list the green ones"), dialogue.say("tell me about the first one")
+    later = bot("Mossy", "Fernery", "Coal")
+    state = later.resume(dialogue.state).state
+    for text in ("how much is it?", "I'll take the first one"):
+        reply = later.resume(state).say(text)
+        assert (reply.text.split(".")[0][-19:], len(reply.shown)) == ("no longer available", 2)
+    assert later.resume(state).say("how much is the second one?").shown[0]["name"] == "Mossy"

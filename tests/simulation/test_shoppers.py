@@ -294,3 +294,9 @@ def test_domain_check_names_what_is_misread(pydial, imported):
     (worst, *_) = json.loads(pydial("domain", "check", "Grades", "--json").stdout)["misread"]
     assert (worst["slot"], worst["misread"] > 0) == ("mark", True)
     assert "wishes about mark were misread, such as" in pydial("domain", "check", "Grades").stdout
+
+
+def test_simulated_bookings_reach_no_ledger():
+    policy = gpdial.generic_policy(gpdial.load_domain("DemoShop"))
+    assert gpdial.evaluate(policy, 20, "shop1").success > 0.5
+    assert gpdial.Bookings().entries() == []

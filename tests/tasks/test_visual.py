@@ -258,7 +258,7 @@ def test_the_find_page(here, served, browser):
             markup,
             0,
         )
-        first = page.locator(".card img").first
+        first = page.locator(".photo img").first
         assert "red-star" in first.get_attribute("alt")
         expect(first).to_have_js_property("naturalWidth", 224)
         assert page.evaluate("document.documentElement.scrollWidth") <= width
@@ -276,7 +276,7 @@ def test_the_guesswhich_page(here, served, browser):
     expect(page.locator(".system")).to_have_count(2, timeout=60_000)
     answer, clicks = page.locator(".system").last.inner_text(), 0
     while "rank" not in page.locator(".system").last.inner_text():
-        page.locator(".card").nth(clicks).click()
+        page.locator(".photo").nth(clicks).click()
         clicks += 1
         expect(page.locator(".system")).to_have_count(2 + clicks)
     logged = json.loads(Path("_visual/shapes/guesswhich.jsonl").read_text())

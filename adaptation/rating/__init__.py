@@ -1,0 +1,1 @@
+"""Judging dialogues with people, whose ratings are few and not always true."""

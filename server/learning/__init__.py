@@ -1,0 +1,1 @@
+"""The one process that learns from a server's dialogues, and the gate on what it makes."""
