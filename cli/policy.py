@@ -35,13 +35,13 @@ def list_versions(as_json: bool, **source: Any) -> None:
             x["kind"],
             x["reason"],
             str(x["learnt_to"]),
-            "" if x["simulated"] is None else f"{x['simulated']:.2f}",
+            "" if x["simulated"] is None else f"{x['simulated']:+.2f}",
             str(x["served"]),
             as_share(x["success"]),
         ]
         for x in versions
     ]
-    headings = "version", "made (UTC)", "kind", "note", "to outcome", "simulated", "served"
+    headings = "version", "made (UTC)", "kind", "note", "to outcome", "simulated gain", "served"
     if as_json:
         print_json(versions)
     elif rows:

@@ -52,7 +52,9 @@ from .arguments import (
     show_default=True,
     help="Days for which a dialogue's words are kept.",
 )
-@click.option("--no-gate", is_flag=True, help="With --learn, serve every version untested.")
+@click.option(
+    "--no-gate", is_flag=True, help="With --learn: no test of a version, and no quota on a visitor."
+)
 @click.option(
     "--idle",
     type=click.FloatRange(0.1),

@@ -96,10 +96,10 @@ def _train_from(
     if not deployment.experiment.learners:
         raise InputError("Rules cannot learn. Add --set policy.policytype=generic.")
     if isinstance(logs, Path) and not is_sqlite(logs):
-        logged = from_file(deployment.bot, logs)
+        logged = from_file(deployment, logs)
     else:
         store = Store(logs)
-        logged = from_states(deployment.bot, store.ended(deployment.outcomes_learnt(store.id)))
+        logged = from_states(deployment, store.ended(deployment.outcomes_learnt(store.id)))
     lessons = learn_from_logs(deployment, logged)
     if not lessons.learnt:
         raise InputError(f"{named(logs)} has no ended dialogue that this policy can learn from.")

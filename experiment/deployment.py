@@ -13,6 +13,7 @@ from gpdial.conversation.settings import BotSettings
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.generation.templates import Templates
 from gpdial.ontology.domain import Domain
+from gpdial.policy.catalogue.learner import CatalogueLearner
 from gpdial.policy.gp_policy import GPPolicy
 from gpdial.policy.saving import restore_policy, save_policy
 from gpdial.simulation.simulator import SimulationSettings
@@ -85,6 +86,16 @@ class Deployment:
     def outcomes_learnt(self, store: str) -> int:
         """How many of a server's stored outcomes the loaded policies already hold."""
         return self._outcomes.get(store, 0)
+
+    def take_up_lists(self) -> None:
+        """Let each structured policy that has learnt nothing yet learn a catalogue's actions."""
+        for policy in self.experiment.learners.values():
+            if self.trained or not isinstance(policy, GPPolicy) or policy.catalogue:
+                continue
+            if policy.settings.kernel == "structured":
+                policy.take_catalogue(CatalogueLearner(policy.domain, policy.settings))
+        model, self.bot = self.bot.reward_model, _make_bot(self.experiment)
+        self.bot.reward_model = model
 
     def catch_up(self) -> None:
         for pipeline in self.bot.pipelines.values():

@@ -7,6 +7,7 @@ Williams 1996), so it needs only what was heard, what was done and how it ended.
 import json
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
 from pathlib import Path
 from random import Random
 from typing import Any
@@ -17,7 +18,7 @@ from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.hypotheses import check_slots, read_nbest
 from gpdial.dialogue.acts import ACT_TYPES, Move, parse_act
 from gpdial.support.errors import InputError, nearest
-from gpdial.support.files import read_json_lines
+from gpdial.support.files import read_json_lines, read_text
 from gpdial.support.formats import DIALOGUE_LOG
 
 from .deployment import Deployment
@@ -33,7 +34,7 @@ class Lessons:
 
 
 def learn_from_logs(deployment: Deployment, logged: Iterable[Logged]) -> Lessons:
-    deployment.bot.bookings, lessons = PretendBookings(), Lessons()
+    lessons = Lessons()
     for dialogue, rating in logged:
         if dialogue and dialogue.turns and (rating is not None or dialogue.is_judged):
             dialogue.end(rating)
@@ -46,17 +47,22 @@ def learn_from_logs(deployment: Deployment, logged: Iterable[Logged]) -> Lessons
     return lessons
 
 
-def from_states(bot: Bot, stored: Iterable[tuple[str, bool | None]]) -> Iterator[Logged]:
+def from_states(
+    deployment: Deployment, stored: Iterator[tuple[str, bool | None]]
+) -> Iterator[Logged]:
     """One about a domain that the bot lacks cannot be used."""
-    for state, rating in stored:
+    first = list(islice(stored, 500))
+    bot = _bot_for(deployment, "".join(state for state, _ in first))
+    for state, rating in chain(first, stored):
         try:
             yield bot.resume(json.loads(state) | {"learning": True}), rating
         except InputError:
             yield None, rating
 
 
-def from_file(bot: Bot, path: Path) -> Iterator[Logged]:
+def from_file(deployment: Deployment, path: Path) -> Iterator[Logged]:
     """JSON Lines, as `docs/learning.md` describes them."""
+    bot = _bot_for(deployment, read_text(path))
     for number, record in read_json_lines(path):
         place = f"{path}, line {number}"
         try:
@@ -70,6 +76,13 @@ def from_file(bot: Bot, path: Path) -> Iterator[Logged]:
             raise InputError(
                 f'{place}: a dialogue needs "turns", each with "user" or "nbest", and "system".'
             ) from None
+
+
+def _bot_for(deployment: Deployment, logs: str) -> Bot:
+    if '"narrow_' in logs:  # an action that only a catalogue has
+        deployment.take_up_lists()
+    deployment.bot.bookings = PretendBookings()
+    return deployment.bot
 
 
 def _follow(bot: Bot, record: Mapping[str, Any]) -> Dialogue | None:

@@ -6,6 +6,7 @@ import os
 import re
 import secrets
 import tempfile
+import time
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -33,6 +34,20 @@ class Access:
             return False
         expected = hmac.digest(self.secret.encode(), user.encode(), "sha256").hex()
         return hmac.compare_digest(expected.encode(), signature.encode())
+
+    def visitor(self, peer: str, forwarded_for: str) -> str | None:
+        """What stands for a public address today. A private one may be a proxy for anyone.
+
+        A private peer is trusted to have added the last address in X-Forwarded-For.
+        """
+        for text in (peer, forwarded_for.rpartition(",")[2].strip()):
+            with suppress(ValueError):
+                address = ipaddress.ip_address(text)
+                address = getattr(address, "ipv4_mapped", None) or address
+                if address.is_global and self.secret:
+                    own = b"\0%d " % (time.time() // 86_400) + address.packed[:8]  # IPv6 by its /64
+                    return hmac.digest(self.secret.encode(), own, "sha256").hex()[:16]
+        return None
 
 
 def is_loopback(host: str) -> bool:

@@ -67,7 +67,11 @@ def make_app(service: Service, access: Access) -> FastAPI:
         trusted = body.user is None or request.scope["operator"]
         if not trusted and not access.has_signed(body.user or "", body.signature or ""):
             raise Refusal(403, "To name a user, send the operator's secret or their signature.")
-        return _json(await service.start(body.user, _once("", key, body), page), 201)
+        visitor = None
+        if service.setup.learning and request.client and not request.scope["operator"]:
+            forwarded_for = ",".join(request.headers.getlist("x-forwarded-for"))
+            visitor = access.visitor(request.client.host, forwarded_for)
+        return _json(await service.start(body.user, visitor, _once("", key, body), page), 201)
 
     async def end_dialogue(id: str, body: schemas.Outcome, key: Key = None) -> Response:
         return _json(await service.end(_name(id), body.success, _once(id, key, body)))

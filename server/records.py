@@ -29,7 +29,8 @@ def turn_rows(
         "probability": reply.probability(),
         "version": version,
     }
-    missed = [(tables.UNHEARD, words.lower()) for words in dict.fromkeys(sent["unheard"])]
+    unheard = dict.fromkeys(x.lower() for x in sent["unheard"] if any(map(str.isalpha, x)))
+    missed = [(tables.UNHEARD, words) for words in unheard]
     if reply.answer.kind == Kind.NOTHING_FITS and reply.pipeline:
         wishes = reply.pipeline.english.phrases.wishes(reply.answer.wishes)
         missed.append((tables.UNMET, "; ".join(sorted(wishes))))

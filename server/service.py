@@ -72,7 +72,9 @@ class Service:
             if edition := await asyncio.to_thread(prepare):
                 self._adopt(edition)
 
-    async def start(self, user: str | None, once: Once | None, page: bool) -> bytes:
+    async def start(
+        self, user: str | None, visitor: str | None, once: Once | None, page: bool
+    ) -> bytes:
         async def make(found: Found) -> Made:
             if self.store.open_count() >= (most := self.setup.limits.open_dialogues):
                 raise Refusal(429, f"{most} dialogues are open. Try again later.")
@@ -80,7 +82,8 @@ class Service:
             made = self._turn(new_name(), None, dialogue, None, dialogue.greeting, page)
             made.change.values = {
                 "started": now, "day": int(now // tables.DAY), "touched": now, "words_from": now,
-                "user": user, "learning": dialogue.learning, "version": self.edition.version,
+                "user": user, "visitor": visitor, "learning": dialogue.learning,
+                "version": self.edition.version,
             }  # fmt: skip
             return made
 

@@ -2,26 +2,50 @@
 
 from collections.abc import Mapping, Sequence
 from math import sqrt
+from random import Random
 from statistics import fmean
+from typing import NamedTuple
 
 from gpdial.conversation.shopping import ShopSimulator, try_bot
 from gpdial.experiment.deployment import Deployment
+from gpdial.policy.gp_policy import GPPolicy
 from gpdial.simulation.simulator import Phase, Simulator
 from gpdial.simulation.users.shopper import Shopper, ShopperSettings
 
 DIALOGUES, POPULATIONS = 600, 30
 BELOW_START, BELOW_BEST = 0.3, 1.0  # of mean reward: how far a version may fall
+HOPELESS = 1.0  # so far below that floor, learning does not go on from it
+CONCENTRATION = 8  # of the Beta laws from which each population's interests are drawn
 SURE, FEWEST = 3.0, 30  # standard errors, and dialogues on each side, to send one back
 
 Scores = Mapping[str, float]  # the mean reward, by who it was tried with
+Interests = Mapping[str, Mapping[str, float]]  # by domain and column, the chance of a wish
 
 
-def simulate(deployment: Deployment) -> Scores:
-    """Every version meets the same users, so that luck cancels out of their differences."""
+class Ruling(NamedTuple):
+    lead: float | None  # over the start, with whichever users it does worst
+    fault: str = ""  # why it may not serve
+    hopeless: bool = False
+
+
+def interests_seen(deployment: Deployment) -> Interests:
+    """What real customers have wished about. No rating plays a part in it."""
+    seen = {}
+    for name, pipeline in deployment.bot.pipelines.items():
+        policy = pipeline.policy
+        if isinstance(policy, GPPolicy) and policy.actions.mask.lists and policy.catalogue:
+            features = policy.catalogue.encoding.features
+            chances = zip(features.facets, features.interests.chances)
+            seen[name] = {facet.slot: round(chance, 1) for facet, chance in chances}
+    return seen
+
+
+def simulate(deployment: Deployment, interests: Interests) -> Scores:
+    """Given the same interests, every version meets the same users, so luck cancels out."""
     bot, experiment, scores = deployment.bot, deployment.experiment, {}
     if bot.settings.manners:
-        scores["shoppers"] = fmean(_with_shoppers(deployment))
-    if not all(x.policy.actions.mask.lists for x in bot.pipelines.values()):
+        scores["shoppers"] = fmean(_with_shoppers(deployment, interests))
+    if len(interests) < len(bot.pipelines):
         # What it learns live then also changes how it does with the users it was trained on.
         simulator = experiment.simulator(testing=True)
         if not isinstance(simulator, ShopSimulator):
@@ -32,17 +56,21 @@ def simulate(deployment: Deployment) -> Scores:
     return scores
 
 
-def shortfall(scores: Scores, start: Scores, best: Scores) -> str | None:
-    """Why a version may not serve."""
-    for users, score in scores.items():
-        floors = (start, BELOW_START, "the first version"), (best, BELOW_BEST, "the best so far")
-        for earlier, allowed, name in floors:
-            if score < earlier.get(users, score) - allowed:
-                return (
-                    f"Its reward with {users} in simulation is {score:.2f}, "
-                    f"against {earlier[users]:.2f} for {name}."
-                )
-    return None
+def judge(scores: Scores, start: Scores, best_lead: float) -> Ruling:
+    if not scores:
+        return Ruling(None)
+    users = min(scores, key=lambda x: scores[x] - start[x])
+    lead, floor = scores[users] - start[users], max(-BELOW_START, best_lead - BELOW_BEST)
+    if lead >= floor:
+        return Ruling(lead)
+    fault = (
+        f"Its reward with {users} in simulation is {scores[users]:.2f}, "
+        f"against {start[users]:.2f} at the start."
+    )
+    if floor > -BELOW_START:
+        fault += f" An earlier version gained {best_lead:.2f}."
+    hopeless = lead < floor - HOPELESS
+    return Ruling(lead, f"{fault} What it had learnt is dropped." if hopeless else fault, hopeless)
 
 
 def turn_for_the_worse(live: Sequence[tuple[int, float]]) -> tuple[int, str] | None:
@@ -61,14 +89,18 @@ def turn_for_the_worse(live: Sequence[tuple[int, float]]) -> tuple[int, str] | N
     return found
 
 
-def _with_shoppers(deployment: Deployment) -> list[float]:
-    """Each population cares about other columns, as the real customers' interests are unknown."""
+def _with_shoppers(deployment: Deployment, interests: Interests) -> list[float]:
+    """The populations vary about the interests that were seen, and in how much they tell."""
     bot, rewards = deployment.bot, []
     pipelines, each = list(bot.pipelines.values()), DIALOGUES // POPULATIONS
     for number in range(POPULATIONS):
-        own = pipelines[number % len(pipelines)]
-        habits = ShopperSettings(0.5, population=f"gate {number}")
-        shopper, errors = Shopper(own.domain, habits), 15 * (number // len(pipelines) % 2)
+        own, rng = pipelines[number % len(pipelines)], Random(number)
+        habits = ShopperSettings(rng.uniform(0.2, 0.8), population=f"gate {number}")
+        shopper, errors = Shopper(own.domain, habits), rng.choice((0, 15))
+        for slot, seen in interests.get(own.domain.name, {}).items():
+            if slot in shopper.goals.chances:
+                wished = CONCENTRATION * min(max(seen, 0.02), 0.98)
+                shopper.goals.chances[slot] = rng.betavariate(wished, CONCENTRATION - wished)
         for seed in range(number * each, (number + 1) * each):
             rewards.append(try_bot(bot.open(seed), shopper, own.judge, errors, seed).reward)
     return rewards

@@ -18,10 +18,11 @@ from gpdial.server.store.versions import HELD, LEARNT, START, Versions
 from gpdial.support.errors import InputError, Unavailable
 from gpdial.support.sql import Conflict
 
-from .gate import Scores, shortfall, simulate, turn_for_the_worse
+from .gate import Ruling, Scores, interests_seen, judge, simulate, turn_for_the_worse
+from .quota import Quota
 
 LEASE_SECONDS, REST_SECONDS = 6, 0.3
-FEWEST, MOST = 25, 1000  # outcomes in a version; it also waits for a tenth of all so far
+FEWEST, MOST = 50, 1000  # outcomes in a version; it also waits for a tenth of all so far
 PATIENCE_SECONDS = 600  # after which fewer will do
 
 log = logging.getLogger(__name__)
@@ -37,7 +38,11 @@ class Learner:
         self._files = self._editions.latest.deployment  # which saves under one iteration
         self._saved = setup.origin  # the digest of the policy's files on this machine
         self._holding = threading.Event()
-        self._floors: tuple[Any, Scores, dict[str, float]] = None, {}, {}
+        self._quota = Quota()
+        self._start: tuple[Any, Scores] = (
+            None,
+            {},
+        )  # what the start was last tried with, and how it did
 
     def run(self, stop: threading.Event) -> None:
         """At the stop it learns from all that is waiting."""
@@ -87,48 +92,39 @@ class Learner:
             return False
         self._editions.newer()
         deployment, serving = self._editions.latest.deployment, versions.serving()
-        deployment.bot.bookings = PretendBookings()
-        if self._setup.gated:
-            self._set_floors(deployment, start, serving)
-        deployment.restore(versions.snapshot(serving.number))
-        verdicts = _learn(deployment, batch)
-        _, first, best = self._floors
-        scores = simulate(deployment) if self._setup.gated else {}
-        fault, learnt_to = shortfall(scores, first, best), batch[-1].outcome
-        versions.add(
-            last,
-            {} if fault else deployment.snapshot({self._store.id: learnt_to}),
-            verdicts,
-            kind=HELD if fault else LEARNT,
-            parent=serving.number,
-            reason=fault or "",
-            dialogues=deployment.trained,
-            learnt_to=learnt_to,
-            simulated=next(iter(scores.values()), None),
-        )
+        deployment.bot.bookings, gated = PretendBookings(), self._setup.gated
+        # One that fell only a little short has kept its files, and may yet come good.
+        deployment.restore(versions.snapshot(last.number) or versions.snapshot(serving.number))
+        verdicts = _learn(deployment, [x for x in batch if not gated or self._quota.admits(x)])
+        about = {"dialogues": deployment.trained, "learnt_to": batch[-1].outcome}
+        snapshot = deployment.snapshot({self._store.id: batch[-1].outcome})
+        ruling = Ruling(None, "None of its outcomes could be used, or all were over a quota.")
+        if verdicts:
+            ruling = self._gate(deployment, start) if gated else Ruling(None)
+        lead, fault, hopeless = ruling
+        about |= {"kind": HELD if fault else LEARNT, "reason": fault, "parent": serving.number}
+        versions.add(last, {} if hopeless else snapshot, verdicts, simulated=lead, **about)
         if fault:
             log.warning("Version %d is held back. %s", last.number + 1, fault)
-        else:
-            best.update({users: max(x, best.get(users, x)) for users, x in scores.items()})
-        if self._setup.gated:
+        if gated:
             self._check_live()
         versions.prune()
         return True
 
-    def _set_floors(self, deployment: Deployment, start: Any, serving: Any) -> None:
-        """They are measured again on a new table, and after a new start or a rollback."""
-        begun = self._versions.last_begun().number, self._editions.latest.tables
-        if self._floors[0] != begun:
-            scores = {}
-            for number in {start.number, serving.number}:
-                deployment.restore(self._versions.snapshot(number))
-                scores[number] = simulate(deployment)
-            self._floors = begun, scores[start.number], dict(scores[serving.number])
+    def _gate(self, deployment: Deployment, start: Any) -> Ruling:
+        """It may leave the start's policy in the deployment."""
+        scores = simulate(deployment, interests := interests_seen(deployment))
+        if (conditions := (start.number, self._editions.latest.tables, interests)) != self._start[
+            0
+        ]:
+            deployment.restore(self._versions.snapshot(start.number))
+            self._start = conditions, simulate(deployment, interests)
+        return judge(scores, self._start[1], max(x.simulated or 0 for x in self._versions.line()))
 
     def _check_live(self) -> None:
         versions = self._versions
-        begun, live, kept = versions.last_begun(), versions.live(), versions.with_files()
-        line = [x.number for x in versions.all() if x.number >= begun.number and x.kind != HELD]
+        live, kept = versions.live(), versions.with_files()
+        line = [version.number for version in versions.line()]
         if found := turn_for_the_worse([live.get(number, (0, 0.0)) for number in line]):
             good = [number for number in line[: found[0] + 1] if number in kept]
             version = versions.roll_back(max(good, default=versions.start().number), None, found[1])

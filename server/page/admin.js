@@ -97,10 +97,10 @@ function showVersions({ versions }) {
   };
   byId("versions-section").hidden = !versions.length;
   const shown = versions.filter((x, at) => at < LATEST_VERSIONS || x.kept);
-  fill("versions", "Versions", ["Version", "Made", "Served", "Live success", "Simulated", "Note", "State"], shown.map((x) => [
+  fill("versions", "Versions", ["Version", "Made", "Served", "Live success", "Simulated gain", "Note", "State"], shown.map((x) => [
     x.version, moment(x.made), count(x.served), success(x.success), x.simulated?.toFixed(2) ?? "–",
     element("span", x.kind === "held back" ? "misses" : "", x.kind === "learnt" ? `Learnt up to outcome ${x.learnt_to}.` : x.reason),
-    x.serving ? element("strong", "", "Serving") : x.kept ? goBack(x) : x.kind,
+    x.serving ? element("strong", "", "Serving") : x.kept && x.kind !== "held back" ? goBack(x) : x.kind,
   ]));
 }
 

@@ -23,7 +23,7 @@ function card({ title, image, facts: pairs, misses }, choose) {
 
 function summary({ title, details, reference }) {
   const pairs = [...details, ...(reference ? [["reference", reference]] : [])];
-  const heading = element("p", "slot", reference ? "Booked" : "Not booked yet");
+  const heading = element("p", "slot", reference ? "Booked" : "To confirm");
   return element("div", `summary ${reference ? "booked" : ""}`, heading, element("strong", "", title), facts(pairs));
 }
 
@@ -41,7 +41,7 @@ function content({ text, cards = [], choices = [] }, say) {
 }
 
 export function showReply(reply, say) {
-  const acts = reply.system_act && element("small", "", `heard ${reply.heard[0]?.[0] ?? "nothing"}\nsays ${reply.system_act}`);
+  const acts = reply.heard?.length > 0 && element("small", "", `heard ${reply.heard[0][0]}\nsays ${reply.system_act}`);
   withdrawAnswers();
   addMessage("system", ...content(reply, say), reply.summary && summary(reply.summary), acts);
   const choices = (reply.choices ?? []).filter((text) => !(reply.cards?.length && PLACES.includes(text)));

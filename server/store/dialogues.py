@@ -145,7 +145,7 @@ class Store:
         if names := self._some(own.id, (own.words_from < now - DAY * keep_days) & ~_IS_OPEN):
             with self.database.writing() as connection:
                 bare = dialogues.update().where(own.id.in_(names))
-                connection.execute(bare.values(words_from=None, due=None))
+                connection.execute(bare.values(words_from=None, visitor=None, due=None))
                 _drop_parts(connection, names)
         done = max(done, len(names))
         if keys := self._some(replies.c.id, replies.c.made < now - DAY):

@@ -122,7 +122,7 @@ class Reports:
         return [x._asdict() for x in rows if x[:2] not in known][:MOST_MISSES]
 
     def _next_wish(self, domain: str | None, words: str) -> tuple[str, str] | None:
-        """What people most often wished in their next turn, which is likely what they meant."""
+        """What at least half wished in their next turn, which is likely what they meant."""
         after = (turns.c.dialogue == misses.c.dialogue) & (turns.c.number == misses.c.turn + 1)
         query = sa.select(turns.c.heard).join_from(misses, turns, after)
         own = query.where(misses.c.words == words, misses.c.domain == domain).limit(50)
@@ -133,7 +133,7 @@ class Reports:
             for slot, value in act.items
             if value and value != DONTCARE and slot != UNHEARD and not isinstance(value, Condition)
         )
-        return max(wishes, key=wishes.__getitem__, default=None)
+        return next((wish for wish, n in wishes.most_common(1) if 2 * n >= len(acts)), None)
 
 
 def _with_shares(sums: dict[str, Any]) -> dict[str, Any]:

@@ -33,6 +33,7 @@ dialogues = _table(
     closed=sa.Double,  # by its outcome, or by silence
     expired=sa.Boolean,
     user=sa.Text,
+    visitor=sa.Text,  # a keyed digest of the day and a public address, if it learns
     turns=sa.Integer,
     bookings=sa.Integer,
     success=sa.Boolean,  # the customer's rating
@@ -99,7 +100,7 @@ versions = _table(
     reason=sa.Text,
     dialogues=sa.Integer,  # that it has been trained on in all
     learnt_to=sa.Integer,  # the last outcome that has been dealt with
-    simulated=sa.Double,  # its reward at the gate
+    simulated=sa.Double,  # its lead over the start in reward, at the gate
     digest=sa.Text,
 )
 version_files = _table(

@@ -48,9 +48,10 @@ class Versions:
         """The one that today's have been learnt from."""
         return self.last(versions.c.kind == START)
 
-    def last_begun(self) -> Any:
-        """The latest that was not learnt from the one before it."""
-        return self.last(versions.c.kind.in_((START, ROLLBACK)))
+    def line(self) -> list[Any]:
+        """Those that have served since the last start or rollback, which comes first."""
+        begun = self.last(versions.c.kind.in_((START, ROLLBACK))).number
+        return [x for x in self.all() if x.number >= begun and x.kind != HELD]
 
     def knows(self, digest: str) -> bool:
         return self.last(versions.c.digest == digest) is not None
@@ -113,7 +114,9 @@ class Versions:
 
     def outcomes_after(self, number: int, most: int) -> Sequence[Any]:
         own = dialogues.c
-        query = sa.select(*own["id", "outcome", "touched", "success"], states.c.state)
+        query = sa.select(
+            *own["id", "outcome", "day", "touched", "success", "visitor"], states.c.state
+        )
         query = query.join_from(dialogues, states, own.id == states.c.dialogue)
         wanted = query.where(own.outcome > number, own.learning, own.left_out.is_not(True))
         return self._database.rows(wanted.order_by(own.outcome).limit(most))
@@ -128,9 +131,8 @@ class Versions:
     def prune(self) -> None:
         served = [x for x in self.all() if x.kind != HELD]
         daily = {x.made // DAY: x for x in served if x.made > time.time() - KEPT_DAYS * DAY}
-        kept = {x.number for x in (self.start(), *served[-KEPT:], *daily.values())}
-        old = [x.number for x in served if x.number not in kept]
-        if old := sorted(self.with_files().intersection(old)):
+        kept = {x.number for x in (self.start(), self.last(), *served[-KEPT:], *daily.values())}
+        if old := sorted(x for x in self.with_files() - kept if x < max(kept)):
             self._database.change(version_files.delete().where(version_files.c.version.in_(old)))
 
     def take_lease(self, holder: str, seconds: float) -> bool:

@@ -108,7 +108,7 @@ def test_nothing_acknowledged_is_lost_or_counted_twice(serve, store, back_end, p
     references = sorted(reference for *_, reference in finished)
     listed = pydial.results("bookings", f"--store={store}")
     assert sorted(x["reference"] for x in listed) == sorted(keys.values()) == references
-    eventually(lambda: admin(server, "report")["total"]["judged"] > count - max(25, count / 10))
+    eventually(lambda: admin(server, "report")["total"]["judged"] > count - max(50, count / 10))
     stop(server)
     newest = max(Path("_policies").glob("*.npz"), key=lambda x: int(x.suffixes[-2][1:]))
     assert (

@@ -193,7 +193,7 @@ def test_scripts_have_their_type_whatever_the_system_says(monkeypatch):
 
 def test_the_operators_page(serve, page):
     client = serve("--domain=DemoShop", "--learn", "--no-gate")
-    for _ in range(25):
+    for _ in range(50):
         talk(client, "a xanthic tent", "yellow", success=True)
     talk(client, f"{MARKUP} a tent under £2")
     eventually(lambda: len(admin(client, "report")["versions"]) == 2)
@@ -201,7 +201,7 @@ def test_the_operators_page(serve, page):
     check_usable(page)
     page.fill("#secret", "hush")
     page.press("#secret", "Enter")
-    expect(page.locator("#totals")).to_contain_text("26")
+    expect(page.locator("#totals")).to_contain_text("51")
     page.locator("#dialogues summary").first.click()
     expect(page.locator(".transcript .user")).to_contain_text(MARKUP)
     assert page.locator("img").count() == 0
