@@ -104,7 +104,7 @@ def serve(
 
     origins, limits = tuple(map(origin_of, origins)), Limits(idle, max_dialogues, keep)
     deployment = deploy(learn=learn, store=store, **source)
-    listener = running.listen(host, port, token)
+    listeners = running.one_for_each(running.listen(host, port, token), workers)
     config, bookings = deployment.experiment.config, deployment.bot.bookings
     store = store or usual_store(config)
     origin = settle_origin(deployment, Store(store), learn)
@@ -117,4 +117,4 @@ def serve(
         config, source["seed"], store, bookings.path, bookings.backend, starters, limits,
         learn, not no_gate, origin,
     )  # fmt: skip
-    running.serve(setup, Access(token, secret, origins), listener, workers, content)
+    running.serve(setup, Access(token, secret, origins), listeners, content)

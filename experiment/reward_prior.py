@@ -28,7 +28,7 @@ def train_reward_prior(tables: int = 60, dialogues: int = 100, seed: int = 0) ->
             dialogue, judge = bot.open(rng.getrandbits(48)), bot.pipelines[domain.name].judge
             success = try_bot(dialogue, shopper, judge, errors, rng.getrandbits(48)).success
             # Whoever leaves may stop at any turn, and may part with thanks or with no word.
-            patience = rng.randint(1, 40)
+            patience = rng.randint(1, 15)
             trail = dialogue.trail[:patience] + rng.choice(([], ["bye bye"], ["thankyou bye"]))
             examples.append((signs(trail), success and patience >= dialogue.turns))
     for features, success in rng.sample(examples, len(examples)):

@@ -3,6 +3,7 @@
 import gc
 import logging
 import socket
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -24,18 +25,16 @@ from .settings import Setup
 log = logging.getLogger(__name__)
 
 
-def serve(
-    setup: Setup, access: Access, listener: socket.socket, workers: int, content: str
-) -> None:
-    """A lone worker is this process itself."""
-    jobs: list[Job] = [partial(_work, setup, access, listener)] * workers if workers > 1 else []
-    app = None if jobs else make_app(Service(setup), access)
+def serve(setup: Setup, access: Access, listeners: list[socket.socket], content: str) -> None:
+    """With a worker for each listener. A lone worker is this process itself."""
+    app = make_app(Service(setup), access) if len(listeners) == 1 else None
+    jobs: list[Job] = [] if app else [partial(_work, setup, access, own) for own in listeners]
     jobs += [partial(_learn, setup)] if setup.learning else []
     # Uvicorn raises a signal again once it has stopped, which must not cut short the others' stop.
     with interrupt_deferred() as stop, kept_alive(jobs):
-        announce(listener, content)
+        announce(listeners[0], content)
         if app and not stop.is_set():
-            run(app, listener)
+            run(app, listeners[0])
         else:
             stop.wait()
 
@@ -45,9 +44,23 @@ def listen(host: str, port: int, token: str | None) -> socket.socket:
         raise InputError(
             f"{host} is not loopback, so it needs a secret: set PYDIAL_TOKEN, or pass --token."
         )
+    return _bind(host, port)
+
+
+def one_for_each(listener: socket.socket, workers: int) -> list[socket.socket]:
+    """Linux deals connections evenly among sockets. From a shared one, a worker may take most."""
+    if workers == 1 or sys.platform != "linux":
+        return [listener] * workers
+    host, port, *_ = listener.getsockname()
+    listener.close()  # it has shown that the port was free
+    return [_bind(host, port, shared=True) for _ in range(workers)]
+
+
+def _bind(host: str, port: int, shared: bool = False) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         listener = socket.create_server(
-            (host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET, backlog=1024
+            (host, port), family=family, backlog=1024, reuse_port=shared
         )
     except OSError as error:
         raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None

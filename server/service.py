@@ -61,6 +61,7 @@ class Service:
         self._editions, self._refreshing = Editions(setup, self.store), asyncio.Lock()
         self._speaking: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._find, self._write = Batched(self._find_all), Batched(self._write_all)
+        self._count_open = Batched[None, int](self._count_for_all)
         self._adopt(self._prepared(self._editions.latest))
 
     async def refresh(self) -> None:
@@ -76,7 +77,7 @@ class Service:
         self, user: str | None, visitor: str | None, once: Once | None, page: bool
     ) -> bytes:
         async def make(found: Found) -> Made:
-            if self.store.open_count() >= (most := self.setup.limits.open_dialogues):
+            if await self._count_open(None) >= (most := self.setup.limits.open_dialogues):
                 raise Refusal(429, f"{most} dialogues are open. Try again later.")
             dialogue, now = self.bot.open(learning=self.setup.learning, user=user), time.time()
             made = self._turn(new_name(), None, dialogue, None, dialogue.greeting, page)
@@ -189,6 +190,10 @@ class Service:
             Found(heads.get(name or ""), dialogues.get(name or ""), once and earlier.get(once.id))
             for name, once in asked
         ]
+
+    def _count_for_all(self, starting: list[None]) -> range:
+        count = self.store.open_count()
+        return range(count, count + len(starting))
 
     def _write_all(self, changes: list[Change]) -> list[Exception | None]:
         try:

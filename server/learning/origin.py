@@ -36,5 +36,6 @@ def settle_origin(deployment: Deployment, store: Store, learning: bool) -> str:
                 digest=origin,
                 dialogues=deployment.trained,
                 learnt_to=learnt_to,
-                reason=", ".join(path.name for path in experiment.loaded) or "As configured, with no saved file.",
+                reason=", ".join(path.name for path in experiment.loaded)
+                or "As configured, with no saved file.",
             )
