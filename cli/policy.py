@@ -75,6 +75,8 @@ def rollback(to: int | None, span: range | None, as_json: bool, **source: Any) -
     from gpdial.experiment.deployment import Deployment
     from gpdial.server.store.versions import Versions
 
+    if (source["config"] or "").isdecimal():  # a version, in the config's place
+        to, source["config"] = int(source["config"]), None
     versions = Versions(open_store(**source).database)
     del source["store"]
     named = source["config"] or source["domains"]

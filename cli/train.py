@@ -92,7 +92,7 @@ def _train_from(
     from gpdial.server.store.dialogues import Store
     from gpdial.support.sql import is_sqlite
 
-    deployment = Deployment(config, seed)
+    deployment = Deployment(config, seed, training=True)
     if not deployment.experiment.learners:
         raise InputError("Rules cannot learn. Add --set policy.policytype=generic.")
     if isinstance(logs, Path) and not is_sqlite(logs):

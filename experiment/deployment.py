@@ -57,7 +57,11 @@ class Deployment:
     """A config's newest policies, or those of `trainsourceiteration`, ready to talk."""
 
     def __init__(
-        self, config: Config, seed: int | None = None, domains: Iterable[Domain] = ()
+        self,
+        config: Config,
+        seed: int | None = None,
+        domains: Iterable[Domain] = (),
+        training: bool = False,
     ) -> None:
         self.experiment = experiment = Experiment(config, seed, True, domains)
         self.files = RunFiles(experiment, seed)
@@ -66,7 +70,7 @@ class Deployment:
         if config.run.source_iteration:
             self.trained = load_saved(self.files, config.run.source_iteration)
         else:
-            self.trained = load_configured(self.files, untrained=True)
+            self.trained = load_configured(self.files, untrained=True, warn=not training)
         self.bot = _make_bot(experiment)
         self._iteration = 0
         self._outcomes: dict[str, int] = {}  # by a store's id, the last outcome that was learnt

@@ -30,7 +30,10 @@ def train_reward_prior(tables: int = 60, dialogues: int = 100, seed: int = 0) ->
             # Whoever leaves may stop at any turn, and may part with thanks or with no word.
             patience = rng.randint(1, 15)
             trail = dialogue.trail[:patience] + rng.choice(([], ["bye bye"], ["thankyou bye"]))
-            examples.append((signs(trail), success and patience >= dialogue.turns))
+            success = success and patience >= dialogue.turns
+            if not success and rng.random() < 0.1:
+                trail.append("handover hand_over")
+            examples.append((signs(trail), success))
     for features, success in rng.sample(examples, len(examples)):
         classifier.observe(features, success, 0.02, 0.96)
     return RewardModel(classifier)

@@ -26,19 +26,16 @@ def kept_alive(jobs: Sequence[Job]) -> Iterator[None]:
 
     def watch() -> None:
         while not done.wait(WATCH_SECONDS):
-            for place, (child, _) in enumerate(children):
+            for place, (child, pipe) in enumerate(children):
                 if not child.is_alive():
-                    log.warning("A process ended with %s, and is started again.", child.exitcode)
+                    why = _problem(pipe) or f"A process ended with the status {child.exitcode}."
+                    log.warning("%s It is started again.", why)
                     children[place] = _start(jobs[place])
 
     watcher = threading.Thread(target=watch, daemon=True)
     try:
         for _, pipe in children:
-            try:
-                problem = pipe.recv()
-            except EOFError:
-                problem = "A process of the server ended before it was ready."
-            if problem:
+            if problem := _problem(pipe, "A process of the server ended before it was ready."):
                 raise InputError(problem)
         watcher.start()
         yield
@@ -50,6 +47,14 @@ def kept_alive(jobs: Sequence[Job]) -> Iterator[None]:
             child.terminate()
             child.join(STOP_SECONDS)
             child.kill()
+
+
+def _problem(pipe: Connection, if_silent: str = "") -> str:
+    """What a child says once it is ready, which is nothing, or why it could not start."""
+    try:
+        return str(pipe.recv())
+    except EOFError:
+        return if_silent
 
 
 def _start(job: Job) -> tuple[BaseProcess, Connection]:
@@ -66,6 +71,6 @@ def _run(job: Job, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches the parent too, which stops it
     exit_with_parent()
     try:
-        job(lambda: pipe.send(None))
+        job(lambda: pipe.send(""))
     except InputError as error:
         pipe.send(str(error))

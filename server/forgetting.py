@@ -49,7 +49,7 @@ class Forgetter:
         """Wipe what another program's reading has kept in the files."""
         database = self._store.database
         noted = about.c.name == _UNWIPED
-        if database.rows(about.select().where(noted)) and not self._scrub():
+        if database.rows(about.select().where(noted)) and not self._scrub(wait_ms=10):
             database.change(about.delete().where(noted))
 
     def _wiped(self, dialogues: int, left: list[str]) -> Forgotten:
@@ -60,11 +60,11 @@ class Forgetter:
                 self._store.database.change(about.insert().values(name=_UNWIPED))
         return Forgotten(dialogues=dialogues, complete=not (left or reasons), left=left + reasons)
 
-    def _scrub(self) -> list[str]:
+    def _scrub(self, wait_ms: int = 200) -> list[str]:
         service = self._service
         databases: list[Database] = [self._store.database, service.users.table.database]
         databases += [service.bookings.ledger.database] if service.bookings.exist else []
-        return list(dict.fromkeys(filter(None, (x.scrub() for x in databases))))
+        return list(dict.fromkeys(filter(None, (x.scrub(wait_ms) for x in databases))))
 
     def _bookings_of(self, names: Sequence[str]) -> list[str]:
         """A booking is a promise to someone, so it is not deleted unasked."""

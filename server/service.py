@@ -29,7 +29,7 @@ from .store.dialogues import Change, Store, new_name
 
 LIVE_DIALOGUES = 2000  # the rest are rebuilt from the store when they next speak
 TRIES = 50  # each that fails means that another request on the dialogue has succeeded
-RATING_SECONDS = 60  # that the learner waits for a rating which was asked for
+RATING_SECONDS = {True: 60, False: 2}  # the learner's wait for a rating, if it was asked for or not
 NO_SUCH_DIALOGUE = "There is no such dialogue. It may have been idle for too long."
 
 
@@ -161,7 +161,7 @@ class Service:
         now, asking = time.time(), dialogue.over and dialogue.wants_rating
         sent = {"id": name, "turn": dialogue.turns, "ended": reply.ended, "ask_rating": asking}
         sent |= reply.as_dict(details=True) | (cards.for_the_page(reply) if page else {})
-        due = now + RATING_SECONDS * asking if dialogue.over and dialogue.learning else None
+        due = now + RATING_SECONDS[asking] if dialogue.over and dialogue.learning else None
         values = {"turns": dialogue.turns, "touched": now, "due": due}
         rows = turn_rows(said, reply, sent, self.edition.version, now)
         booked = bool(reply.booking)

@@ -15,8 +15,6 @@ from .errors import InputError, Unavailable, needs_extra
 from .formats import Format
 from .places import Place, named
 
-_READERS_WAIT_MS = 200
-
 
 class Conflict(Exception):
     """Another process got there first. Nothing was changed."""
@@ -86,13 +84,13 @@ class Database:
         with self.writing() as connection:
             return connection.execute(statement).rowcount
 
-    def scrub(self) -> str | None:
+    def scrub(self, wait_ms: int = 200) -> str | None:
         """Wipe deleted rows from the disk, or say why they may still be there."""
         if not self.is_file:
             return "PostgreSQL keeps deleted rows in its files until it reuses their space."
         with self.reading() as connection:
             run = connection.exec_driver_sql
-            run(f"PRAGMA busy_timeout = {_READERS_WAIT_MS}")  # all writers wait with it
+            run(f"PRAGMA busy_timeout = {wait_ms}")  # all writers wait with it
             try:
                 busy = run("PRAGMA wal_checkpoint(TRUNCATE)").scalar()
             finally:

@@ -133,6 +133,7 @@ def test_links_lead_somewhere():
     [
         "README.md",
         "docs/integration.md",
+        "docs/learning.md",
         "docs/parts.md",
         "docs/shoppers.md",
         "docs/adaptation.md",

@@ -28,6 +28,7 @@ _FALSE_NO, _FALSE_YES, _AT_FIRST = np.array(
     ]
 ).T  # fmt: skip
 _CHANGE = 0.01  # the chance that the way changes between one rating and the next
+_LEAST_SLOPE = 0.2  # or a thousand ratings that each say next to nothing would add up
 
 
 class Verdict(NamedTuple):
@@ -97,7 +98,8 @@ def flat_prior() -> Classifier:
 def _informative(ways: Floats) -> tuple[float, float]:
     """p(yes) = floor + slope p(success). Raters who lie are ignored, and not read backwards."""
     floor = float(ways @ _FALSE_YES)
-    return floor, max(0.0, 1 - float(ways @ _FALSE_NO) - floor)
+    slope = 1 - float(ways @ _FALSE_NO) - floor
+    return floor, slope if slope > _LEAST_SLOPE else 0.0
 
 
 @cache

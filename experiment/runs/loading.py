@@ -27,7 +27,7 @@ def load_saved(files: RunFiles, which: int | str) -> int:
     return trained
 
 
-def load_configured(files: RunFiles, untrained: bool = False) -> int:
+def load_configured(files: RunFiles, untrained: bool = False, warn: bool = True) -> int:
     """Load each policy's `inpolicyfile`, or else its newest iteration.
 
     With `untrained`, one that names no file and has none is left as it is, with a warning.
@@ -43,7 +43,10 @@ def load_configured(files: RunFiles, untrained: bool = False) -> int:
             # PyDial's Simulate.py configs name a file that is not there, to start from nothing.
             from_nothing = choice.learning and choice.out_file not in ("", "auto")
             if from_nothing or (untrained and not named):
-                log.warning("%s is UNTRAINED. To train it, run pydial train.", policy.domain.name)
+                if warn:
+                    log.warning(
+                        "%s is UNTRAINED. To train it, run pydial train.", policy.domain.name
+                    )
                 continue
         path = _find(files, key, which)
         log.info("Using %s.", path)
