@@ -159,7 +159,6 @@ class Dialogue:
         unrated = self.state if self.user else {}
         self.over, self.closed, self.success = True, True, rating
         verdict, total = self.verdict.success, 0.0
-        taught = self.learning and (rating is not None or self.is_judged)
         for name in dict.fromkeys(step.domain for step in self._steps):
             steps, judge = self._own_steps(name), self._pipelines[name].judge
             policy = self._topics[name].agent.policy
@@ -168,10 +167,10 @@ class Dialogue:
             if self.user and self._users and rating is not None:
                 if episode := episode_of(steps, policy, rewards):
                     self._users.record(self.user, name, unrated, episode, rating)
-            elif taught and (
-                episode := episode_of(steps, policy, rewards_of(steps, judge, verdict))
-            ):
-                policy.learn(episode)
+            elif self.learning and (rating is not None or self.is_judged):
+                expected = rewards_of(steps, judge, verdict)
+                if episode := episode_of(steps, policy, expected):
+                    policy.learn(episode)
         if self.learning and rating is not None and self.is_judged:
             self._shared.reward_model.learn(self.trail, rating)
         return total

@@ -34,20 +34,17 @@ class Editions:
         self._tried = self._wanted()
         self.latest = self._make(*self._tried, None)
 
-    def newer(self) -> Edition | None:
+    def update(self) -> None:
         """What cannot be loaded is reported once, and the bot goes on as it was."""
         if (wanted := self._wanted()) == self._tried:
-            return None
+            return
         try:
             self.latest = self._make(*wanted, self.latest)
         except Unavailable:
             raise
         except InputError as error:
             log.error("The bot goes on as it was. %s", error)
-            self._tried = wanted
-            return None
         self._tried = wanted
-        return self.latest
 
     def _wanted(self) -> tuple[int | None, Any]:
         config = self._setup.config

@@ -65,13 +65,10 @@ class Service:
         self._adopt(self._prepared(self._editions.latest))
 
     async def refresh(self) -> None:
-        def prepare() -> Edition | None:
-            newer = self._editions.newer()
-            return newer and self._prepared(newer)
-
         async with self._refreshing:
-            if edition := await asyncio.to_thread(prepare):
-                self._adopt(edition)
+            await asyncio.to_thread(self._editions.update)
+            if (latest := self._editions.latest) is not self.edition:
+                self._adopt(await asyncio.to_thread(self._prepared, latest))
 
     async def start(
         self, user: str | None, visitor: str | None, once: Once | None, page: bool

@@ -100,3 +100,18 @@ def test_a_typed_table_with_a_booking_under_way():
     assert dialogue.say("yes").booking["fields"] == {"packets": 3}
     assert [entry.answer for entry in bookings.entries()] == ["first", "second"]
     assert "£14.00" in dialogue.say("how much is the second one?").text
+
+
+def test_a_store_with_words_and_versions_and_a_run_with_shoppers(serve, pydial, restaurants):
+    """Version 2 of the server's store, 3 of a dialogue, and 1 of the reward model."""
+    summaries = unpack("version3")
+    flags = "--store=store.sqlite", "--learn", "--no-gate", "--idle=1e12", "--keep=1e6"
+    client = serve("c.cfg", *flags)
+    for name, summary in summaries.items():
+        assert client.get(f"/dialogues/{name}").json().items() >= summary.items()
+    say(client, f"/dialogues/{name}", "bye")
+    stop(client)
+    assert gpdial.load_policy("_policies/c-00.2", restaurants).trained_dialogues == 3
+    assert gpdial.RewardModel.load("_policies/rewards/c-00.2.npz").ratings == 2
+    sweep = "--tasks=shop3-DemoShop", "--policy=hdc", "--checkpoints=0", "--test=5"
+    assert "1 of 1 runs are already" in pydial("benchmark", *sweep).stderr

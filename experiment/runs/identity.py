@@ -21,6 +21,7 @@ from gpdial.support.parts import import_class, is_class_path
 
 RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
 MASKS_SINCE = "0.2.0"  # the same under manners, or with few slots to ask and some never asked
+_LATER_HABITS = ", leaves_quietly=0.0, settles=0.0, population=''"  # at these, no result changes
 
 
 def identity(experiment: Experiment, *more: object) -> str:
@@ -43,7 +44,7 @@ def identity(experiment: Experiment, *more: object) -> str:
         texts += [repr(config.settings(GoalSettings, name)), repr(user_settings(config, name))]
         texts.append(repr(simulation.channel.settings))
         if isinstance(simulation.user, Shopper):
-            texts.append(repr(simulation.user.settings))
+            texts.append(repr(simulation.user.settings).replace(_LATER_HABITS, ""))
         texts.append(repr(config.settings(RewardSettings, name)).replace("(", measure, 1))
     if experiment.settings.manners or any(map(_has_unasked_slots, experiment.domains.values())):
         texts.append(repr(MASKS_SINCE))

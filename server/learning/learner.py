@@ -39,10 +39,8 @@ class Learner:
         self._saved = setup.origin  # the digest of the policy's files on this machine
         self._holding = threading.Event()
         self._quota = Quota()
-        self._start: tuple[Any, Scores] = (
-            None,
-            {},
-        )  # what the start was last tried with, and how it did
+        self._tried_under: Any = None  # the conditions of the start's last simulation
+        self._start_scores: Scores = {}
 
     def run(self, stop: threading.Event) -> None:
         """At the stop it learns from all that is waiting."""
@@ -90,7 +88,15 @@ class Learner:
             return False
         if len(batch) < size and not stopping and batch[0].touched > now - PATIENCE_SECONDS:
             return False
-        self._editions.newer()
+        self._make_version(batch, last, start)
+        if self._setup.gated:
+            self._check_live()
+        versions.prune()
+        return True
+
+    def _make_version(self, batch: Sequence[Any], last: Any, start: Any) -> None:
+        versions = self._versions
+        self._editions.update()
         deployment, serving = self._editions.latest.deployment, versions.serving()
         deployment.bot.bookings, gated = PretendBookings(), self._setup.gated
         # One that fell only a little short has kept its files, and may yet come good.
@@ -106,20 +112,16 @@ class Learner:
         versions.add(last, {} if hopeless else snapshot, verdicts, simulated=lead, **about)
         if fault:
             log.warning("Version %d is held back. %s", last.number + 1, fault)
-        if gated:
-            self._check_live()
-        versions.prune()
-        return True
 
     def _gate(self, deployment: Deployment, start: Any) -> Ruling:
         """It may leave the start's policy in the deployment."""
         scores = simulate(deployment, interests := interests_seen(deployment))
-        if (conditions := (start.number, self._editions.latest.tables, interests)) != self._start[
-            0
-        ]:
+        conditions = start.number, self._editions.latest.tables, interests
+        if conditions != self._tried_under:
             deployment.restore(self._versions.snapshot(start.number))
-            self._start = conditions, simulate(deployment, interests)
-        return judge(scores, self._start[1], max(x.simulated or 0 for x in self._versions.line()))
+            self._start_scores, self._tried_under = simulate(deployment, interests), conditions
+        best_lead = max(version.simulated or 0 for version in self._versions.line())
+        return judge(scores, self._start_scores, best_lead)
 
     def _check_live(self) -> None:
         versions = self._versions
