@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 stored_flags: Callable[[Any], Any] = together(
     source_flags,
-    store_flag("As for serve. By default the config's or the domain's, or the only one in _logs."),
+    store_flag("As for serve. By default the config's or the domain's, or the only one here."),
     root_flag,
     overrides_flag,
     message_flags,
@@ -36,7 +36,7 @@ def open_store(store: Place | None, **source: Any) -> "Store":
     if not store and (source["config"] or source["domains"]):
         store = usual_store(source_config(**source))
     if not store:
-        found = sorted(Path("_logs").glob("*.dialogues.sqlite"))
+        found = sorted(Path().glob("_*logs/*.dialogues.sqlite"))
         if len(found) != 1:
             listed = f"There are {', '.join(map(str, found))}" if found else "None is in _logs"
             raise InputError(f"{listed}. Name the store with --store, a config or --domain.")

@@ -37,6 +37,8 @@ def serve(setup: Setup, access: Access, listeners: list[socket.socket], content:
             run(app, listeners[0])
         else:
             stop.wait()
+    if stop.by_keyboard:
+        raise KeyboardInterrupt
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:

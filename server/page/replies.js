@@ -29,15 +29,14 @@ function summary({ title, details, reference }) {
 
 // Cards take the place of the numbered lines, and are offered in place of "The first one".
 function content({ text, cards = [], choices = [] }, say) {
-  const lines = text.split("\n");
-  const numbered = lines.filter((line) => /^\d\. /.test(line));
-  const listed = numbered.length === cards.length && cards.length > 0;
-  const cut = listed ? lines.indexOf(numbered.at(-1)) + 1 : lines.length;
-  const words = (own) => own.length > 0 && element("p", "", own.join("\n"));
+  const pieces = text.split(/((?:\n\d\. .*)+)/); // words and lists in turn
+  const lengths = pieces.map((piece, at) => (at % 2 ? piece.split("\n").length - 1 : 0));
+  const listed = cards.length > 0 && lengths.reduce((a, b) => a + b) === cards.length;
   const choosing = cards.length <= PLACES.length && (listed || choices.includes(PLACES[0]));
   const made = cards.map((own, place) => card(own, choosing ? () => say({ text: `I'll take ${PLACES[place].toLowerCase()}` }) : null));
-  const before = lines.slice(0, cut).filter((line) => !(listed && numbered.includes(line)));
-  return [words(before), made.length > 0 && element("ol", "cards", ...made), words(lines.slice(cut))];
+  const words = (own) => own.trim() && element("p", "", own.trim());
+  const list = (count) => count > 0 && element("ol", "cards", ...made.splice(0, count));
+  return listed ? pieces.map((piece, at) => (at % 2 ? list(lengths[at]) : words(piece))) : [words(text), list(cards.length)];
 }
 
 export function showReply(reply, say) {

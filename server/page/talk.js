@@ -24,8 +24,10 @@ export function button(className, action, ...content) {
   return onClick(Object.assign(element("button", className, ...content), { type: "button" }), action);
 }
 
+// To the end, or to the start of a last message that is too tall to be seen whole.
 export function scrollDown() {
-  byId("messages").scrollTop = byId("messages").scrollHeight;
+  const box = byId("messages");
+  box.scrollTop = box.lastElementChild ? box.lastElementChild.offsetTop - box.offsetTop : 0;
 }
 
 export function addMessage(kind, ...content) {

@@ -2,6 +2,7 @@
 
 import hmac
 import json
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -9,6 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import httpx
 import pytest
 from visiting import OPERATOR, admin, begin, eventually, say, talk
 
@@ -220,6 +222,15 @@ def test_what_needs_the_operators_secret(served, pydial):
     assert statuses == [403, 403, 201]
     same = "--token=x", "--admin-token=x", "--port=0"
     assert "must differ" in pydial.refusal("serve", "--domain=DemoHotels", *same)
+
+
+@pytest.mark.parametrize(("number", "status"), [(signal.SIGINT, 130), (signal.SIGTERM, 0)])
+def test_a_stop_ends_every_process(number, status, serve):
+    talk(client := serve("--workers=2", "--learn", "--no-gate"), "thai", success=True)
+    client.process.send_signal(number)
+    assert (client.process.wait(), len(list(Path("_policies").glob("*.npz")))) == (status, 1)
+    with pytest.raises(httpx.TransportError):
+        client.get("/health")
 
 
 def test_who_may_talk(serve, pydial):
