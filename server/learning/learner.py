@@ -19,7 +19,7 @@ from gpdial.support.errors import InputError, Unavailable
 from gpdial.support.sql import Conflict
 
 from .gate import Ruling, Scores, interests_seen, judge, simulate, turn_for_the_worse
-from .quota import Quota
+from .quota import Quota, is_lopsided
 
 LEASE_SECONDS, REST_SECONDS = 6, 0.3
 FEWEST, MOST = 50, 1000  # outcomes in a version; it also waits for a tenth of all so far
@@ -105,7 +105,10 @@ class Learner:
         about = {"dialogues": deployment.trained, "learnt_to": batch[-1].outcome}
         snapshot = deployment.snapshot({self._store.id: batch[-1].outcome})
         ruling = Ruling(None, "None of its outcomes could be used, or all were over a quota.")
-        if verdicts:
+        visitors = [x.visitor for x in batch if x.id in verdicts]
+        if gated and is_lopsided(versions.visitors_after(serving.learnt_to) + visitors):
+            ruling = Ruling(None, "Too much of what it has learnt is from one visitor.")
+        elif verdicts:
             ruling = self._gate(deployment, start) if gated else Ruling(None)
         lead, fault, hopeless = ruling
         about |= {"kind": HELD if fault else LEARNT, "reason": fault, "parent": serving.number}

@@ -1,11 +1,14 @@
 """No one visitor, and no one script, may outweigh all other customers."""
 
 import json
+from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 from cachetools import LRUCache
 
 MOST = 20  # dialogues a day
+LARGEST_SHARE = 0.2  # that one visitor may have of what a version adds
 
 
 class Quota:
@@ -24,3 +27,9 @@ class Quota:
         for tally in tallies:
             tally.add(outcome.id)
         return True
+
+
+def is_lopsided(visitors: Sequence[str | None]) -> bool:
+    """On a quiet site, one visitor's quota could be all that there is to learn from."""
+    most = max(Counter(filter(None, visitors)).values(), default=0)
+    return most > LARGEST_SHARE * len(visitors)

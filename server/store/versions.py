@@ -121,6 +121,12 @@ class Versions:
         wanted = query.where(own.outcome > number, own.learning, own.left_out.is_not(True))
         return self._database.rows(wanted.order_by(own.outcome).limit(most))
 
+    def visitors_after(self, number: int) -> list[str | None]:
+        """Of each outcome that has been learnt from since."""
+        own = dialogues.c
+        query = sa.select(own.visitor).where(own.outcome > number, own.verdict.is_not(None))
+        return [x for (x,) in self._database.rows(query)]
+
     def live(self, outcomes: int = 100_000) -> dict[int, tuple[int, float]]:
         """For each version, how many of the latest judged dialogues it had, and their successes."""
         own = dialogues.c

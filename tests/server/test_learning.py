@@ -141,6 +141,23 @@ def test_a_visitor_is_known_by_a_public_address_and_has_a_quota():
         assert list(map(quota.admits, outcomes)) == [True] * 20 + [False] * 5
 
 
+def test_one_visitor_alone_changes_nothing_until_others_have_come(serve, restaurants):
+    def visit(addresses):
+        client = serve("--learn")
+        for address, food in zip(addresses, restaurants.values["food"] * 9):
+            client.headers["X-Forwarded-For"] = address
+            talk(client, food, success=True)
+        stop(client)
+        return Versions(Store(Path("_logs/DemoRestaurants.dialogues.sqlite")).database).last()
+
+    assert ("one visitor" in visit(["8.8.8.8"] * 4).reason, Path("_policies").exists()) == (
+        True,
+        False,
+    )
+    later = visit([f"8.8.4.{n}" for n in range(16)])
+    assert (later.dialogues, later.simulated is not None) == (20, True)
+
+
 def test_the_floors():
     start = {"shoppers": 10.0, "others": 12.0}
     assert gate.judge({"shoppers": 11, "others": 11.75}, start, 0) == (-0.25, "", False)
