@@ -55,12 +55,13 @@ def test_a_sorted_policy_still_needs_its_table(restaurants):
         gpdial.load_policy("policy.npz", changed(restaurants, slice(70)))
 
 
-def test_a_dialogue_about_a_column_that_has_gone_is_not_learnt_from(restaurants, caplog):
+def test_a_list_with_a_question_about_a_column_that_has_gone_is_learnt_as_a_list(restaurants):
     dialogue = gpdial.Bot(ShowFirst(restaurants)).open(0)
     assert dialogue.say("cheap").action == "narrow_food"
     policy = gpdial.generic_policy(changed(restaurants, drop="food"))
     assert gpdial.Bot(policy).resume(dialogue.state | {"learning": True}).end(True) == 19
-    assert (policy.trained_dialogues, "no action narrow_food" in caplog.text) == (0, True)
+    kinds = policy.catalogue.layout.kind_names
+    assert [kinds[x] for x in policy.arrays()["catalogue/memory/groups"]] == ["inform"]
 
 
 def test_a_file_from_before_some_features_and_a_kind(trained, restaurants):
