@@ -16,6 +16,7 @@ from .bookings import bookings
 from .chat import chat
 from .domain import domain
 from .embodied import embodied
+from .mcp import mcp
 from .parse import parse
 from .plot import plot
 from .policy import policy
@@ -38,6 +39,7 @@ from .visual import visual
         parse,
         domain,
         serve,
+        mcp,
         report,
         policy,
         bookings,

@@ -1,5 +1,6 @@
 """`pydial serve`."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -18,67 +19,83 @@ from .arguments import (
     port_flag,
     root_flag,
     store_flag,
+    together,
     usual_store,
+)
+
+server_flags: Callable[[Any], Any] = together(
+    deployment_flags,
+    click.option(
+        "--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token."
+    ),
+    port_flag,
+    click.option(
+        "--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="What visitors must send."
+    ),
+    click.option(
+        "--admin-token",
+        "secret",
+        envvar="PYDIAL_ADMIN_TOKEN",
+        show_envvar=True,
+        help="The operator's secret. By default one is made, and kept beside the store.",
+    ),
+    click.option(
+        "--allow-origin",
+        "origins",
+        multiple=True,
+        metavar="SITE",
+        help="A site that may embed the page and call the API. Repeatable.",
+    ),
+    store_flag("A SQLite file, or postgresql://... By default, a file beside the logs."),
+    click.option("--workers", type=click.IntRange(1, 256), default=1, show_default=True),
+    click.option(
+        "--keep",
+        type=click.FloatRange(0),
+        default=30,
+        show_default=True,
+        help="Days for which a dialogue's words are kept.",
+    ),
+    click.option(
+        "--no-gate",
+        is_flag=True,
+        help="With --learn: no test of a version, and no quota on a visitor.",
+    ),
+    click.option(
+        "--idle",
+        type=click.FloatRange(0.1),
+        default=3600,
+        show_default=True,
+        help="Seconds until a silent dialogue is closed.",
+    ),
+    click.option(
+        "--max-dialogues",
+        type=click.IntRange(1),
+        default=10_000,
+        show_default=True,
+        help="Open at once.",
+    ),
+    click.option(
+        "--starters",
+        type=FILE,
+        help="For new users, from `pydial adapt fit`.",
+    ),
+    option_flags("trainerrorrate", "trainsourceiteration"),
+    root_flag,
+    overrides_flag,
+    message_flags,
 )
 
 
 @click.command()
-@deployment_flags
-@click.option(
-    "--host", default="127.0.0.1", show_default=True, help="Any but loopback needs a token."
-)
-@port_flag
-@click.option("--token", envvar="PYDIAL_TOKEN", show_envvar=True, help="What visitors must send.")
-@click.option(
-    "--admin-token",
-    "secret",
-    envvar="PYDIAL_ADMIN_TOKEN",
-    show_envvar=True,
-    help="The operator's secret. By default one is made, and kept beside the store.",
-)
-@click.option(
-    "--allow-origin",
-    "origins",
-    multiple=True,
-    metavar="SITE",
-    help="A site that may embed the page and call the API. Repeatable.",
-)
-@store_flag("A SQLite file, or postgresql://... By default, a file beside the logs.")
-@click.option("--workers", type=click.IntRange(1, 256), default=1, show_default=True)
-@click.option(
-    "--keep",
-    type=click.FloatRange(0),
-    default=30,
-    show_default=True,
-    help="Days for which a dialogue's words are kept.",
-)
-@click.option(
-    "--no-gate", is_flag=True, help="With --learn: no test of a version, and no quota on a visitor."
-)
-@click.option(
-    "--idle",
-    type=click.FloatRange(0.1),
-    default=3600,
-    show_default=True,
-    help="Seconds until a silent dialogue is closed.",
-)
-@click.option(
-    "--max-dialogues",
-    type=click.IntRange(1),
-    default=10_000,
-    show_default=True,
-    help="Open at once.",
-)
-@click.option(
-    "--starters",
-    type=FILE,
-    help="For new users, from `pydial adapt fit`.",
-)
-@option_flags("trainerrorrate", "trainsourceiteration")
-@root_flag
-@overrides_flag
-@message_flags
-def serve(
+@server_flags
+def serve(**flags: Any) -> None:
+    """Serve a policy over HTTP, with a page for customers and one for the operator."""
+    run_server(mcp=False, stdio=False, **flags)
+
+
+def run_server(
+    mcp: bool,
+    stdio: bool,
     learn: bool,
     host: str,
     port: int,
@@ -94,7 +111,6 @@ def serve(
     max_dialogues: int,
     **source: Any,
 ) -> None:
-    """Serve a policy over HTTP, with a page for customers and one for the operator."""
     with needs_extra("serve"):
         from gpdial.server import running
     from gpdial.server.access import Access, kept_secret, origin_of
@@ -104,17 +120,19 @@ def serve(
 
     origins, limits = tuple(map(origin_of, origins)), Limits(idle, max_dialogues, keep)
     deployment = deploy(learn=learn, store=store, **source)
-    listeners = running.one_for_each(running.listen(host, port, token), workers)
+    listeners = [] if stdio else running.one_for_each(running.listen(host, port, token), workers)
     config, bookings = deployment.experiment.config, deployment.bot.bookings
     store = store or usual_store(config)
     origin = settle_origin(deployment, Store(store), learn)
     del deployment  # each worker loads its own
-    content = f"dialogues in {named(store)}"
+    setup = Setup(
+        config, source["seed"], store, bookings.path, bookings.backend, starters, limits,
+        learn, not no_gate, origin, mcp,
+    )  # fmt: skip
+    if stdio:
+        return running.serve_on_stdio(setup)
+    content = f"{'MCP at /mcp, ' if mcp else ''}dialogues in {named(store)}"
     if not secret:
         file = (store if isinstance(store, Path) else usual_store(config)).with_suffix(".secret")
         secret, content = kept_secret(file), f"{content}, and the secret for /admin in {file}"
-    setup = Setup(
-        config, source["seed"], store, bookings.path, bookings.backend, starters, limits,
-        learn, not no_gate, origin,
-    )  # fmt: skip
-    running.serve(setup, Access(token, secret, origins), listeners, content)
+    return running.serve(setup, Access(token, secret, origins), listeners, content)

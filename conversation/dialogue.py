@@ -30,7 +30,7 @@ from gpdial.language.understanding.base import check_length, typed_act
 from gpdial.language.understanding.topics import commanded_domain, domain_of_act, split_by_domain
 from gpdial.ontology.domain import Constraints
 from gpdial.ontology.ranking import Wish
-from gpdial.policy.agent import Agent, settled_values
+from gpdial.policy.agent import Agent, run_to_end, settled_values
 from gpdial.policy.base import Decision, Episode
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.formats import DIALOGUE
@@ -92,10 +92,10 @@ class Dialogue:
         self.success: bool | None = None  # the user's rating
         self.trail: list[str] = []  # what the reward model sees of each turn
         self._rng = Random(0)
-        self._topics: dict[str, Topic] = {}  # the latest last
+        self.topics: dict[str, Topic] = {}  # the latest last
         self._steps: list[Step] = []
         self._held = ""  # what was said before any domain was clear
-        self._question = HELLO  # what the user's next turn answers
+        self.question = HELLO  # what the user's next turn answers
         self.greeting = self._reply(Answer(Kind.SAY, HELLO))
 
     def say(self, text: str) -> Reply:
@@ -139,7 +139,7 @@ class Dialogue:
     def drop(self, wish: str) -> Reply:
         """Take back one of the last reply's `wishes`."""
         self._check_open()
-        topic, acts = self._topics.get(self.domain or ""), {}
+        topic, acts = self.topics.get(self.domain or ""), {}
         if topic:
             belief, phrases = topic.agent.belief, self._pipelines[topic.domain.name].english.phrases
             wishes = [*belief.wishes, Wish(SORT, belief.order)]
@@ -161,7 +161,7 @@ class Dialogue:
         verdict, total = self.verdict.success, 0.0
         for name in dict.fromkeys(step.domain for step in self._steps):
             steps, judge = self._own_steps(name), self._pipelines[name].judge
-            policy = self._topics[name].agent.policy
+            policy = self.topics[name].agent.policy
             rewards = rewards_of(steps, judge, verdict if rating is None else rating)
             total += sum(rewards)
             if self.user and self._users and rating is not None:
@@ -198,7 +198,7 @@ class Dialogue:
     @property
     def may_wait(self) -> bool:
         """Whether the next turn may book or call a language model, and so take a while."""
-        booking = any(topic.form.draft.read_back for topic in self._topics.values())
+        booking = any(topic.form.draft.read_back for topic in self.topics.values())
         return booking or any(pipeline.parser.slow for pipeline in self._pipelines.values())
 
     @property
@@ -208,10 +208,10 @@ class Dialogue:
             "format": "gpdial dialogue", "version": DIALOGUE.version, "seed": self.seed,
             "learning": self.learning, "domain": self.domain, "turns": self.turns,
             "over": self.over, "success": self.success, "user": self.user,
-            "starter": self._starter, "held": self._held, "question": str(self._question),
+            "starter": self._starter, "held": self._held, "question": str(self.question),
             "closed": self.closed, "trail": list(self.trail),
             "steps": [step.stored for step in self._steps],
-            "topics": {name: topic.state() for name, topic in self._topics.items()},
+            "topics": {name: topic.state() for name, topic in self.topics.items()},
         }  # fmt: skip
 
     def to_json(self) -> str:
@@ -238,7 +238,7 @@ class Dialogue:
             dialogue.over, dialogue.success = bool(state["over"]), state["success"]
             dialogue.closed = bool(state.get("closed", state["success"] is not None))
             dialogue.trail = list(map(str, state.get("trail", ())))
-            dialogue._held, dialogue._question = str(state["held"]), parse_act(state["question"])
+            dialogue._held, dialogue.question = str(state["held"]), parse_act(state["question"])
         except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
             raise InputError(f"This is not a stored dialogue: {error!r}.") from None
         return dialogue
@@ -250,8 +250,8 @@ class Dialogue:
             if any(slot != UNHEARD for slot, _ in nbest[0][0].items):
                 self._held = text[:200]
             return self._turn(nbest, None)
-        question = self._question if domain == self.domain else HELLO
-        if domain != self.domain and domain in self._topics and self._topics[domain].view.listed:
+        question = self.question if domain == self.domain else HELLO
+        if domain != self.domain and domain in self.topics and self.topics[domain].view.listed:
             question = REQMORE  # its rows can still be pointed at
         if self._held:
             text, self._held = f"{self._held}. {text[:1700]}", ""
@@ -268,24 +268,18 @@ class Dialogue:
 
     def read(self, text: str, domain: str) -> NBest:
         """What the text would be heard as now."""
-        return self._pipelines[domain].understand(text, self._question)
+        return self._pipelines[domain].understand(text, self.question)
 
     def _turn(self, nbest: NBest, domain: str | None) -> Reply:
-        steps = self.steps(nbest, domain)
-        try:
-            while True:
-                next(steps).decide()
-        except StopIteration as end:
-            reply: Reply = end.value
-            return reply
+        return run_to_end(self.steps(nbest, domain), Agent.decide)
 
     def steps(self, nbest: NBest, domain: str | None) -> Generator[Agent, None, Reply]:
         """One turn. If its agent must decide, it pauses for that."""
         self.turns += 1
         heard, manners = likeliest(nbest), self._settings.manners
         if domain != self.domain:
-            self.domain, self._question = domain, HELLO
-        limit = self._settings.max_turns * max(1, len(self._topics))
+            self.domain, self.question = domain, HELLO
+        limit = self._settings.max_turns * max(1, len(self.topics))
         if len(self._steps) >= limit or self.turns >= MAX_TURNS:
             return self._reply(Answer(Kind.ASIDE, BYE), nbest)
         if domain is None:
@@ -302,7 +296,7 @@ class Dialogue:
         self._rng.seed(self.seed * MAX_TURNS + self.turns)  # so that no generator need be stored
         step: Step | None
         if manners:
-            exchange = Exchange(topic, nbest, self._question, self._recall)
+            exchange = Exchange(topic, nbest, self.question, self._recall)
             answer = yield from exchange.answer()
             step = exchange.step
         else:
@@ -324,7 +318,7 @@ class Dialogue:
             or last.type not in ("inform", "null", "handover")
             or not self._settings.manners
         ):
-            self._question = last
+            self.question = last
         self.over = last.type == "bye"
         decided = decision is not None
         decision = replace(decision, act=answer.act) if decision else Decision(answer.act)
@@ -337,7 +331,7 @@ class Dialogue:
                 before_any_domain, answer, heard, domains, by_command, settings.topic_templates
             )
             return Reply(None, decision, answer, words, nbest)
-        pipeline, topic = self._pipelines[domain], self._topics.get(domain)
+        pipeline, topic = self._pipelines[domain], self.topics.get(domain)
         belief = topic.agent.belief if topic else None
         words = partial(pipeline.tell, answer, belief, heard)
         reply = Reply(domain, decision, answer, words, nbest, belief, pipeline)
@@ -347,14 +341,12 @@ class Dialogue:
 
     def _topic(self, domain: str, anew: bool = False) -> Topic:
         """The domain's topic: a new one if it has none yet, or the user starts over."""
-        old = topic = self._topics.pop(domain, None)
+        old = topic = self.topics.pop(domain, None)
         if topic is None or anew:
             pipeline = self._pipelines[domain]
             inherited: Constraints = ()
             if self._settings.conditional_beliefs:
-                inherited = settled_values(
-                    pipeline.domain, (x.agent for x in self._topics.values())
-                )
+                inherited = settled_values(pipeline.domain, (x.agent for x in self.topics.values()))
             belief = pipeline.tracker.start(len(self._pipelines) == 1, inherited)
             policy = pipeline.policy
             if self.user and self._users:
@@ -363,12 +355,12 @@ class Dialogue:
                 )
             agent = Agent(pipeline.tracker, policy, belief, self._rng, self.learning)
             topic = Topic(agent, self._shared.bookings, old)
-        self._topics[domain] = topic
+        self.topics[domain] = topic
         return topic
 
     def _recall(self, slot: str) -> str | None:
         """For "the same area": from the other domains, the latest first, and then from this one."""
-        *others, own = self._topics.values()
+        *others, own = self.topics.values()
         return next(filter(None, (x.value_of(slot) for x in (*reversed(others), own))), None)
 
     def _own_steps(self, domain: str) -> list[Step]:
@@ -384,7 +376,7 @@ class Dialogue:
             past = self.restored(shared, {**state, "user": None})
         except InputError:
             return None
-        return episode_of(past._own_steps(domain), past._topics[domain].agent.policy, rewards)
+        return episode_of(past._own_steps(domain), past.topics[domain].agent.policy, rewards)
 
     def _check_open(self) -> None:
         if self.over:

@@ -1,5 +1,6 @@
 """Which rows a person means: by name, by code, by place in the list, or by what they are like."""
 
+import re
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
@@ -17,8 +18,11 @@ DESCRIBED, AMONG, ALL, NEXT = (ROW, "shown"), (ROW, "among"), (ROW, "all"), (ROW
 
 
 def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
-    """The set of rows that a name, a code or a place may stand for."""
+    """The set of rows that a name, a code or a place may stand for. The name `#7` is an id."""
     slot, value = pointer
+    if slot == NAME and re.fullmatch(r"#[0-9]{1,18}", value):
+        row = domain.table.row_of(int(value[1:]))
+        return 0 if row is None else 1 << row
     if slot != ROW:
         column = domain.table.columns.get(slot)
         written = bitset(column.equal_to(value)) if column else 0

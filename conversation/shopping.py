@@ -11,6 +11,7 @@ from gpdial.dialogue.acts import HELLO, likeliest
 from gpdial.dialogue.answers import Kind
 from gpdial.language.generation.english import English
 from gpdial.language.understanding.base import Parser
+from gpdial.policy.agent import run_to_end
 from gpdial.policy.base import Episode
 from gpdial.simulation.judge import Judge, Score
 from gpdial.simulation.noise.mishearing import mishear
@@ -112,12 +113,7 @@ def try_bot(
     """The same to its end, without learning."""
     rngs = Random(2 * seed), Random(2 * seed + 1)
     visits = shop(dialogue, shopper, judge, Phase(False, error_percent), *rngs)
-    try:
-        while True:
-            next(visits).agent.decide()
-    except StopIteration as end:
-        outcome: Outcome = end.value
-        return outcome
+    return run_to_end(visits, Visit.decide)
 
 
 def screen_of(reply: Reply) -> Screen:

@@ -1,7 +1,8 @@
 """One turn, written once: scored user acts -> tracker -> belief -> policy -> system act."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Generator, Iterable
 from random import Random
+from typing import TypeVar
 
 from gpdial.dialogue.acts import BYE, HELLO, Move, NBest
 from gpdial.dialogue.belief import Belief
@@ -10,6 +11,8 @@ from gpdial.ontology.domain import Constraints, Domain
 
 from .base import Decision, Policy
 
+Pause = TypeVar("Pause")
+Result = TypeVar("Result")
 GREETING = Move(HELLO)
 SETTLED = 0.8  # the belief at which a value is carried into the next domain
 
@@ -43,6 +46,17 @@ class Agent:
         self.move = Move(decision.act, decision.action)
         self.decisions.append(decision)
         return decision
+
+
+def run_to_end(steps: Generator[Pause, None, Result], decide: Callable[[Pause], object]) -> Result:
+    """Drive a turn or a dialogue, which pauses wherever its agent must decide."""
+    while True:
+        try:
+            pause = next(steps)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        decide(pause)
 
 
 def settled_values(domain: Domain, earlier: Iterable[Agent]) -> Constraints:

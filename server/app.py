@@ -1,12 +1,10 @@
 """The visitors' routes, and a worker's chores."""
 
-import asyncio
 import hashlib
-import logging
 import re
 import time
 from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager, suppress
+from contextlib import AbstractAsyncContextManager, asynccontextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -17,35 +15,39 @@ from pydantic_core import from_json, to_json
 
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
-from gpdial.support.errors import Unavailable
 
 from . import schemas
 from .access import Access
 from .admin import operator_routes
+from .chores import doing_chores
 from .forgetting import Forgetter
-from .metrics import count_wait, store_counts
+from .metrics import count_wait
 from .pages import page_file
 from .quick_route import Key, QuickRoute
 from .refusal import Refusal
 from .service import NO_SUCH_DIALOGUE, Once, Service
 from .site import make_site
 
-CHORE_SECONDS = 1
-
-log = logging.getLogger(__name__)
-
 
 def make_app(service: Service, access: Access) -> FastAPI:
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        chores = asyncio.create_task(_do_chores(service, forgetter))
-        yield
-        chores.cancel()
-        with suppress(Unavailable):
-            store_counts(service.counts, service.store.database)
+        async with doing_chores(service, forgetter), tools:
+            yield
+
+    def visitor_of(request: Request) -> str | None:
+        if not service.setup.learning or not request.client or request.scope["operator"]:
+            return None
+        forwarded_for = ",".join(request.headers.getlist("x-forwarded-for"))
+        return access.visitor(request.client.host, forwarded_for)
 
     forgetter = Forgetter(service)
     app = make_site("index.html", access, lifespan)
+    tools: AbstractAsyncContextManager[None] = nullcontext()
+    if service.setup.mcp:
+        from .mcp.transports import add_route
+
+        tools = add_route(app, service, visitor_of)
 
     async def take_turn(
         id: str, body: schemas.Turn, key: Key = None, page: bool = False
@@ -67,11 +69,8 @@ def make_app(service: Service, access: Access) -> FastAPI:
         trusted = body.user is None or request.scope["operator"]
         if not trusted and not access.has_signed(body.user or "", body.signature or ""):
             raise Refusal(403, "To name a user, send the operator's secret or their signature.")
-        visitor = None
-        if service.setup.learning and request.client and not request.scope["operator"]:
-            forwarded_for = ",".join(request.headers.getlist("x-forwarded-for"))
-            visitor = access.visitor(request.client.host, forwarded_for)
-        return _json(await service.start(body.user, visitor, _once("", key, body), page), 201)
+        once = _once("", key, body)
+        return _json(await service.start(body.user, visitor_of(request), once, page), 201)
 
     async def end_dialogue(id: str, body: schemas.Outcome, key: Key = None) -> Response:
         return _json(await service.end(_name(id), body.success, _once(id, key, body)))
@@ -100,22 +99,6 @@ def make_app(service: Service, access: Access) -> FastAPI:
 
     app.include_router(operator_routes(service, forgetter))
     return app
-
-
-async def _do_chores(service: Service, forgetter: Forgetter) -> None:
-    limits = service.setup.limits
-    while True:
-        await asyncio.sleep(min(CHORE_SECONDS, limits.idle_seconds))
-        try:
-            store_counts(service.counts, service.store.database)
-            while service.store.tidy(limits.idle_seconds, limits.keep_days):
-                await asyncio.sleep(0.05)
-            await asyncio.to_thread(forgetter.finish)
-            await service.refresh()
-        except Unavailable as error:
-            log.error("%s", error)
-        except Exception:  # the next round may go better, and must come
-            log.exception("A chore failed.")
 
 
 def _describe(service: Service, name: str, page: bool) -> dict[str, Any]:

@@ -11,6 +11,7 @@ from .access import Access, is_loopback
 from .pages import page_file
 
 MAX_BODY_BYTES = 64_000
+MCP_PATH = "/mcp"
 OPERATORS = ("/admin", "/export", "/metrics", "/users")
 _NEEDS_SECRET = "Send the header Authorization: Bearer SECRET, with the operator's secret."
 
@@ -56,7 +57,7 @@ class Guard:
         if path.startswith(OPERATORS):
             return 401, _NEEDS_SECRET
         if self._token:
-            if path.startswith("/dialogues") and not _bears(headers, self._token):
+            if path.startswith(("/dialogues", MCP_PATH)) and not _bears(headers, self._token):
                 return 401, "Send the header Authorization: Bearer TOKEN."
             return None
         host, origin = headers.get(b"host", b""), headers.get(b"origin")

@@ -1,5 +1,7 @@
 """An error with its HTTP status."""
 
+STORE_IS_DOWN = "The store cannot be used just now. Try again"  # where it is, is not for visitors
+
 
 class Refusal(Exception):
     def __init__(self, status: int, message: str) -> None:

@@ -1,5 +1,6 @@
 """Running a server: its workers, and its learner."""
 
+import asyncio
 import gc
 import logging
 import socket
@@ -39,6 +40,14 @@ def serve(setup: Setup, access: Access, listeners: list[socket.socket], content:
             stop.wait()
     if stop.by_keyboard:
         raise KeyboardInterrupt
+
+
+def serve_on_stdio(setup: Setup) -> None:
+    from .mcp.transports import talk_on_stdio
+
+    service = Service(setup)
+    with kept_alive([partial(_learn, setup)] if setup.learning else []):
+        asyncio.run(talk_on_stdio(service))
 
 
 def listen(host: str, port: int, token: str | None) -> socket.socket:

@@ -90,11 +90,13 @@ class Service:
     async def turn(
         self,
         name: str,
-        said: str,
+        said: str | None,
         speak: Callable[[Dialogue], Reply],
         once: Once | None,
         page: bool,
     ) -> bytes:
+        """Without `said`, the transcript has the act that was heard."""
+
         async def make(found: Found) -> Made:
             dialogue = self._open_dialogue(found)
             if dialogue.over:
@@ -104,7 +106,8 @@ class Service:
             reply = (
                 await asyncio.to_thread(speak, dialogue) if dialogue.may_wait else speak(dialogue)
             )
-            return self._turn(name, before, dialogue, said, reply, page)
+            words = str(reply.heard[0][0]) if said is None else said
+            return self._turn(name, before, dialogue, words, reply, page)
 
         async with self._speaking.setdefault(name, asyncio.Lock()):
             return await self._change(name, once, make)

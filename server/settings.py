@@ -33,3 +33,4 @@ class Setup:
     # The digest of the policy that it was started with. If the store knows that one, the store's
     # latest version serves in its place.
     origin: str = ""
+    mcp: bool = False  # whether it has tools for agents too

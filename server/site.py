@@ -15,7 +15,7 @@ from gpdial.support.errors import InputError, Unavailable
 from .access import Access
 from .guard import Guard
 from .pages import page_file
-from .refusal import Refusal
+from .refusal import STORE_IS_DOWN, Refusal
 from .schemas import Problem
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
@@ -62,9 +62,8 @@ async def _problem(request: Request, error: Exception) -> Response:
     if isinstance(error, Refusal):
         status = error.status
     elif isinstance(error, Unavailable):
-        log.error("%s", error)  # where the store is, is not for visitors to see
-        status = 503
-        message = "The store cannot be used just now. Try again, with the same Idempotency-Key."
+        log.error("%s", error)
+        status, message = 503, f"{STORE_IS_DOWN}, with the same Idempotency-Key."
     elif isinstance(error, RequestValidationError):
         first = error.errors()[0]
         message = f"{'.'.join(map(str, first['loc']))}: {first['msg']}."

@@ -10,7 +10,7 @@ from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.acts import Act, NBest
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.ontology.domain import Constraints, Domain
-from gpdial.policy.agent import Agent, settled_values
+from gpdial.policy.agent import Agent, run_to_end, settled_values
 from gpdial.policy.base import Episode, Policy
 from gpdial.support.settings import Settings, whole
 
@@ -75,6 +75,9 @@ class Visit(NamedTuple):
     user: User
     score: Score
 
+    def decide(self) -> None:
+        self.agent.decide()
+
 
 class Simulator:
     def __init__(
@@ -93,14 +96,7 @@ class Simulator:
         self, phase: Phase, index: int, transcript: list[Exchange] | None = None
     ) -> list[Outcome]:
         """Run one dialogue, whose random draws depend only on the seed, the phase and `index`."""
-        turns = self.turns(phase, index, transcript)
-        while True:
-            try:
-                agent = next(turns).agent
-            except StopIteration as end:
-                outcomes: list[Outcome] = end.value
-                return outcomes
-            agent.decide()
+        return run_to_end(self.turns(phase, index, transcript), Visit.decide)
 
     def turns(
         self, phase: Phase, index: int, transcript: list[Exchange] | None = None

@@ -96,17 +96,11 @@ class BookingForm:
         return answer
 
     def commit(self) -> Answer:
-        draft, domain, row = self.draft, self.domain, self.row
+        draft, row = self.draft, self.row
         assert row is not None
         if not draft.read_back:
             return self.next_question()
-        fields = {
-            x.name: int(draft.details[x.slot]) if x.type == "count" else draft.details[x.slot]
-            for x in domain.fields
-        }
-        wanted = Booking(
-            f"{draft.key}-{draft.attempt}", domain.name, domain.table.cells(row), fields
-        )
+        wanted = self._booking(row, draft.details)
         entry = self._bookings.make(wanted)
         if entry.status == UNCONFIRMED and entry.booking == wanted:
             draft.unconfirmed = True
@@ -125,7 +119,7 @@ class BookingForm:
         draft.booked = {"row": draft.row, "details": draft.details, REFERENCE: entry.answer}
         draft.row, draft.details = None, {}
         answer = self.last(Kind.BOOKED)
-        answer.booking = {REFERENCE: entry.answer, "row": wanted.row, "fields": fields}
+        answer.booking = {REFERENCE: entry.answer, "row": wanted.row, "fields": wanted.fields}
         return answer
 
     def last(self, kind: Kind) -> Answer:
@@ -139,6 +133,21 @@ class BookingForm:
         return Answer(
             kind, act, rows, details=self._listed(booked["details"]), note=booked[REFERENCE]
         )
+
+    def reference_of(self, row: int, details: Mapping[str, str]) -> str | None:
+        """If this very booking has been made in this dialogue."""
+        wanted = self._booking(row, details)
+        made = self._bookings.entries(f"{self.draft.key}-") if self.draft.key else ()
+        same = (x for x in made if x.status == BOOKED and x.booking[1:] == wanted[1:])
+        return next((entry.answer for entry in same), None)
+
+    def _booking(self, row: int, details: Mapping[str, str]) -> Booking:
+        domain, key = self.domain, f"{self.draft.key}-{self.draft.attempt}"
+        fields = {
+            x.name: int(details[x.slot]) if x.type == "count" else details[x.slot]
+            for x in domain.fields
+        }
+        return Booking(key, domain.name, domain.table.cells(row), fields)
 
     def _about(self, kind: Kind, act_type: str) -> Answer:
         row, details = self.row, self._listed(self.draft.details)
