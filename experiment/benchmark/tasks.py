@@ -14,7 +14,7 @@ from gpdial.experiment.runs.playing import evaluate
 from gpdial.ontology.pydial_format.reader import available_domains
 from gpdial.policy.base import Policy
 from gpdial.policy.gp_policy import GPSettings
-from gpdial.simulation.simulator import Phase
+from gpdial.simulation.simulator import Phase, SimulationSettings
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import PACKAGE, read_text
 from gpdial.support.parts import is_class_path
@@ -91,7 +91,7 @@ def task_config(
 
 def environment_config(
     environment: str | Environment,
-    domain: str,
+    domain: str | Sequence[str],
     policy: Presets,
     root: Path | None = None,
     overrides: Sequence[str] = (),
@@ -99,11 +99,15 @@ def environment_config(
 ) -> Config:
     if not isinstance(environment, Environment):
         environment = Environment.named(environment)
-    if rules := available_domains(root).get(domain):  # a cluster's workers start in other folders
-        root = rules.resolve().parents[2]
+    names = (domain,) if isinstance(domain, str) else tuple(dict.fromkeys(domain))
+    available = available_domains(root)
+    folders = {available[x].resolve().parents[2] for x in names if x in available}
+    if len(folders) == 1:  # a cluster's workers start in other folders
+        root = folders.pop()
     presets = {**environment.presets(), **policy}
-    presets[RunSettings] = {**presets[RunSettings], "domains": (domain,), "root": str(root or "")}
-    return make_config(name or domain, overrides, presets)
+    presets[RunSettings] = {**presets[RunSettings], "domains": names, "root": str(root or "")}
+    presets[SimulationSettings] = {**presets[SimulationSettings], "single_domain": len(names) == 1}
+    return make_config(name or "+".join(names), overrides, presets)
 
 
 def learning_curve(

@@ -1,3 +1,5 @@
+from random import Random
+
 import numpy as np
 import pytest
 
@@ -16,6 +18,9 @@ ID = "gpdial/Dialogue-v0"
         {},
         {"domain": "DemoLaptops", "environment": "env4"},
         {"config": "config/Tut-gp-Restaurants.cfg"},
+        {"domain": ["DemoRestaurants", "DemoHotels"]},
+        {"domain": "DemoRestaurants,DemoShop", "environment": "shop1"},
+        {"config": "config/Tut-generic-CamInfo.cfg"},
     ],
 )
 def test_check_env(source):
@@ -47,3 +52,41 @@ def test_the_vector_form_equals_single_environments():
         assert (observations == [env.step(action)[0] for env in singles]).all()
         assert (many.action_masks() == infos["action_mask"]).all()
     assert many.metadata["autoreset_mode"] == gymnasium.vector.AutoresetMode.NEXT_STEP
+
+
+def test_several_domains_earn_what_the_simulator_gives():
+    from gpdial import Policy
+    from gpdial.simulation.simulator import Phase
+
+    class Cycling(Policy):
+        def decide(self, belief, rng, explore):
+            allowed = self.actions.allowed(belief)
+            return self.take(allowed[-len(belief.moves) % len(allowed)], belief, rng)
+
+    env = gymnasium.make(ID, domain=["DemoRestaurants", "DemoHotels"]).unwrapped
+    changes, domains = 0, env._simulator.domains
+    domains |= {name: x._replace(policy=Cycling(x.domain)) for name, x in domains.items()}
+    for seed in range(30):
+        (observation, _), total, over, spoken = env.reset(seed=seed), 0, False, []
+        while not over:
+            spoken.append(env.domain_names[observation[:2].argmax()])
+            agent = env._visits[-1].agent
+            chosen = agent.policy.decide(agent.belief, Random(0), False).action
+            assert agent.belief.domain.name == spoken[-1]
+            observation, reward, over, _, _ = env.step(env.action_names.index(chosen))
+            total += reward
+        outcomes = env._simulator.play(
+            Phase(False, 15), int(np.random.default_rng(seed).integers(2**40))
+        )
+        assert list(dict.fromkeys(spoken)) == [x.domain for x in outcomes]
+        assert total == sum(x.reward for x in outcomes)
+        changes += len(outcomes) > 1
+    assert changes > 5
+
+
+def test_the_vector_form_renders_and_cuts_short():
+    many = gymnasium.make_vec(ID, 2, render_mode="ansi", max_episode_steps=2)
+    many.reset(seed=0)
+    assert [many.step(np.zeros(2, int))[3].tolist() for _ in range(2)] == [[False] * 2, [True] * 2]
+    assert [text.count("System: request(") for text in many.render()] == [2, 2]
+    assert many.action_masks().shape == (2, many.single_action_space.n)
