@@ -153,10 +153,13 @@ def test_the_template_example():
     assert Templates(Path("templates")).words(act) == "ox is right in town."
 
 
-# Those of the last two extras run with their own tests, which share their slow parts.
+# The last three run with their own tests, which have their slow or outside parts.
 @pytest.mark.parametrize(
     "name",
-    sorted({x.name for x in TUTORIALS.glob("*.md")} - {"README.md", "visual.md", "embodied.md"}),
+    sorted(
+        {x.name for x in TUTORIALS.glob("*.md")}
+        - {"README.md", "visual.md", "embodied.md", "convlab.md"}
+    ),
 )
 def test_a_tutorial(name):
     assert walk_through(name)
