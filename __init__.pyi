@@ -16,6 +16,7 @@ from .dialogue.answers import Answer as Answer
 from .dialogue.belief import Belief as Belief
 from .dialogue.tracking.base import Tracker as Tracker
 from .experiment.api import evaluate as evaluate
+from .experiment.api import simulate as simulate
 from .experiment.api import train as train
 from .experiment.benchmark.environments import Environment as Environment
 from .experiment.checks.language import check_parser as check_parser

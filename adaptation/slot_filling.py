@@ -15,6 +15,7 @@ from gpdial.policy.committee.policy import PolicyCommittee
 from gpdial.policy.generic import shipped_prior
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.gp_policy import GPPolicy, GPSettings
+from gpdial.policy.learner import EVEN_LEARNER
 from gpdial.policy.structured.layout import DIALOGUE_FEATURES, KINDS, SLOT_FEATURES
 from gpdial.policy.structured.learner import StructuredLearner, as_turns
 from gpdial.policy.structured.posterior import StructuredPosterior
@@ -24,7 +25,7 @@ from gpdial.support.errors import InputError
 from .fitting import Fit
 from .online import AdaptationSettings
 
-SETTINGS = GPSettings("structured", memory=10**6)
+SETTINGS = GPSettings("structured", memory=10**6, **EVEN_LEARNER)
 GENTLE = AdaptationSettings(spread=0.1)
 SWEEPS = 5
 PRIOR_TURNS = 2000  # the prior's weight, in turns: a few odd dialogues cannot overturn it
@@ -58,7 +59,7 @@ class StructuredFitter:
 
     def draw(self, fit: Fit, count: int, rng: np.random.Generator) -> Floats:
         joint = StructuredPosterior(fit.gram, fit.weights, SETTINGS, 0).joint
-        return joint.deviations(rng.standard_normal((count, fit.weights.size)))
+        return joint.deviations(rng, count)
 
     def situations(self, turns: Turns) -> Floats:
         return np.hstack([turns.shared, turns.taken], dtype=float)

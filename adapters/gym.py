@@ -118,7 +118,8 @@ class DialogueEnv(gymnasium.Env[Observation, np.int64]):
     ) -> tuple[Observation, dict[str, Any]]:
         super().reset(seed=seed)
         self._transcript, index = [], int(self.np_random.integers(2**40))
-        self._turns = self._simulator.turns(self._phase, index, self._transcript)
+        kept = self._transcript if self.render_mode else None
+        self._turns = self._simulator.turns(self._phase, index, kept)
         self._visits, self._paid = [next(self._turns)], 0.0
         return self._observe()
 

@@ -12,12 +12,10 @@ from unittest.mock import patch
 
 from gpdial.experiment.benchmark.tasks import choose_tasks, learning_curve, task_config
 from gpdial.experiment.configuration.experiment import Experiment
-from gpdial.policy.structured import learner as structured_learner
 from gpdial.policy.structured.features import StructuredFeatures
-from gpdial.policy.structured.posterior import flat_prior
 from gpdial.support.workers import worker_pool
 
-CHECKPOINTS, FIRST_SEED = (200, 1000), 5000
+CHECKPOINTS, FIRST_SEED = (50, 200), 5000
 
 
 def silenced(method):
@@ -25,24 +23,13 @@ def silenced(method):
     return patch.object(StructuredFeatures, method, lambda *given: [0.0] * len(original(*given)))
 
 
-def hopeful_prior(settings):
-    weights = flat_prior(settings)
-    weights[:, 0] = settings.prior_mean
-    return weights
-
-
 CHANGES = {
     "as shipped": ([], None),
-    "whole returns as targets (lambda = 1)": (["gpsarsa.lambda=1"], None),
-    "no weights shared between kinds": (
-        ["gpsarsa.shareddeviation=0", "gpsarsa.owndeviation=1.4"],
-        None,
-    ),
+    "every feature alike, and only the first 116": (["gpsarsa.relevance=False"], None),
+    "no warm-up": (["gpsarsa.warmup=0"], None),
+    "no cutting of traces": (["gpsarsa.tracegap=0"], None),
+    "whole returns as targets": (["gpsarsa.lambda=1", "gpsarsa.tracegap=0"], None),
     "no exploration": (["gpsarsa.exploration=0"], None),
-    "the same prior mean for bye": (
-        [],
-        lambda: patch.object(structured_learner, "flat_prior", hopeful_prior),
-    ),
     "no features of the offer or the past": ([], lambda: both("_of_the_offer", "_of_the_past")),
 }
 
@@ -57,7 +44,7 @@ def run(root, change, task, seed):
     overrides, patched = CHANGES[change]
     with (patched or nullcontext)():
         experiment = Experiment(task_config(task, "structured", root, overrides), seed)
-        return [result.reward for result in learning_curve(experiment, CHECKPOINTS, 500)]
+        return [result.reward for result in learning_curve(experiment, CHECKPOINTS, 150)]
 
 
 if __name__ == "__main__":

@@ -106,6 +106,9 @@ all_cores_flag = click.option(
     else os.cpu_count() or 1,
     help="Processes. By default, one for each core.",
 )
+dialogues_out_flag = click.option(
+    "--dialogues-out", type=FILE, metavar="FILE.jsonl", help="Write every test dialogue as JSON."
+)
 seed_flag = click.option("--seed", type=click.IntRange(0, 2**63 - 1), default=0, show_default=True)
 port_flag = click.option("--port", type=click.IntRange(0, 65535), default=8000, show_default=True)
 dry_run_flag = click.option(

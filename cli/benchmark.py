@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from .arguments import FOLDER, Numbers, all_cores_flag, config_flags, listed
+from .arguments import FOLDER, Numbers, all_cores_flag, config_flags, dialogues_out_flag, listed
 from .display import print_json, print_table, progress_bar, say
 
 
@@ -15,8 +15,8 @@ from .display import print_json, print_table, progress_bar, say
     multiple=True,
     default=["hdc,structured"],
     show_default=True,
-    help="hdc, gp, structured, generic, random, always-show, ask-first or module.Class. "
-    "A list, or repeated.",
+    help="hdc, gp, structured, generic, random, dqn, ppo, always-show, ask-first or "
+    "module.Class. A list, or repeated.",
 )
 @click.option(
     "--tasks", default="", help="Such as env3-CR,env6,LAP or shop3-MyDomain. All 18 by default."
@@ -46,6 +46,7 @@ from .display import print_json, print_table, progress_bar, say
     show_default=True,
     help="The folder for results.",
 )
+@dialogues_out_flag
 @all_cores_flag
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 @config_flags
@@ -58,6 +59,7 @@ def benchmark(
     test_size: int,
     demo: bool,
     out: Path,
+    dialogues_out: Path | None,
     workers: int,
     scheduler: str | None,
     root: Path | None,
@@ -77,13 +79,14 @@ def benchmark(
             tuple(sorted(checkpoints)),
             test_size,
             task_config(task, policy, root, overrides),
+            overrides,
         )
         for task in choose_tasks(listed(tasks), root, demo)
         for policy in listed(",".join(policies) or "hdc")
         for seed in range(first_seed, first_seed + seeds)
     ]
     with progress_bar("Runs", len(runs)) as advance:
-        results = sweep(runs, out / "runs", workers, scheduler, advance)
+        results = sweep(runs, out / "runs", workers, scheduler, advance, dialogues_out)
     rows = summarise(runs, results)
     write_summary(rows, out)
     if as_json:
@@ -93,6 +96,7 @@ def benchmark(
                 for run, curve in zip(runs, results)
                 for result in curve
             ),
+            overrides=overrides,
             summary=[row._asdict() for row in rows],
         )
     else:

@@ -6,6 +6,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -63,9 +64,9 @@ def print_json(results: Iterable[Mapping[str, Any]] | None, **more: Any) -> None
     click.echo(json.dumps({"seconds": seconds, **listed, **more}))
 
 
-def print_results(results: Sequence["Result"], as_json: bool) -> None:
+def print_results(results: Sequence["Result"], as_json: bool, **more: Any) -> None:
     if as_json:
-        print_json(result._asdict() for result in results)
+        print_json((result._asdict() for result in results), **more)
         return
     seeded = len({result.seed for result in results}) > 1
     headings = ["domain", "phase", *["seed"] * seeded, "trained", "errors", "dialogues"]
@@ -127,9 +128,16 @@ def print_scores(
         say("± is a 95%% interval over %d seeds.", len(seeds))
 
 
-def run_evaluation(evaluation: "Evaluation", workers: int) -> list["Result"]:
-    with progress_bar("Testing", evaluation.dialogues_left) as advance:
-        results = evaluation.run(workers, advance)
-    if evaluation.log_path:
-        say("Log: %s", evaluation.log_path)
-    return results
+def run_evaluations(
+    evaluations: Iterable["Evaluation"], workers: int, dialogues_out: Path | None, as_json: bool
+) -> None:
+    from gpdial.experiment.reporting.records import recording_to
+
+    results = []
+    with recording_to(dialogues_out) as keep:
+        for evaluation in evaluations:
+            with progress_bar("Testing", evaluation.dialogues_left) as advance:
+                results += evaluation.run(workers, advance, keep)
+            if evaluation.log_path:
+                say("Log: %s", evaluation.log_path)
+    print_results(results, as_json)

@@ -14,8 +14,10 @@ from .adapt import adapt
 from .benchmark import benchmark
 from .bookings import bookings
 from .chat import chat
+from .compare import compare
 from .domain import domain
 from .embodied import embodied
+from .inspect import inspect
 from .mcp import mcp
 from .parse import parse
 from .plot import plot
@@ -35,6 +37,8 @@ from .visual import visual
         simulate,
         plot,
         benchmark,
+        compare,
+        inspect,
         chat,
         parse,
         domain,

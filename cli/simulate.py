@@ -4,8 +4,8 @@ from pathlib import Path
 
 import click
 
-from .arguments import config_flags, configure, seeds_flag, workers_flag
-from .display import print_results, run_evaluation
+from .arguments import config_flags, configure, dialogues_out_flag, seeds_flag, workers_flag
+from .display import run_evaluations
 
 
 @click.command()
@@ -17,6 +17,7 @@ from .display import print_results, run_evaluation
 )
 @seeds_flag
 @click.option("--nocolor", is_flag=True, expose_value=False, hidden=True)
+@dialogues_out_flag
 @config_flags
 @workers_flag
 def simulate(
@@ -25,6 +26,7 @@ def simulate(
     number: int,
     error: int,
     seeds: list[int | None],
+    dialogues_out: Path | None,
     root: Path | None,
     overrides: tuple[str, ...],
     as_json: bool,
@@ -37,7 +39,4 @@ def simulate(
         raise click.UsageError("Name a config file.")
     settings = configure(path, root, overrides)
     evaluations = (simulated_evaluation(settings, number, error, seed) for seed in seeds)
-    print_results(
-        [result for evaluation in evaluations for result in run_evaluation(evaluation, workers)],
-        as_json,
-    )
+    run_evaluations(evaluations, workers, dialogues_out, as_json)

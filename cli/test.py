@@ -8,12 +8,13 @@ from .arguments import (
     Numbers,
     config_flags,
     configure,
+    dialogues_out_flag,
     dry_run_flag,
     option_flags,
     seeds_flag,
     workers_flag,
 )
-from .display import print_results, run_evaluation, say
+from .display import run_evaluations, say
 
 
 @click.command()
@@ -28,6 +29,7 @@ from .display import print_results, run_evaluation, say
 )
 @option_flags("trainerrorrate", "numtestdialogs", "testdomains", "dbprefix")
 @click.option("--inputpolicy", expose_value=False, hidden=True)
+@dialogues_out_flag
 @config_flags
 @workers_flag
 @dry_run_flag
@@ -36,6 +38,7 @@ def test(
     iteration: str,
     seeds: list[int | None],
     error_rates: list[int] | None,
+    dialogues_out: Path | None,
     root: Path | None,
     overrides: tuple[str, ...],
     as_json: bool,
@@ -46,12 +49,10 @@ def test(
     """Score a saved policy. ITERATION is a batch's number, or a policy's name or file."""
     from gpdial.experiment.runs.evaluation import saved_policy_evaluation
 
-    settings, results = configure(config, root, overrides, **flags), []
+    settings = configure(config, root, overrides, **flags)
     which = int(iteration) if iteration.isdecimal() else iteration
-    for seed in seeds:
-        evaluation = saved_policy_evaluation(settings, which, seed, error_rates or ())
-        if dry_run:
-            say("All is in order for %d dialogues.", evaluation.dialogues_left)
-            return
-        results += run_evaluation(evaluation, workers)
-    print_results(results, as_json)
+    evaluations = (saved_policy_evaluation(settings, which, x, error_rates or ()) for x in seeds)
+    if dry_run:
+        say("All is in order for %d dialogues.", next(evaluations).dialogues_left)
+    else:
+        run_evaluations(evaluations, workers, dialogues_out, as_json)

@@ -71,6 +71,7 @@ def train(
     if not config or domains:
         raise click.UsageError("Give a config. With --from-dialogues, --domain will do instead.")
     settings, results = configure(config, root, overrides, **flags), []
+    best: list[dict[str, float]] = []
     for seed in seeds:
         training = Training(settings, seed)
         if dry_run:
@@ -81,7 +82,12 @@ def train(
         for path in training.policy_paths:
             say("Policy: %s", path)
         say("Log: %s\nLearning curve: %s", training.log_path, training.picture_path)
-    print_results(results, as_json)
+        if found := training.best_iteration():
+            say("Best iteration: %d, with a reward of %.2f in its test.", *found)
+            best.append(
+                dict(zip(("iteration", "reward", "seed"), (*found, training.experiment.seed)))
+            )
+    print_results(results, as_json, best=best)
 
 
 def _train_from(

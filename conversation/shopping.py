@@ -1,7 +1,7 @@
 """Shoppers talk to the same `Dialogue` as people do, so a policy is trained on the real bot."""
 
 from collections.abc import Callable, Generator, Mapping
-from copy import copy
+from copy import copy, deepcopy
 from functools import partial
 from random import Random
 
@@ -95,16 +95,21 @@ def shop(
         except StopIteration as end:
             reply: Reply = end.value
         score.add_turn(said, reply.act)
+        turn = Exchange(name, said, nbest, reply.act, reply.answer.shown, text)
         if transcript is not None:
-            transcript.append(Exchange(name, said, nbest, reply.act, reply.answer.shown, text))
+            decision = reply.decision if reply.action else None
+            turn = turn._replace(goal=deepcopy(shopper.goal), decision=decision)
         rejected, shopper.screen = shopper.rejected, screen_of(reply)
         said = shopper.reply(reply.answer.parts[-1].act, user_rng)
         score.rewards[-1] -= shopper.settings.rejection_cost * (shopper.rejected - rejected)
+        if transcript is not None:
+            transcript.append(turn._replace(reward=score.rewards[-1]))
     success = bool(judge.is_success(score.transcript, shopper.is_satisfied()))
     score.close(success)
     if phase.learning and agent:
         agent.policy.learn(Episode(agent.decisions, by_decision(score.rewards, decided)))
-    return Outcome(name, success, sum(score.rewards), len(score.rewards), shopper.left_because)
+    reason = "" if success else shopper.why_unsatisfied()
+    return Outcome(name, success, sum(score.rewards), len(score.rewards), reason)
 
 
 def try_bot(

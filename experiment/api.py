@@ -18,6 +18,7 @@ from .benchmark.tasks import POLICIES, environment_config, learning_curve
 from .configuration.config import Presets
 from .configuration.experiment import Experiment
 from .configuration.settings import PolicyChoice
+from .reporting.records import Keep, Record
 from .reporting.results import Result
 from .runs.playing import evaluate as play_tests
 
@@ -52,11 +53,34 @@ def evaluate(
     overrides: Sequence[str] = (),
 ) -> Result:
     """Mean success, reward and turns against simulated users, without learning."""
-    experiment = _experiment(
-        instance(Policy).require("policy", policy), environment, seed, overrides
-    )
+    return _test(policy, dialogues, environment, seed, overrides)
+
+
+def simulate(
+    policy: Policy,
+    dialogues: int = 500,
+    environment: str | Environment = "env3",
+    seed: int = 0,
+    overrides: Sequence[str] = (),
+) -> list[Record]:
+    """The dialogues that `evaluate` plays, each as a dictionary, ready for `pandas.DataFrame`."""
+    records: list[Record] = []
+    _test(policy, dialogues, environment, seed, overrides, records.append)
+    return records
+
+
+def _test(
+    policy: Policy,
+    dialogues: int,
+    environment: str | Environment,
+    seed: int,
+    overrides: Sequence[str],
+    keep: Keep | None = None,
+) -> Result:
+    instance(Policy).require("policy", policy)
+    experiment = _experiment(policy, environment, seed, overrides)
     count, rate = whole(1).require("dialogues", dialogues), experiment.config.run.train_error
-    return play_tests(experiment, count, rate, policy.trained_dialogues)[0]
+    return play_tests(experiment, count, rate, policy.trained_dialogues, keep=keep)[0]
 
 
 def _experiment(

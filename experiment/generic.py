@@ -17,6 +17,7 @@ from gpdial.ontology.pydial_format.reader import load_domain
 from gpdial.policy.catalogue.learner import CatalogueEncoder, CatalogueLearner
 from gpdial.policy.generic import SHIPPED, SHIPPED_CATALOGUE, save_generic
 from gpdial.policy.gp_policy import GPPolicy, GPSettings
+from gpdial.policy.learner import EVEN_LEARNER
 from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.simulation.simulator import Phase, Simulator
 from gpdial.support.files import PACKAGE, read_text
@@ -32,7 +33,7 @@ RECIPE: Mapping[str, Any] = tomllib.loads(read_text(PACKAGE / "config" / "generi
 
 def train_generic(recipe: Mapping[str, Any] = RECIPE) -> StructuredLearner:
     rng = Random(recipe["seed"])
-    learner = StructuredLearner(GPSettings("structured", memory=recipe["memory"]))
+    learner = StructuredLearner(GPSettings("structured", memory=recipe["memory"], **EVEN_LEARNER))
     domains = [load_domain(name) for name in recipe["domains"]] * recipe["copies_of_each"]
     domains += [generate_domain(f"Generated{n}", rng) for n in range(recipe["generated_domains"])]
     worlds = [_world(domain, learner, recipe, rng) for domain in domains]

@@ -19,6 +19,7 @@ from .catalogue.learner import CatalogueLearner
 from .gp.regression import Floats
 from .gp_policy import GPPolicy, GPSettings
 from .kernels import KERNELS
+from .learner import EVEN_LEARNER
 from .structured.layout import LAYOUT, FeatureLayout
 from .structured.learner import StructuredLearner
 
@@ -38,7 +39,7 @@ def generic_policy(
     # PyDial's configs all name a kernel, so a built-in one is no reason to refuse.
     if settings.kernel not in KERNELS.built_in:
         raise InputError(f"The generic policy has the structured kernel, not {settings.kernel}.")
-    settings = replace(settings, kernel="structured", action_kernel="delta")
+    settings = replace(settings, kernel="structured", action_kernel="delta", **EVEN_LEARNER)
     policy = GPPolicy(domain, summary, settings)
     assert isinstance(policy.learner, StructuredLearner)
     policy.learner.start_from(*shipped_prior(SHIPPED, LAYOUT))

@@ -12,7 +12,16 @@ from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
 from gpdial.support.archive import Arrays
 from gpdial.support.sampling import normals
-from gpdial.support.settings import Positive, Probability, Settings, one_of, real, several, whole
+from gpdial.support.settings import (
+    Positive,
+    Probability,
+    Settings,
+    Whole,
+    one_of,
+    real,
+    several,
+    whole,
+)
 
 from .gp.regression import Floats
 
@@ -45,6 +54,15 @@ class LearnerSettings(Settings):
     shared_deviation: Annotated[float, real(0)] = 0.9
     own_deviation: Positive = 0.55
     memory: Annotated[int, whole(100, 10**6)] = 5000
+    relevance: bool = True
+    trace_gap: Annotated[float, real(0)] = 1.5
+    warm_up: Whole = 700
+    sweeps: Annotated[int, whole(1, 100)] = 2
+
+
+# The learner of policies that were saved before version 4. The generic policy and a catalogue
+# keep to it, as they were tuned with it.
+EVEN_LEARNER: Mapping[str, Any] = {"relevance": False, "trace_gap": 0.0, "warm_up": 0, "sweeps": 3}
 
 
 @dataclass(frozen=True, eq=False)

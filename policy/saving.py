@@ -17,6 +17,7 @@ from .base import Policy
 from .committee.policy import PolicyCommittee
 from .gp_policy import GPPolicy, GPSettings
 from .kernels import KERNELS, Kernel
+from .learner import EVEN_LEARNER
 from .pydial_format.reader import DICTIONARY, PARAMETERS, restore_from_pydial
 
 # What gives a posterior its meaning, under the names that a config has for it.
@@ -84,7 +85,7 @@ def saved_settings(path: Path, kernel: Choice[Kernel] | None = None) -> GPSettin
                 f"{path} was trained with the kernel {name}. Give it to load_policy as `kernel`, "
                 f"or add --set policy.policytype=gp --set gppolicy.kernel={name}."
             )
-        return GPSettings(**about["settings"] | {"kernel": kernel or name})
+        return GPSettings(**{**EVEN_LEARNER, **about["settings"], "kernel": kernel or name})
 
 
 def restore_policy(policy: Policy, path: Path, any_domain: bool = False) -> int:

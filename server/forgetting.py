@@ -3,7 +3,6 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
 
 from gpdial.adaptation.users import check_user_id
 from gpdial.support.sql import Conflict, Database
@@ -11,7 +10,6 @@ from gpdial.support.sql import Conflict, Database
 from .refusal import Refusal
 from .schemas import Forgotten
 from .service import NO_SUCH_DIALOGUE, Service
-from .store.dialogues import AT_ONCE
 from .store.tables import about
 
 _UNWIPED = "unwiped"  # in the store, so that any worker finishes the job, after a restart too
@@ -68,11 +66,7 @@ class Forgetter:
 
     def _bookings_of(self, names: Sequence[str]) -> list[str]:
         """A booking is a promise to someone, so it is not deleted unasked."""
-        drafts: list[Any] = []
-        for start in range(0, len(names), AT_ONCE):
-            for state in self._store.states(names[start : start + AT_ONCE]).values():
-                drafts += [x["booking"] for x in json.loads(state).get("topics", {}).values()]
-        made = (self._service.bookings.entries(x["key"]) for x in drafts if x and x["key"])
+        made = map(self._service.bookings.entries, self._store.booking_keys(names))
         return [
             f"A booking stays in the ledger. DELETE /admin/bookings/{x.booking.key} removes it."
             for entries in made

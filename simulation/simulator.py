@@ -1,23 +1,25 @@
 """The dialogue loop between simulated users and policies."""
 
 from collections.abc import Generator, Iterable, Mapping
-from copy import copy
+from copy import copy, deepcopy
 from dataclasses import dataclass, field
 from random import Random
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from gpdial.dialogue.actions.masks import PoliteMask
 from gpdial.dialogue.acts import Act, NBest
 from gpdial.dialogue.tracking.base import Tracker
 from gpdial.ontology.domain import Constraints, Domain
 from gpdial.policy.agent import Agent, run_to_end, settled_values
-from gpdial.policy.base import Episode, Policy
+from gpdial.policy.base import Decision, Episode, Policy
 from gpdial.support.settings import Settings, whole
 
 from .itinerary import ItinerarySettings, draw_itinerary
 from .judge import Judge, Score
 from .noise.channel import ErrorChannel
 from .users.base import User
+
+TURN_LIMIT, JUDGED_A_FAILURE = "turn limit", "judged a failure"
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ class Outcome(NamedTuple):
     success: bool
     reward: float
     turns: int
-    reason: str = ""  # why a shopper gave up
+    reason: str = ""  # why it failed
 
 
 class Exchange(NamedTuple):
@@ -66,6 +68,9 @@ class Exchange(NamedTuple):
     reply: Act | None
     shown: tuple[int, ...] = ()  # the rows that a shopper was shown
     text: str = ""  # if they speak in words
+    goal: Any = None  # a copy, as it was once the user had spoken
+    decision: Decision | None = None  # if the policy made one
+    reward: float = 0.0  # without the closing one
 
 
 class Visit(NamedTuple):
@@ -77,6 +82,13 @@ class Visit(NamedTuple):
 
     def decide(self) -> None:
         self.agent.decide()
+
+    def exchange(self, said: Act, nbest: NBest, reply: Act | None) -> Exchange:
+        """The turn that has just been taken."""
+        turn = Exchange(self.user.domain.name, said, nbest, reply, goal=deepcopy(self.user.goal))
+        if reply is None:
+            return turn
+        return turn._replace(decision=self.agent.decisions[-1], reward=self.score.rewards[-1])
 
 
 class Simulator:
@@ -131,11 +143,15 @@ class Simulator:
                     reply = agent.move.act
                     score.add_turn(said, reply)
                 if transcript is not None:
-                    transcript.append(Exchange(own.domain.name, said, nbest, reply))
+                    transcript.append(visit.exchange(said, nbest, reply))
                 over = reply is None or said.type == "bye" or reply.type == "bye"
             if over:
                 break
-        return [self._close(visit, learning) for visit in visits if visit.score.rewards]
+        outcomes = [self._close(visit, learning) for visit in visits if visit.score.rewards]
+        if not outcomes[-1].success and said.type != "bye" and visits[-1].score.rewards:
+            cause = TURN_LIMIT if reply is None else _why_it_hung_up(agent)
+            outcomes[-1] = outcomes[-1]._replace(reason=cause)
+        return outcomes
 
     def generators(self, phase: Phase, index: int) -> tuple[Random, Random, Random]:
         """Those of one dialogue: for the user, the noise and the policy."""
@@ -155,8 +171,14 @@ class Simulator:
 
     def _close(self, visit: Visit, learning: bool) -> Outcome:
         agent, user, score = visit
-        success = bool(score.judge.is_success(score.transcript, user.is_satisfied()))
+        satisfied = user.is_satisfied()
+        success = bool(score.judge.is_success(score.transcript, satisfied))
+        reason = "" if success else JUDGED_A_FAILURE if satisfied else user.why_unsatisfied()
         score.close(success)
         if learning:
             agent.policy.learn(Episode(agent.decisions, score.rewards))
-        return Outcome(user.domain.name, success, sum(score.rewards), len(score.rewards))
+        return Outcome(user.domain.name, success, sum(score.rewards), len(score.rewards), reason)
+
+
+def _why_it_hung_up(agent: Agent) -> str:
+    return "goodbye misheard" if agent.belief.discourse.get("bye", 0.0) > 0.5 else "system hung up"

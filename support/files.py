@@ -4,6 +4,7 @@ import json
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -31,10 +32,16 @@ def find_file(name: str | Path, root: Path | None) -> Path | None:
 
 
 def read_text(path: Path) -> str:
-    try:
+    with _reading(path):
         if path.stat().st_size > MAX_TEXT_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB.")
         return path.read_text(encoding="utf-8-sig")
+
+
+@contextmanager
+def _reading(path: Path) -> Iterator[None]:
+    try:
+        yield
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except OSError as error:
@@ -50,14 +57,17 @@ def read_json(path: Path) -> Any:
 
 def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, with its number. There must be one."""
-    lines = [(n, line) for n, line in enumerate(read_text(path).split("\n"), 1) if line.strip()]
-    if not lines:
+    empty = True
+    with _reading(path), path.open(encoding="utf-8-sig") as file:
+        for number, line in enumerate(iter(partial(file.readline, MAX_TEXT_BYTES), ""), 1):
+            if line.strip():
+                try:
+                    content, empty = json.loads(line), False
+                except (ValueError, RecursionError) as error:
+                    raise InputError(f"{path}, line {number} is not valid JSON: {error}.") from None
+                yield number, content
+    if empty:
         raise InputError(f"{path} is empty.")
-    for number, line in lines:
-        try:
-            yield number, json.loads(line)
-        except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}, line {number} is not valid JSON: {error}.") from None
 
 
 @contextmanager

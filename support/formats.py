@@ -27,14 +27,16 @@ class Format(NamedTuple):
 
 # Version 2 of these five lists the names of its features. Version 1 had those that
 # `policy/structured/layout.py` calls FIRST_LAYOUT, which is where every earlier layout is migrated.
-POLICY = Format("policy", 3)  # these two may also hold what was learnt with a catalogue
-CHECKPOINT = Format("checkpoint", 3)
+# Version 3 of these two may hold what was learnt with a catalogue, and 4 has more settings.
+POLICY = Format("policy", 4)
+CHECKPOINT = Format("checkpoint", 4)
 GENERIC_PRIOR = Format("generic prior", 2)
 STARTERS = Format("starters", 2)
 USER_RECORD = Format("user's record", 2)  # and it holds the dialogue's acts
 
 # Version 2 added the rows on show and a booking under way, and 3 the signs of how it went.
 DIALOGUE = Format("dialogue", 3)
+RELEVANCE = Format("relevance", 1)
 REWARD_MODEL = Format("reward model", 1)
 DIALOGUE_LOG = Format("dialogue log", 1)
 BOOKINGS = Format("bookings", 1)
@@ -42,7 +44,8 @@ SERVER_STORE = Format("server's store", 2)  # also holds words, replies and the 
 USERS_STORE = Format("users' store", 1)
 CATALOGUE = Format("catalogue", 1)
 DOMAIN_WORDS = Format("words", 2)  # may also declare booking fields
-BENCHMARK_RUN = Format("benchmark run", 1)
+BENCHMARK_RUN = Format("benchmark run", 2)  # also has its settings and each dialogue's outcome
+SIMULATED_DIALOGUE = Format("simulated dialogue", 1)
 LOG = Format("log", 1)
 PARSER_WEIGHTS = Format("parser's weights", 1)
 VECTORS = Format("vectors", 1)

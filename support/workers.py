@@ -4,13 +4,16 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
-from concurrent.futures import ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
 from contextlib import contextmanager
 
+from .errors import InputError
 from .threads import one_thread
 
+MOST_ON_WINDOWS = 61  # it cannot wait on more processes
 Advance = Callable[[], None]  # called after each step of a job, to show its progress
 
 
@@ -20,12 +23,17 @@ def worker_pool(
 ) -> Iterator[ProcessPoolExecutor]:
     """Quiet single-threaded workers, which Ctrl-C stops at once. Each first calls `start`."""
     others = set(multiprocessing.active_children())
+    workers = min(workers, MOST_ON_WINDOWS) if sys.platform == "win32" else workers
     pool = ProcessPoolExecutor(workers, initializer=_prepare_worker, initargs=(start,))
     try:
         yield pool
-    except BaseException:
+    except BaseException as error:
         for process in set(multiprocessing.active_children()) - others:
             process.kill()
+        if isinstance(error, BrokenExecutor):
+            raise InputError(
+                "A worker died, perhaps for want of memory. Try fewer --workers."
+            ) from None
         raise
     finally:
         pool.shutdown(cancel_futures=True)

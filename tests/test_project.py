@@ -80,7 +80,12 @@ def test_the_core_needs_no_pytorch():
         for path in SOURCES
         if importing.search(path.read_text())
     }
-    assert homes == {("tasks", "neural"), ("tasks", "visual"), ("tasks", "embodied")}
+    assert homes == {
+        ("tasks", "neural"),
+        ("tasks", "visual"),
+        ("tasks", "embodied"),
+        ("adapters", "baselines"),
+    }
 
 
 def test_no_domain_is_named_in_code():

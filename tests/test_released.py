@@ -60,15 +60,19 @@ def test_a_servers_store_keeps_its_outcomes_and_what_was_learnt_of_them(serve, r
     assert len(Store(Path("store.sqlite")).states(summaries)) == 6
 
 
-def test_a_stopped_run_goes_on_to_its_result(runs, pydial):
+def test_a_stopped_run_goes_on(runs, pydial):
+    """With today's learner, so its last dialogues may go differently."""
     done = pydial("train", "run.cfg", "--json")
     assert "Going on from" in done.stderr
-    assert json.loads(done.stdout)["results"] == runs["training"]
+    assert "different run" not in done.stderr
+    for found, unbroken in zip(json.loads(done.stdout)["results"], runs["training"], strict=True):
+        assert list(found.items())[:6] == list(unbroken.items())[:6]
 
 
-def test_benchmark_runs_are_not_run_again(runs, pydial):
+def test_benchmark_runs_open_and_only_those_of_a_changed_learner_are_run_again(runs, pydial):
+    assert [x["policy"] for x in pydial.results("compare")] == ["structured"]
     sweep = "--policy=hdc,structured", "--tasks=env5-DemoHotels", "--checkpoints=3", "--test=5"
-    assert "2 of 2 runs are already" in pydial("benchmark", *sweep).stderr
+    assert "1 of 2 runs are already" in pydial("benchmark", *sweep).stderr
 
 
 def test_an_imported_domain_with_its_words_dialogue_and_starters(runs):

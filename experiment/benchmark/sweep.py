@@ -1,23 +1,23 @@
 """Many benchmark runs, on local cores or a Dask cluster, each with its own result file."""
 
-import json
 import logging
-from collections.abc import Iterator, Sequence
-from concurrent.futures import Executor, as_completed
-from contextlib import contextmanager
+import shutil
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import as_completed
+from functools import partial
 from pathlib import Path
 
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.reporting.results import Result
 from gpdial.experiment.runs.identity import identity
-from gpdial.support.errors import InputError, needs_extra
-from gpdial.support.files import read_json, write_text
-from gpdial.support.formats import BENCHMARK_RUN
+from gpdial.experiment.runs.outputs import set_aside
+from gpdial.support.files import replacing
+from gpdial.support.sources import package_digest
 from gpdial.support.workers import Advance, ignore_progress, worker_pool
 
-from .tasks import Run, perform
-
-CONNECT_SECONDS = 10
+from .cluster import on_cluster
+from .run_files import read_run, write_run
+from .tasks import Performed, Run, perform
 
 log = logging.getLogger(__name__)
 
@@ -28,27 +28,42 @@ def sweep(
     workers: int,
     scheduler: str | None = None,
     advance: Advance = ignore_progress,
+    dialogues_out: Path | None = None,
 ) -> list[list[Result]]:
     """Each run's results, in order. Those that `folder` already has are not run again."""
-    paths = _result_paths(runs, folder)
-    results = {path: _read(path) for path in paths if path.is_file()}
+    paths, recording = _result_paths(runs, folder), dialogues_out is not None
+    stored = {path: read_run(path) for path in paths if path.is_file()}
+    if stale := [path for path, x in stored.items() if x.code not in (None, package_digest())]:
+        log.warning("%d runs were made by other code of gpdial's, and are run again.", len(stale))
+        set_aside([*stale, *map(_records_path, stale)])
+    results = {
+        path: x.results
+        for path, x in stored.items()
+        if path not in stale and (not recording or _records_path(path).is_file())
+    }
     if results:
         log.warning("%d of %d runs are already in %s.", len(results), len(runs), folder)
     for _ in results:
         advance()
     waiting = {path: run for path, run in zip(paths, runs) if path not in results}
-    for path, found in _perform_all(waiting, workers, scheduler):
-        results[path] = found
-        run = waiting[path]
-        content = {
-            "format": "gpdial benchmark run",
-            "version": BENCHMARK_RUN.version,
-            "task": run.task,
-        }
-        content |= {"policy": run.policy, "results": [result._asdict() for result in found]}
-        write_text(path, json.dumps(content, indent=1))
+    jobs = {path: partial(perform, run, recording) for path, run in waiting.items()}
+    for path, performed in _perform_all(jobs, workers, scheduler):
+        results[path] = performed.results
+        write_run(path, waiting[path], performed)
+        if recording:
+            with replacing(_records_path(path)) as file:
+                file.write(performed.lines)
         advance()
+    if dialogues_out:
+        with replacing(dialogues_out) as file:
+            for path in paths:
+                with _records_path(path).open("rb") as own:
+                    shutil.copyfileobj(own, file)
     return [results[path] for path in paths]
+
+
+def _records_path(path: Path) -> Path:
+    return path.with_suffix(".jsonl")
 
 
 def _result_paths(runs: Sequence[Run], folder: Path) -> list[Path]:
@@ -68,36 +83,15 @@ def _result_paths(runs: Sequence[Run], folder: Path) -> list[Path]:
     ]
 
 
-def _read(path: Path) -> list[Result]:
-    content = read_json(path)
-    try:
-        BENCHMARK_RUN.check(content["version"], path)
-        return [Result(**result) for result in content["results"]]
-    except (KeyError, TypeError):
-        raise InputError(f"{path} is not a benchmark result. Remove it to run it again.") from None
-
-
 def _perform_all(
-    runs: dict[Path, Run], workers: int, scheduler: str | None
-) -> Iterator[tuple[Path, list[Result]]]:
-    if not runs or (not scheduler and min(workers, len(runs)) == 1):
-        yield from ((path, perform(run)) for path, run in runs.items())
-        return
-    with _cluster(scheduler) if scheduler else worker_pool(min(workers, len(runs))) as executor:
-        futures = {executor.submit(perform, run): path for path, run in runs.items()}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-
-
-@contextmanager
-def _cluster(address: str) -> Iterator[Executor]:
-    with needs_extra("cluster"):
-        from distributed import Client
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS)
-    except (OSError, ValueError) as error:
-        raise InputError(f"Cannot reach a Dask scheduler at {address}: {error}.") from None
-    with client:
-        if not client.nthreads():
-            log.warning("The scheduler at %s has no workers yet. Waiting for them.", address)
-        yield client.get_executor()
+    jobs: Mapping[Path, Callable[[], Performed]], workers: int, scheduler: str | None
+) -> Iterator[tuple[Path, Performed]]:
+    if scheduler and jobs:
+        yield from on_cluster(scheduler, jobs)
+    elif min(workers, len(jobs)) < 2:
+        yield from ((path, job()) for path, job in jobs.items())
+    else:
+        with worker_pool(min(workers, len(jobs))) as pool:
+            futures = {pool.submit(job): path for path, job in jobs.items()}
+            for future in as_completed(futures):
+                yield futures.pop(future), future.result()

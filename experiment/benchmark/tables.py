@@ -9,12 +9,15 @@ from statistics import fmean
 from typing import NamedTuple
 
 from gpdial.experiment.reporting.curves import BY_DIALOGUES, Chart
+from gpdial.experiment.reporting.markup import as_markdown
 from gpdial.experiment.reporting.results import Result
+from gpdial.experiment.runs.outputs import set_aside
 from gpdial.support.files import write_text
 from gpdial.support.statistics import Interval, interval
 
 from .tasks import Run
 
+SUMMARY_FILES = ("summary.csv", "summary.md", "curves.png")
 ALL_TASKS = "mean"
 HEADINGS = ("task", "policy", "trained", "seeds", "success %", "reward", "worst seed", "turns")
 
@@ -76,11 +79,13 @@ def write_summary(rows: Sequence[Row], folder: Path) -> None:
 
     sheet = io.StringIO()
     csv.writer(sheet, lineterminator="\n").writerows([Row._fields, *rows])
-    write_text(folder / "summary.csv", sheet.getvalue())
-    lines = [HEADINGS, ["---"] * 2 + ["---:"] * (len(HEADINGS) - 2), *(row.cells() for row in rows)]
-    write_text(folder / "summary.md", "".join(f"| {' | '.join(line)} |\n" for line in lines))
+    paths = table, page, picture = [folder / name for name in SUMMARY_FILES]
+    if table.is_file() and table.read_bytes() != sheet.getvalue().encode():
+        set_aside(paths)
+    write_text(table, sheet.getvalue())
+    write_text(page, as_markdown(HEADINGS, [row.cells() for row in rows], words=2))
     charts = _charts(rows)
-    draw_grid(charts, len(charts) if len(charts) <= 4 else 3, folder / "curves.png")
+    draw_grid(charts, len(charts) if len(charts) <= 4 else 3, picture)
 
 
 def _charts(rows: Sequence[Row]) -> dict[str, Chart]:

@@ -5,19 +5,22 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from gpdial.experiment.configuration.config import Config, Presets, make_config
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.experiment.configuration.settings import PolicyChoice, RunSettings
+from gpdial.experiment.reporting.records import Keep, Record, as_line
 from gpdial.experiment.reporting.results import Result
 from gpdial.experiment.runs.playing import evaluate
 from gpdial.ontology.pydial_format.reader import available_domains
 from gpdial.policy.base import Policy
 from gpdial.policy.gp_policy import GPSettings
-from gpdial.simulation.simulator import Phase, SimulationSettings
+from gpdial.simulation.simulator import Outcome, Phase, SimulationSettings
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import PACKAGE, read_text
 from gpdial.support.parts import is_class_path
+from gpdial.support.sources import package_digest
 from gpdial.support.threads import one_thread
 
 from .environments import Environment, environments
@@ -29,6 +32,8 @@ POLICIES: Mapping[str, Presets] = {
     "gp": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "polysort", "scale": 3.0}},
     "structured": {PolicyChoice: {"type": "gp"}, GPSettings: {"kernel": "structured"}},
     **{name: {PolicyChoice: {"type": name}} for name in ("generic", "always-show", "ask-first")},
+    "dqn": {PolicyChoice: {"type": "gpdial.adapters.baselines.DQN"}},
+    "ppo": {PolicyChoice: {"type": "gpdial.adapters.baselines.PPO"}},
 }
 
 log = logging.getLogger(__name__)
@@ -42,6 +47,7 @@ class Run:
     checkpoints: tuple[int, ...]
     test_size: int
     config: Config
+    overrides: tuple[str, ...] = ()  # which the config already has
 
 
 def choose_tasks(wanted: Sequence[str], root: Path | None, demo: bool = False) -> list[str]:
@@ -111,7 +117,11 @@ def environment_config(
 
 
 def learning_curve(
-    experiment: Experiment, checkpoints: Sequence[int], test_size: int
+    experiment: Experiment,
+    checkpoints: Sequence[int],
+    test_size: int,
+    keep: Keep | None = None,
+    each: list[Outcome] | None = None,
 ) -> list[Result]:
     """Train without files, testing at each checkpoint. What cannot learn is tested once."""
     rate, played = experiment.config.run.train_error, 0
@@ -124,9 +134,25 @@ def learning_curve(
             for index in range(played, checkpoint):
                 simulator.play(Phase(True, rate), before + index)
             played = checkpoint
-            results += evaluate(experiment, test_size, rate, played)
+            results += evaluate(experiment, test_size, rate, played, keep=keep, each=each)
     return results
 
 
-def perform(run: Run) -> list[Result]:
-    return learning_curve(Experiment(run.config, run.seed), run.checkpoints, run.test_size)
+class Performed(NamedTuple):
+    results: list[Result]
+    outcomes: list[Outcome]  # of every test, in order
+    lines: bytes  # their records, if those were wanted
+    code: str  # a digest of the gpdial that ran it
+
+
+def perform(run: Run, recording: bool = False) -> Performed:
+    outcomes, lines = list[Outcome](), list[bytes]()
+
+    def keep(record: Record) -> None:
+        lines.append(as_line({"task": run.task, "policy": run.policy} | record))
+
+    experiment, code = Experiment(run.config, run.seed), package_digest()
+    results = learning_curve(
+        experiment, run.checkpoints, run.test_size, keep if recording else None, outcomes
+    )
+    return Performed(results, outcomes, b"".join(lines), code)

@@ -92,11 +92,22 @@ def _check_policy(make: Callable[[], Policy], domain: Domain) -> None:
             "many dialogues at once, so it may keep no state about one, nor use other randomness.",
         )
 
+    def are_alike(one: Policy, other: Policy) -> bool:
+        own, others = one.arrays(), other.arrays()
+        same = (np.array_equal(x, others.get(name, ())) for name, x in own.items())
+        return acts(one) == acts(other) and all(same)
+
+    twin, fresh = make(), make()
     require(
-        acts(policy) == acts(fresh := make()),
+        are_alike(policy, twin),
         "Two new policies must decide alike: draw first weights from the constructor's `rng`.",
     )
-    trained = acts(train(policy, 20))
+    require(
+        are_alike(train(policy, 20), train(twin, 20)),
+        "Two policies must learn alike from one seed: seed every generator that learning uses, "
+        "PyTorch's and NumPy's too, from the constructor's `rng`.",
+    )
+    trained = acts(policy)
     if policy.learns:
         with TemporaryDirectory() as folder:
             save_policy(policy, Path(folder, "policy.npz"))

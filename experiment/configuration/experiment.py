@@ -113,11 +113,13 @@ class Experiment:
     def measures(self) -> dict[str, str]:
         return {name: str(self.parts(name).judge) for name in self.domains}
 
-    def results(self, tally: Tally, phase: str, trained: int, error_percent: float) -> list[Result]:
+    def error_rates(self, error_percent: float) -> dict[str, float]:
         """A domain's own `errorrate` beats the run's."""
         own = {name: x.channel.settings.error_percent for name, x in self.simulations.items()}
-        rates = {name: error_percent if rate is None else rate for name, rate in own.items()}
-        return tally.results(phase, trained, rates, self.seed)
+        return {name: error_percent if rate is None else rate for name, rate in own.items()}
+
+    def results(self, tally: Tally, phase: str, trained: int, error_percent: float) -> list[Result]:
+        return tally.results(phase, trained, self.error_rates(error_percent), self.seed)
 
     def arrays(self) -> Arrays:
         learnt = (nested(f"of-{key}", policy.arrays()) for key, policy in self.learners.items())

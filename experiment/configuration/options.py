@@ -104,6 +104,10 @@ OPTIONS: dict[str, dict[str, Option]] = {
         "shareddeviation": Option(GP, "shared_deviation", "`structured`: prior deviation of the weights that all actions share"),
         "owndeviation": Option(GP, "own_deviation", "`structured`: that of each kind of action's own"),
         "memory": Option(GP, "memory", "`structured`: the turns whose targets are still revised"),
+        "relevance": Option(GP, "relevance", "`structured`: scale those two deviations by each feature's fitted relevance, and `priormean` by 1.5. False treats the first 116 features alike, and ignores the rest"),
+        "tracegap": Option(GP, "trace_gap", "`structured`: `lambda` falls by e after an action that is worth this much less than the best; 0 keeps it whole"),
+        "warmup": Option(GP, "warm_up", "`structured`: the dialogues over which `exploration`, `sweeps` and the length of `lambda`'s trace grow from 0.6 to 1.6 times what they are set to; 0 leaves them as set"),
+        "sweeps": Option(GP, "sweeps", "`structured`: how often targets are revised at each refit"),
     },
     "policycommittee": {
         "bcm": Option(Committee, "enabled", "Decide by committee"),

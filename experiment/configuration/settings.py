@@ -38,7 +38,7 @@ def _check_policy_type(name: Any) -> Any:
     if str(name).lower() in NEURAL_POLICIES:
         raise ValueError(
             f"{name} is one of PyDial's neural policies, which gpdial does not have. "
-            "Use gp, hdc or a class of your own."
+            "Use gp, hdc, gpdial.adapters.baselines.DQN or .PPO, or a class of your own."
         )
     return POLICY_TYPES.rule.check(name)
 

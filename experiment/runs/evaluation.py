@@ -9,6 +9,7 @@ import numpy as np
 
 from gpdial.experiment.configuration.config import Config
 from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.reporting.records import Keep
 from gpdial.experiment.reporting.results import Result
 from gpdial.support.archive import SUFFIX
 from gpdial.support.errors import InputError
@@ -20,7 +21,7 @@ from .identity import identity
 from .loading import find_run, load_configured, load_saved, saved_type
 from .logs import Log
 from .naming import RunFiles
-from .outputs import set_aside_other_runs
+from .outputs import reserved, set_aside_other_runs
 from .playing import evaluate
 
 
@@ -49,7 +50,13 @@ class Evaluation:
             f"{identity(experiment, learnt.digest(), dialogues, error_rates)}-{experiment.seed}"
         )
 
-    def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
+    def run(
+        self, workers: int = 1, advance: Advance = ignore_progress, keep: Keep | None = None
+    ) -> list[Result]:
+        with reserved(*filter(None, [self.log_path])):
+            return self._test(workers, advance, keep)
+
+    def _test(self, workers: int, advance: Advance, keep: Keep | None) -> list[Result]:
         experiment, results = self.experiment, []
         settings = experiment.config.run
         set_aside_other_runs(
@@ -63,7 +70,7 @@ class Evaluation:
             for rate in self._error_rates:
                 log.evaluating(self._label, rate, self._dialogues)
                 scored = evaluate(
-                    experiment, self._dialogues, rate, self._trained, log, workers, advance
+                    experiment, self._dialogues, rate, self._trained, log, workers, advance, keep
                 )
                 log.results(scored, experiment.measures)
                 results += scored

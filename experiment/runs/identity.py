@@ -12,20 +12,23 @@ from gpdial.experiment.configuration.config import Config
 from gpdial.experiment.configuration.experiment import Experiment, user_settings
 from gpdial.experiment.configuration.settings import Parts, PolicyChoice
 from gpdial.ontology.domain import Domain
+from gpdial.policy.base import Policy
 from gpdial.policy.committee.policy import CommitteeSettings
 from gpdial.policy.gp_policy import GPSettings
+from gpdial.policy.learner import EVEN_LEARNER
 from gpdial.simulation.judge import RewardSettings
 from gpdial.simulation.users.goals import GoalSettings
 from gpdial.simulation.users.shopper import Shopper
 from gpdial.support.parts import import_class, is_class_path
+from gpdial.support.sources import digest_of, files_behind
 
 RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
 MASKS_SINCE = "0.2.0"  # the same under manners, or with few slots to ask and some never asked
 _LATER_HABITS = ", leaves_quietly=0.0, settles=0.0, population=''"  # at these, no result changes
 
 
-def identity(experiment: Experiment, *more: object) -> str:
-    """A digest of all but the seed that the results depend on."""
+def identity(experiment: Experiment, *more: object, before_version_4: bool = False) -> str:
+    """A digest of all but the seed that the results depend on, or what that was in older files."""
     config, run = experiment.config, experiment.config.run
     settings = RESULTS_SINCE, experiment.settings, config.settings(CommitteeSettings), *more
     texts = [*map(repr, (*settings, run.train_domains, run.test_domains))]
@@ -37,7 +40,7 @@ def identity(experiment: Experiment, *more: object) -> str:
             repr(policy.domain.fingerprint),
             repr(choice).replace(", ", tracker, 1),
         ]
-        texts += [repr(policy.actions.settings), repr(getattr(policy, "settings", None))]
+        texts += [repr(policy.actions.settings), _settings_text(policy, before_version_4)]
         texts += _own_parts(config, name)
     for name, simulation in experiment.simulations.items():
         measure = f"(measure={experiment.parts(name).judge!r}, "
@@ -51,12 +54,20 @@ def identity(experiment: Experiment, *more: object) -> str:
     return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:16]
 
 
+def _settings_text(policy: Policy, before_version_4: bool) -> str:
+    settings = getattr(policy, "settings", None)
+    if isinstance(settings, GPSettings) and (before_version_4 or settings.kernel != "structured"):
+        later = "".join(f", {name}={getattr(settings, name)!r}" for name in EVEN_LEARNER)
+        return repr(settings).replace(later, "")
+    return repr(settings)
+
+
 def _has_unasked_slots(domain: Domain) -> bool:
     return len(domain.constraint_slots) < min(4, len(domain.values) - 1)
 
 
 def _own_parts(config: Config, domain: str) -> list[str]:
-    """The source of each part that is not built in, and its options."""
+    """The source of each part that is not built in, the files behind it, and its options."""
     parts, options = config.settings(Parts, domain), config.part_options(domain)
     policy, kernel = (
         config.settings(PolicyChoice, domain).type,
@@ -66,7 +77,10 @@ def _own_parts(config: Config, domain: str) -> list[str]:
     for path in map(
         str, filter(is_class_path, (policy, kernel, parts.tracker, parts.user, parts.judge))
     ):
-        texts.append(repr(Path(inspect.getfile(import_class(path))).read_bytes()))
+        own = Path(inspect.getfile(import_class(path)))
+        texts.append(repr(own.read_bytes()))
+        behind = files_behind(path.rpartition(".")[0], options.get(path, {}).values())
+        texts += [digest_of(file) for file in behind if not file.samefile(own)]
         if options.get(path):
             texts.append(repr(options[path]))
     return texts

@@ -7,6 +7,8 @@ from pathlib import Path
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.support.archive import SUFFIX
 
+UNFINISHED = f".unfinished{SUFFIX}"
+
 
 @dataclass(frozen=True)
 class RunFiles:
@@ -51,7 +53,7 @@ class RunFiles:
 
     @property
     def checkpoint(self) -> Path:
-        return self.folder("") / f"{self.run}.unfinished{SUFFIX}"
+        return self.folder("") / f"{self.run}{UNFINISHED}"
 
     def snapshot(self, iteration: int | str, kind: str) -> Path:
         return Path(self.experiment.config.run.config_dir) / f"{self.run}.{iteration}.{kind}.cfg"

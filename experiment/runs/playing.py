@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 from gpdial.experiment.configuration.config import Config
 from gpdial.experiment.configuration.experiment import Experiment
+from gpdial.experiment.reporting.records import Keep, Record, records_of
 from gpdial.experiment.reporting.results import Result, Tally
 from gpdial.simulation.simulator import Exchange, Outcome, Phase, Simulator
 from gpdial.support.archive import Arrays
@@ -12,18 +14,32 @@ from gpdial.support.workers import Advance, ignore_progress, worker_pool
 
 from .logs import Log, dialogue_lines
 
-Played = tuple[list[Outcome], list[str]]  # and the dialogue's lines for the log, if it wants them
 CHUNK = 250
 
 _worker_simulator: Simulator  # set once in each worker process
 
 
-def play(simulator: Simulator, phase: Phase, index: int, with_lines: bool) -> Played:
-    if not with_lines:
-        return simulator.play(phase, index), []
+class Wanted(NamedTuple):
+    """What is to be kept of a dialogue, beside its outcomes."""
+
+    lines: bool = False  # for the log
+    records: bool = False
+
+
+class Played(NamedTuple):
+    outcomes: list[Outcome]
+    lines: list[str]
+    records: list[Record]
+
+
+def play(simulator: Simulator, phase: Phase, wanted: Wanted, index: int) -> Played:
     transcript: list[Exchange] = []
-    outcomes = simulator.play(phase, index, transcript)
-    return outcomes, dialogue_lines(transcript, outcomes)
+    outcomes = simulator.play(phase, index, transcript if any(wanted) else None)
+    return Played(
+        outcomes,
+        dialogue_lines(transcript, outcomes) if wanted.lines else [],
+        records_of(index, transcript, outcomes) if wanted.records else [],
+    )
 
 
 def evaluate(
@@ -34,30 +50,40 @@ def evaluate(
     log: Log | None = None,
     workers: int = 1,
     advance: Advance = ignore_progress,
+    keep: Keep | None = None,
+    each: list[Outcome] | None = None,
 ) -> list[Result]:
-    """The first `dialogues` of the test stream. The number of workers changes nothing."""
-    tally, with_lines = Tally(), bool(log and log.wants_turns)
-    for outcomes, lines in _played(
-        experiment, Phase(False, error_percent), dialogues, with_lines, workers
-    ):
+    """The first `dialogues` of the test stream. The number of workers changes nothing.
+
+    `keep` is given every dialogue's record, and `each` gets its outcomes.
+    """
+    tally, wanted = Tally(), Wanted(bool(log and log.wants_turns), keep is not None)
+    phase, rates = Phase(False, error_percent), experiment.error_rates(error_percent)
+    run = {"seed": experiment.seed, "trained_dialogues": trained}
+    for outcomes, lines, records in _played(experiment, phase, dialogues, wanted, workers):
         tally.add(outcomes)
+        if each is not None:
+            each += outcomes
         if log and lines:
             log.turns(lines)
+        if keep:
+            for record in records:
+                keep({**run, "error_rate": rates[record["domain"]], **record})
         advance()
     return experiment.results(tally, "test", trained, error_percent)
 
 
 def _played(
-    experiment: Experiment, phase: Phase, dialogues: int, with_lines: bool, workers: int
+    experiment: Experiment, phase: Phase, dialogues: int, wanted: Wanted, workers: int
 ) -> Iterator[Played]:
     simulator = experiment.simulator(testing=True)
     chunks = [range(at, min(at + CHUNK, dialogues)) for at in range(0, dialogues, CHUNK)]
     if workers == 1 or len(chunks) < 2:
-        yield from (play(simulator, phase, index, with_lines) for index in range(dialogues))
+        yield from (play(simulator, phase, wanted, index) for index in range(dialogues))
         return
     arguments = experiment.config, experiment.seed, experiment.own_test_scale, experiment.arrays()
     with worker_pool(min(workers, len(chunks)), partial(_rebuild, *arguments)) as pool:
-        for played in pool.map(partial(_play_chunk, phase, with_lines), chunks):
+        for played in pool.map(partial(_play_chunk, phase, wanted), chunks):
             yield from played
 
 
@@ -68,5 +94,5 @@ def _rebuild(config: Config, seed: int, own_test_scale: bool, arrays: Arrays) ->
     _worker_simulator = experiment.simulator(testing=True)
 
 
-def _play_chunk(phase: Phase, with_lines: bool, indices: range) -> list[Played]:
-    return [play(_worker_simulator, phase, index, with_lines) for index in indices]
+def _play_chunk(phase: Phase, wanted: Wanted, indices: range) -> list[Played]:
+    return [play(_worker_simulator, phase, wanted, index) for index in indices]

@@ -6,7 +6,9 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
+from functools import partial
 from pathlib import Path
+from statistics import fmean
 
 from gpdial.experiment.configuration.config import Config
 from gpdial.experiment.configuration.experiment import Experiment
@@ -25,8 +27,8 @@ from .identity import identity
 from .loading import load_start
 from .logs import Log
 from .naming import RunFiles
-from .outputs import set_aside_other_runs
-from .playing import evaluate, play
+from .outputs import reserved, set_aside_other_runs
+from .playing import Wanted, evaluate, play
 
 CHECKPOINT_SECONDS = 30
 
@@ -52,13 +54,15 @@ class Training:
         self._trained_before = load_start(self.files)
         if not experiment.learners:
             self._trained_before = settings.source_iteration * settings.batch_size
-        self._identity = identity(
+        digest = partial(
+            identity,
             experiment,
             [hashlib.sha256(path.read_bytes()).digest() for path in experiment.loaded],
             (settings.source_iteration, settings.batch_size, settings.train_error),
             (settings.batch_test_size, settings.test_every_batch),
         )
-        self._progress = self._unfinished(seeded=seed is not None or settings.seed is not None)
+        self._identity, seeded = digest(), seed is not None or settings.seed is not None
+        self._progress = self._unfinished(seeded, digest(before_version_4=True))
         self._run = f"{self._identity}-{experiment.seed}"
         self._iterations = range(
             settings.source_iteration + 1, settings.source_iteration + settings.batches + 1
@@ -84,6 +88,22 @@ class Training:
         return [self.files.policy(key, self._iterations[-1]) for key in self.experiment.learners]
 
     def run(self, workers: int = 1, advance: Advance = ignore_progress) -> list[Result]:
+        with reserved(self.files.checkpoint, self.log_path):
+            return self._train(workers, advance)
+
+    def best_iteration(self) -> tuple[int, float] | None:
+        """Of those that were tested and kept, the one with the highest reward, and that reward."""
+        results, keys = self._progress.results, self.experiment.learners
+        trained = dict.fromkeys(result.trained_dialogues for result in results)
+        rewards = {
+            iteration: fmean([x.reward for x in tests], [x.dialogues for x in tests])
+            for iteration, count in zip(self._iterations, trained)
+            if (tests := [x for x in results if (x.phase, x.trained_dialogues) == ("test", count)])
+            if keys and all(self.files.policy(key, iteration).is_file() for key in keys)
+        }
+        return max(reversed(rewards.items()), key=lambda scored: scored[1], default=None)
+
+    def _train(self, workers: int, advance: Advance) -> list[Result]:
         progress, settings = self._progress, self._settings
         if progress.played:
             notes.warning(
@@ -136,9 +156,8 @@ class Training:
         due = time.monotonic() + CHECKPOINT_SECONDS
         with interrupt_deferred() as interrupted:
             while progress.played < (progress.batches + 1) * settings.batch_size:
-                outcomes, lines = play(
-                    simulator, phase, self._trained_before + progress.played, log.wants_turns
-                )
+                index = self._trained_before + progress.played
+                outcomes, lines, _ = play(simulator, phase, Wanted(log.wants_turns), index)
                 tally.add(outcomes)
                 if lines:
                     log.turns(lines)
@@ -214,7 +233,7 @@ class Training:
         snapshots = [files.snapshot(iteration, "train") for iteration in sorted(iterations)]
         set_aside_other_runs(self._run, outputs, [self.picture_path, *snapshots])
 
-    def _unfinished(self, seeded: bool) -> _Progress:
+    def _unfinished(self, seeded: bool, former_identity: str) -> _Progress:
         """Take up this run's checkpoint, if there is one. A run without a seed takes its seed."""
         path, experiment = self.files.checkpoint, self.experiment
         if not path.is_file():
@@ -224,12 +243,12 @@ class Training:
             progress = _Progress(**about["progress"])
             fits = progress.played <= self._settings.batches * self._settings.batch_size
             if (
-                about["settings"] != self._identity
+                about["settings"] not in (self._identity, former_identity)
                 or (seeded and about["seed"] != experiment.seed)
                 or not fits
             ):
                 return _Progress()
-            experiment.seed = about["seed"]
+            experiment.seed, self._identity = about["seed"], about["settings"]
             experiment.restore(read_arrays(path))
             progress.results = [Result(*result) for result in progress.results]
         return progress

@@ -5,12 +5,14 @@
 The delta kernel on the column is a weight for each, so a new column starts from the shared part.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
 from gpdial.dialogue.actions.catalogue import KINDS, catalogue_actions
 from gpdial.dialogue.belief import Belief
 from gpdial.ontology.domain import Domain
-from gpdial.policy.learner import Encoder, LearnerSettings, View
+from gpdial.policy.learner import EVEN_LEARNER, Encoder, LearnerSettings, View
 from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.policy.structured.posterior import StructuredState
 from gpdial.support.archive import Arrays
@@ -35,7 +37,7 @@ class CatalogueEncoder:
 class CatalogueLearner(StructuredLearner):
     def __init__(self, domain: Domain, settings: LearnerSettings, own: bool = True) -> None:
         self.encoding = CatalogueEncoder(domain, own)
-        super().__init__(settings, self.encoding.features.layout)
+        super().__init__(replace(settings, **EVEN_LEARNER), self.encoding.features.layout)
 
     def encoder(self, view: View) -> Encoder:
         return self.encoding

@@ -97,13 +97,6 @@ class JointPosterior:
         weights: Floats = scipy.linalg.blas.dtrsv(self._factor, half, lower=True, trans=True)
         return self._features @ weights.reshape(self._shape)
 
-    def deviations(self, normals: Floats) -> Floats:
-        """(n, G, d) joint draws about the mean, from (n, r * d) standard normals."""
-        draws: Floats = scipy.linalg.solve_triangular(
-            self._factor, normals.T, lower=True, trans="T", check_finite=False
-        )
-        return self._features @ draws.T.reshape(-1, *self._shape)
-
     def roots(self) -> Floats:
         """(G, d, d): a root of each group's own covariance."""
         size = self._shape[1]

@@ -6,16 +6,17 @@ They come from the belief, the database and the system's own past acts, and from
 
 from functools import lru_cache
 from math import log, prod
+from operator import itemgetter
 
 import numpy as np
 
 from gpdial.dialogue.actions.base import SummaryAction
-from gpdial.dialogue.acts import Item
-from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, Belief
+from gpdial.dialogue.belief import BY_ALTERNATIVES, BY_NAME, FINISHED, NO_METHOD, Belief
 from gpdial.ontology.domain import DONTCARE, LARGE, NOTHING, Domain
 from gpdial.ontology.table import NAME, Entity, sample_of
 
-from .layout import DIALOGUE_FEATURES, DIALOGUE_NAMES, SLOT_FEATURES, SLOT_NAMES
+from .layout import DIALOGUE_FEATURES, DIALOGUE_NAMES, FIRST_LAYOUT, SLOT_FEATURES, SLOT_NAMES
+from .past import Past
 
 _LAST_ACTS = (
     "request", "confirm", "select", "inform", "inform_byname", "inform_alternatives", "reqmore",
@@ -41,38 +42,6 @@ def one_hot(index: int, count: int) -> list[float]:
     return flags
 
 
-class _Past:
-    """Counts over the system's own past acts."""
-
-    __slots__ = ("asked", "checked", "last", "last_item", "offers", "repeats", "run", "told")
-
-    def __init__(self, belief: Belief) -> None:
-        self.asked: dict[str, int] = {}  # requests for each slot
-        self.checked: dict[Item, int] = {}  # confirms and selects of each value
-        self.told: set[str] = set()  # the slots given for the venue now on offer
-        self.offers = self.repeats = self.run = 0
-        before = None
-        for move in belief.moves:
-            kind, items, _ = move.act
-            if kind == "request":
-                self.asked[items[0][0]] = self.asked.get(items[0][0], 0) + 1
-            elif kind == "inform":
-                if items[0] == (NAME, belief.venue):
-                    self.told.update([slot for slot, _ in items])
-                    self.offers += 1
-            elif items:
-                self.checked[items[0]] = self.checked.get(items[0], 0) + 1
-            if before and move.action == before.action:
-                self.run += 1
-                self.repeats += move.act.same_as(before.act)  # each costs the user patience
-            else:
-                self.run = 1
-            before = move
-        self.last = belief.moves[-1].act
-        asked_about = self.last.items and self.last.type != "inform"
-        self.last_item = self.last.items[0] if asked_about else ("", None)
-
-
 class StructuredFeatures:
     def __init__(self, domain: Domain) -> None:
         self._domain = domain
@@ -84,24 +53,29 @@ class StructuredFeatures:
         self._spreads = lru_cache(domain.cache_size // 4)(self._find_spreads)
         everything = self._spreads(domain.every_row)
         self._slots = [(s, log(size) / 4, x[0]) for s, size, x in zip(slots, sizes, everything)]
+        self.size = DIALOGUE_FEATURES + len(slots) * SLOT_FEATURES
         self._last: tuple[Belief | None, list[float]] = None, []
 
     def __call__(self, belief: Belief) -> list[float]:
         """The dialogue's features, then each slot's."""
-        past = _Past(belief)
+        past = Past(belief)
         venue = self._domain.named[belief.venue][0] if belief.venue in self._domain.named else None
         by_slot, clashes = self._of_slots(belief, past, venue)
-        return [
+        first = [
             1.0,
             *self._of_the_user(belief),
             *self._of_the_search(belief),
             *self._of_the_offer(belief, past, clashes),
             *self._of_the_past(belief, past),
-            *by_slot,
         ]
+        unsaid = self._of_the_unsaid(belief, past, venue, by_slot)
+        return [*first, *unsaid, *_products(belief, first), *by_slot]
 
     def named(self, belief: Belief, action: SummaryAction) -> dict[str, float]:
-        """The dialogue's features, and those of the action's slot, which are 0 if it has none."""
+        """The dialogue's features, and those of the action's slot, which are 0 if it has none.
+
+        Only version 1's: more would change the distances of a stored kernel of one's own.
+        """
         last, values = self._last
         if belief is not last:  # it is asked about each action in turn
             self._last = belief, (values := self(belief))
@@ -109,7 +83,7 @@ class StructuredFeatures:
         if action.slots:
             place = self._domain.constraint_slots.index(action.slots[0])
             own = values[DIALOGUE_FEATURES + place * SLOT_FEATURES :][:SLOT_FEATURES]
-        return dict(zip(DIALOGUE_NAMES + SLOT_NAMES, values[:DIALOGUE_FEATURES] + own))
+        return dict([*zip(FIRST_LAYOUT.dialogue_names, values), *zip(FIRST_LAYOUT.slot_names, own)])
 
     def _of_the_user(self, belief: Belief) -> list[float]:
         """What the user seems to be doing."""
@@ -166,7 +140,7 @@ class StructuredFeatures:
             max([heard.p_top for heard in slots if not heard.accepted], default=0.0),
         ]
 
-    def _of_the_offer(self, belief: Belief, past: _Past, clashes: list[float]) -> list[float]:
+    def _of_the_offer(self, belief: Belief, past: Past, clashes: list[float]) -> list[float]:
         """Where the venue on offer stands, and whether an inform would only repeat the last."""
         domain, venue, accepted = self._domain, belief.venue, belief.accepted
         rows = left = belief.matches.rows
@@ -201,7 +175,7 @@ class StructuredFeatures:
             same_answer and past.repeats >= 1,
         ]
 
-    def _of_the_past(self, belief: Belief, past: _Past) -> list[float]:
+    def _of_the_past(self, belief: Belief, past: Past) -> list[float]:
         """The turn, the last action, and how often the system has repeated itself."""
         turn, action = len(belief.moves), belief.moves[-1].action
         kind = action if past.last.type == "inform" else past.last.type
@@ -216,8 +190,34 @@ class StructuredFeatures:
             past.repeats >= 3,
         ]
 
+    def _of_the_unsaid(
+        self, belief: Belief, past: Past, venue: Entity | None, by_slot: list[float]
+    ) -> list[float]:
+        """Signs of a wish that has not been heard, such as a question about a slot."""
+        dontcares = [value for _, value in belief.accepted].count(DONTCARE)
+        clashes = [
+            sum([p for value, p in heard.items() if value not in (DONTCARE, venue[slot])])
+            for slot, heard in belief.evidence.stated.items()
+            if venue and slot in self._domain.constraint_slots
+        ]
+        return [
+            sum([belief.slots[slot].none for slot in self._domain.constraint_slots]) / 4,
+            dontcares / 4,
+            max(0, len(belief.accepted) - 5) / 3,
+            sum(by_slot[_DOUBT::SLOT_FEATURES]),
+            sum(by_slot[_ENTROPY_LEFT::SLOT_FEATURES]) / 3,
+            max(by_slot[_QUERIED::SLOT_FEATURES]),
+            max(by_slot[_QUERYING::SLOT_FEATURES]),
+            max(clashes, default=0.0),
+            belief.evidence.votes[BY_NAME],
+            min(sum(belief.requested.values()), 3) / 2,
+            min(past.answers, 6) / 3,
+            min(past.answers_since_offer, 6) / 3,
+            min(len(past.offered), 4) / 2,
+        ]
+
     def _of_slots(
-        self, belief: Belief, past: _Past, venue: Entity | None
+        self, belief: Belief, past: Past, venue: Entity | None
     ) -> tuple[list[float], list[float]]:
         """Every slot's features, and for each slot the probability that the offer is wrong."""
         domain, matches = self._domain, belief.matches
@@ -229,10 +229,15 @@ class StructuredFeatures:
         ):
             heard = belief.slots[slot]
             values, none, top, accepted = heard.values, heard.none, heard.top, heard.accepted
+            doubt, unsaid, untold = 0.0, 1.0, False
             if values:
                 dontcare, concrete = values.get(DONTCARE, 0.0), top != DONTCARE
                 clash = 1 - none - dontcare - values.get(venue[slot] or "", 0.0) if venue else 0.0
                 clashes.append(clash)
+                if concrete:
+                    unsaid = 1 - heard.p_top
+                    doubt = 4 * heard.p_top * unsaid
+                    untold = bool(accepted and venue) and slot not in past.told
                 to_blame = False
                 if accepted and concrete and not matches.size:
                     others = tuple([item for item in belief.accepted if item[0] != slot])
@@ -250,7 +255,7 @@ class StructuredFeatures:
                 )
             else:
                 features += _UNHEARD
-            asked = past.asked.get(slot, 0)
+            asked, requested = past.asked.get(slot, 0), belief.requested.get(slot, 0.0)
             features += (
                 entropy,
                 entropy > 1e-6,
@@ -262,7 +267,7 @@ class StructuredFeatures:
                 1.5 if asked > 3 else asked / 2,
                 asked > 0,
                 slot in past.told,
-                belief.requested.get(slot, 0.0),
+                requested,
             )
             if slot == last_slot:
                 same_check = last_type == "confirm" and last_value == top
@@ -275,6 +280,14 @@ class StructuredFeatures:
                 )
             else:
                 features += _NOT_JUST_ASKED
+            features += (
+                unsaid if slot in past.answered else 0.0,
+                unsaid * requested,
+                doubt,
+                0.0 if matches.size else doubt,
+                none if venue else 0.0,
+                untold,
+            )
         return features, clashes
 
     def _find_spreads(self, rows: int) -> list[tuple[float, float]]:
@@ -286,5 +299,29 @@ class StructuredFeatures:
         return list(zip((entropies.clip(0, 4) / 2).tolist(), shares[starts].tolist()))
 
 
+def _products(belief: Belief, first: list[float]) -> list[float]:
+    """The non-linear part: what a turn means depends on whether the offer fits."""
+    request, mismatch, fit, misfit, least = _FACTORS(first)
+    idle = belief.evidence.votes[NO_METHOD]
+    return [
+        request * fit,
+        request * misfit,
+        request * mismatch,
+        idle * fit,
+        idle * misfit,
+        belief.alternatives_wanted * fit,
+        0.0 if belief.matches.size else 1 - least,
+    ]
+
+
+_FACTORS = itemgetter(
+    *map(
+        DIALOGUE_NAMES.index,
+        ("p_request", "names_a_mismatch", "offer_fits", "offer_misfits", "p_least_concrete"),
+    )
+)
+_ENTROPY_LEFT, _QUERIED, _QUERYING, _DOUBT = map(
+    SLOT_NAMES.index, ("entropy_if_unheard", "queried_unsaid", "querying_unsaid", "slot_doubt")
+)
 _UNHEARD = (1.0, *[0.0] * 13)
 _NOT_JUST_ASKED = (0.0,) * 5

@@ -47,6 +47,12 @@ DIALOGUE_NAMES = (
     "last=request", "last=confirm", "last=select", "last=inform", "last=inform_byname",
     "last=inform_alternatives", "last=reqmore",
     "same_action_in_a_row", "repeats>0", "repeats>1", "repeats>2",
+    # Since version 4 of a policy: what the user may not have said yet, and products of the above
+    "unheard_slots", "dontcares", "more_accepted_than_told", "total_doubt", "entropy_left",
+    "p_queried_unsaid", "p_querying_unsaid", "p_just_clashed", "p_just_by_name", "total_requests",
+    "answers", "answers_since_offer", "offers_made",
+    "p_request_on_a_fit", "p_request_on_a_misfit", "p_request_on_a_mismatch",
+    "p_idle_on_a_fit", "p_idle_on_a_misfit", "alternatives_on_a_fit", "doubt_if_none_fit",
 )  # fmt: skip
 SLOT_NAMES = (
     "p_top~0", "p_top~0.2", "p_top~0.4", "p_top~0.6", "p_top~0.8", "p_top~1",
@@ -56,6 +62,9 @@ SLOT_NAMES = (
     "log_values_if_unheard", "table_entropy_if_unheard", "times_asked", "asked", "told",
     "p_slot_requested",
     "just_about_it", "just_requested", "just_confirmed_top", "just_selected", "about_it_in_a_row",
+    # Since version 4
+    "queried_unsaid", "querying_unsaid", "slot_doubt", "slot_doubt_if_none_fit",
+    "unheard_at_an_offer", "concrete_but_untold",
 )  # fmt: skip
 OWN = ":"  # is in the name of a weight that belongs to one table or one column
 DIALOGUE_FEATURES, SLOT_FEATURES = len(DIALOGUE_NAMES), len(SLOT_NAMES)

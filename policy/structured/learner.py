@@ -15,11 +15,10 @@ from gpdial.support.errors import InputError
 
 from .features import StructuredFeatures
 from .layout import DIALOGUE_FEATURES, KINDS, LAYOUT, SLOT_FEATURES, FeatureLayout
-from .posterior import StructuredPosterior, StructuredState, flat_prior, kind_kernel
+from .posterior import StructuredPosterior, StructuredState, boldness, values
+from .prior import prior_deviations, prior_weights
 from .turns import Turns
 
-SHAPE = len(KINDS), DIALOGUE_FEATURES + SLOT_FEATURES
-SWEEPS = 3
 NO_CELL = -1
 REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest that is at most a tenth of the dialogues
 FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
@@ -32,7 +31,7 @@ class StructuredLearner:
     def __init__(self, settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> None:
         self.settings, self.layout, self._kinds = settings, layout, len(layout.kind_names)
         self.dialogues = self.fitted_at = 0
-        self.prior_weights = flat_prior(settings, layout)
+        self.prior_weights = prior_weights(settings, layout)
         self.moment = np.zeros(layout.shape)
         self._set_posterior(np.zeros((*layout.shape, layout.shape[1])), self.prior_weights)
         # The sums of the turns that have left the memory, whose targets are final.
@@ -48,13 +47,13 @@ class StructuredLearner:
         return self.posterior.predict(state)
 
     def prior(self, state: StructuredState) -> tuple[Floats, Floats]:
-        lengths = state.dialogue @ state.dialogue + np.vecdot(state.options, state.options)
-        options, kinds = np.divmod(state.cells, self._kinds)
-        variances = kind_kernel(self.settings)[kinds, kinds] * lengths[options]
-        return flat_prior(self.settings)[kinds, 0], variances
+        shared, own = prior_deviations(self.settings, self.layout.shape)
+        squared = state._replace(dialogue=state.dialogue**2, options=state.options**2)
+        means = values(prior_weights(self.settings, self.layout), state)
+        return means, values(shared**2 + own**2, squared)
 
     def spread(self, explore: bool) -> float:
-        return self.settings.exploration if explore else 0.0
+        return self.posterior.exploration if explore else 0.0
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
         return self.posterior.scores(state, rng, explore)
@@ -78,17 +77,19 @@ class StructuredLearner:
         self._set_posterior(self.posterior.gram, start)
         self.refit(sweeps)
 
-    def refit(self, sweeps: int = SWEEPS) -> None:
+    def refit(self, sweeps: int | None = None) -> None:
         """Fitted Q(lambda): alternate between targets from the weights and weights from those.
 
         For the turns t in memory, with features x_t (d,) and an action of kind k:
 
             V_t = max over allowed a of w[kind(a)] . x(b_t, a)
-            y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1)      (Peng and Williams 1996)
+            l_t = lambda exp(-(V_t - w[k] . x_t) / trace_gap)
+            y_t = r_t + gamma ((1 - l_t+1) V_t+1 + l_t+1 y_t+1)        (Peng and Williams 1996)
             G_k = f G_k,old + sum_t x_t x_t' / sigma^2                 (kinds, d, d)
             m_k = f m_k,old + sum_t x_t y_t / sigma^2                  (kinds, d)
             w   = w0 + (K^-1 + G)^-1 (m - G w0)        (Rasmussen and Williams 2006, eq. 2.8)
 
+        l_t cuts the trace after an action that now looks poor, as Watkins (1989) does outright.
         K is the prior covariance of the weights and w0 their prior mean. G does not depend on the
         targets, so one factorisation serves every sweep. Turns that no longer fit in memory join
         the old sums with their last targets, and those sums fade by f = FADE^(turns lost / memory).
@@ -105,9 +106,14 @@ class StructuredLearner:
         # V is clipped to the range of real returns, so that a wild estimate cannot feed on itself.
         returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
         bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
-        for _ in range(sweeps):
-            best = turns.best_values(self.posterior.weights).clip(*bounds)
-            targets = turns.targets(best, settings.gamma, settings.trace_decay) / noise
+        bold = boldness(settings, self.dialogues)
+        whole_decay = max(0.0, 1 - (1 - settings.trace_decay) / bold)
+        for _ in range(sweeps or max(1, int(bold * settings.sweeps))):
+            best, decay = turns.best_values(self.posterior.weights), np.array(whole_decay)
+            if settings.trace_gap:
+                gaps = best - turns.taken_values(self.posterior.weights)
+                decay = decay * np.exp(-gaps.clip(0) / settings.trace_gap)
+            targets = turns.targets(best.clip(*bounds), settings.gamma, decay) / noise
             self.moment = self._old_moment + turns.moment(targets, self._kinds)
             self.posterior.fit(self.moment, self.prior_weights)
         if surplus:

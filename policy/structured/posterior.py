@@ -8,11 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdial.dialogue.belief import Belief
-from gpdial.policy.gp.regression import Floats, JointPosterior, kernel_features
+from gpdial.policy.gp.hierarchical import HierarchicalPosterior
+from gpdial.policy.gp.regression import Floats
 from gpdial.policy.learner import LearnerSettings
 
-from .layout import KINDS, LAYOUT, FeatureLayout
+from .prior import prior_deviations
 
+BOLDNESS = 0.6, 1.6  # before and after the warm-up
 DRAWS = 64  # joint draws of the weights are made in one block after each refit
 
 
@@ -24,20 +26,13 @@ class StructuredState(NamedTuple):
     belief: Belief | None = None  # with a catalogue, whose learner counts what was wished
 
 
-def kind_kernel(settings: LearnerSettings, kinds: int = len(KINDS)) -> Floats:
-    """The prior covariance between kinds of action, for any one weight."""
-    return settings.shared_deviation**2 + settings.own_deviation**2 * np.eye(kinds)
+def boldness(settings: LearnerSettings, dialogues: int) -> float:
+    """The factor on exploration, on sweeps and on the trace's length, 1 / (1 - lambda).
 
-
-def flat_prior(settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> Floats:
-    """The prior's mean weights.
-
-    `bye` gets a prior mean of 0: an optimistic one teaches an untrained policy to hang up.
+    At first the data are few, so each spoilt dialogue and noisy return matters. Later the posterior
+    is narrow, and what limits it is bias.
     """
-    weights = np.zeros(layout.shape)
-    weights[:, 0] = settings.prior_mean
-    weights[layout.kind_names.index("bye"), 0] = 0.0
-    return weights
+    return float(np.interp(dialogues, (0, settings.warm_up), BOLDNESS)) if settings.warm_up else 1.0
 
 
 class StructuredPosterior:
@@ -81,23 +76,25 @@ class StructuredPosterior:
         return self._discounted[deviation]
 
     @cached_property
-    def joint(self) -> JointPosterior:
-        return JointPosterior(
-            kernel_features(kind_kernel(self._settings, len(self.gram))), self.gram
+    def joint(self) -> HierarchicalPosterior:
+        return HierarchicalPosterior(
+            prior_deviations(self._settings, self.weights.shape), self.gram
         )
+
+    @property
+    def exploration(self) -> float:
+        return self._settings.exploration * boldness(self._settings, self._dialogues)
 
     @cached_property
     def _roots(self) -> Floats:
         roots = self.joint.roots()
-        del self.joint  # frees memory: the factor is ten times the size of the roots
+        del self.joint  # frees memory: a server keeps a posterior for each live user
         return roots
 
     @cached_property
     def _draws(self) -> Floats:
-        normals = np.random.default_rng(self._dialogues).standard_normal((DRAWS, self.weights.size))
-        deviations = self.joint.deviations(normals)
-        del self.joint
-        return self.weights + self._settings.exploration * deviations
+        deviations = self.joint.deviations(np.random.default_rng(self._dialogues), DRAWS)
+        return self.weights + self.exploration * deviations
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:

@@ -58,6 +58,13 @@ class Turns(NamedTuple):
         best: Floats = self._best_by_group(weights).max(axis=0).astype(float)
         return best
 
+    def taken_values(self, weights: Floats) -> Floats:
+        """Q(b_t, a_t)."""
+        shared, local = np.hsplit(weights.astype(np.float32), [self.shared.shape[1]])
+        by_group = self.shared @ shared.T + self.taken @ local.T
+        taken: Floats = by_group[np.arange(len(by_group)), self.groups].astype(float)
+        return taken
+
     def best_groups(self, weights: Floats) -> NDArray[np.int64]:
         groups: NDArray[np.int64] = self._best_by_group(weights).argmax(axis=0)
         return groups
@@ -69,10 +76,15 @@ class Turns(NamedTuple):
         values: Singles = np.maximum.reduceat(by_option, starts, axis=1) + shared @ self.shared.T
         return values
 
-    def targets(self, values: Floats, gamma: float, decay: float) -> Floats:
-        """y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1) (Peng and Williams 1996)."""
-        targets = self.rewards.astype(float)
+    def targets(self, values: Floats, gamma: float, decay: float | Floats) -> Floats:
+        """y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1) (Peng and Williams 1996).
+
+        `decay` is lambda, and may be given for each turn t + 1.
+        """
+        targets, decay = self.rewards.astype(float), np.broadcast_to(decay, len(values))
         for remaining in range(1, self.remaining.max() + 1):
             now = np.flatnonzero(self.remaining == remaining)
-            targets[now] += gamma * ((1 - decay) * values[now + 1] + decay * targets[now + 1])
+            after = now + 1
+            own = decay[after]
+            targets[now] += gamma * ((1 - own) * values[after] + own * targets[after])
         return targets

@@ -32,6 +32,7 @@ _ADVANCE = dialogues.update().where(
 )
 _ADVANCE = _ADVANCE.values(bookings=dialogues.c.bookings + sa.bindparam("booked"))
 _RESTATE = states.update().where(states.c.dialogue == sa.bindparam("name"))
+_KEYS = "booking keys of "  # a dialogue whose state has been dropped
 _PARTS = states, turns, misses, replies
 
 
@@ -126,11 +127,22 @@ class Store:
     def names_of(self, user: str) -> list[str]:
         return [x for (x,) in self.database.rows(sa.select(dialogues.c.id).filter_by(user=user))]
 
+    def booking_keys(self, names: Sequence[str]) -> list[str]:
+        """What the keys of these dialogues' bookings start with."""
+        keys = []
+        for start in range(0, len(names), AT_ONCE):
+            own = names[start : start + AT_ONCE]
+            keys += [key for state in self.states(own).values() for key in _keys_in(state)]
+            kept = sa.select(about.c.value).where(about.c.name.in_([_KEYS + x for x in own]))
+            keys += [key for (listed,) in self.database.rows(kept) for key in listed.split()]
+        return keys
+
     def delete(self, names: Sequence[str]) -> None:
         for start in range(0, len(names), AT_ONCE):
             with self.database.writing() as connection:
                 own = names[start : start + AT_ONCE]
                 connection.execute(dialogues.delete().where(dialogues.c.id.in_(own)))
+                connection.execute(about.delete().where(about.c.name.in_([_KEYS + x for x in own])))
                 _drop_parts(connection, own)
 
     def tidy(self, idle_seconds: float, keep_days: float) -> bool:
@@ -146,6 +158,11 @@ class Store:
             with self.database.writing() as connection:
                 bare = dialogues.update().where(own.id.in_(names))
                 connection.execute(bare.values(words_from=None, visitor=None, due=None))
+                # Forgetting a user must still be able to name their bookings.
+                dropped = connection.execute(states.select().where(states.c.dialogue.in_(names)))
+                for name, state in dropped.all():
+                    if listed := " ".join(_keys_in(state)):
+                        connection.execute(about.insert().values(name=_KEYS + name, value=listed))
                 _drop_parts(connection, names)
         done = max(done, len(names))
         if keys := self._some(replies.c.id, replies.c.made < now - DAY):
@@ -157,6 +174,11 @@ class Store:
 
     def _among(self, query: sa.Select[Any], names: Collection[str]) -> Sequence[Any]:
         return self.database.rows(query, names=list(names)) if names else ()
+
+
+def _keys_in(state: str) -> list[str]:
+    drafts = (topic["booking"] for topic in json.loads(state).get("topics", {}).values())
+    return [draft["key"] for draft in drafts if draft and draft["key"]]
 
 
 def _drop_parts(connection: sa.Connection, names: Sequence[str]) -> None:

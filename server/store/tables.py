@@ -21,7 +21,7 @@ def _table(name: str, /, key: str, indexed: str = "", **columns: Any) -> sa.Tabl
     return sa.Table(name, _TABLES, *made)
 
 
-about = _table("about", "name", name=sa.Text, value=sa.Text)  # the store's id
+about = _table("about", "name", name=sa.Text, value=sa.Text)  # the store's id, and notes
 dialogues = _table(
     "dialogues",
     key="id",

@@ -59,11 +59,18 @@ class AgendaUser(User):
         informs = [Act("inform", (x,)) for x in goal.constraints.items() if x[0] not in unspoken]
         self.agenda = Agenda([self._opening, *informs])
         self._tried = list(goal.constraints.items())
-        self._first_offer = True
+        self._first_offer, self._gave_up = True, False
         self._heard = self._said = NULL
 
     def is_satisfied(self) -> bool:
         return self.goal.is_met(self.domain)
+
+    def why_unsatisfied(self) -> str:
+        if self.patience < 1:
+            return "out of patience with repeats"
+        if self._gave_up:
+            return "gave up after a mistake"
+        return self.goal.shortfall(self.domain)
 
     def reply(self, act: Act, rng: Random) -> Act:
         self._spend_patience(act)
@@ -252,6 +259,7 @@ class AgendaUser(User):
         goal, habits, draw = self.goal, self.habits, self.rng.random
         annoyance = (1 - self.patience / self._full_patience) ** 2
         if not self.settings.old_style_patience and draw() < annoyance:
+            self._gave_up = True
             self.agenda.leave()
             return
         if unstated and draw() < habits.overrule_correction:

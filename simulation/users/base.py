@@ -36,3 +36,7 @@ class User(ABC):
     def draw_goal_after(self, earlier: Sequence["User"], rng: Random) -> None:
         """With conditional goals: begin, given the users of the dialogue's earlier domains."""
         self.draw_goal(rng)
+
+    def why_unsatisfied(self) -> str:
+        """In a few words that many dialogues will share."""
+        return "goal not met"

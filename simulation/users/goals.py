@@ -61,6 +61,14 @@ class Goal:
             and self.allows(domain, venue)
         )
 
+    def shortfall(self, domain: Domain) -> str:
+        """Why it is not met."""
+        venue = self.requests[NAME]
+        if venue is None:
+            return "no offer taken"
+        held = self.constraints.get(NAME, DONTCARE) in (venue, DONTCARE)
+        return "request unanswered" if held and self.allows(domain, venue) else "wrong offer taken"
+
     def forget_answers(self) -> None:
         self.requests = dict.fromkeys(self.requests)
 

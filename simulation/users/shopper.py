@@ -59,6 +59,9 @@ class Shopper(User):
     def is_satisfied(self) -> bool:
         return self._satisfied
 
+    def why_unsatisfied(self) -> str:
+        return self.left_because or super().why_unsatisfied()
+
     def reply(self, act: Act, rng: Random) -> Act:
         """`act` is the last thing that the bot said, and `screen` has the rest."""
         if self.left_because:  # they have settled for a row

@@ -55,7 +55,7 @@ def wait_until(condition):
         time.sleep(0.05)
 
 
-def test_a_dask_cluster_that_loses_a_worker(pydial):
+def test_a_dask_cluster_that_loses_workers_and_its_scheduler(pydial):
     distributed = pytest.importorskip("distributed")
     sweep = [*SMALL, "--checkpoints=20,200", "--seeds=4"]
     with ExitStack() as stack:
@@ -75,7 +75,7 @@ def test_a_dask_cluster_that_loses_a_worker(pydial):
             stack.callback(process.kill)
             return process
 
-        dask("scheduler", "--port=0", "--scheduler-file=scheduler.json")
+        scheduler = dask("scheduler", "--port=0", "--scheduler-file=scheduler.json")
         wait_until(
             lambda: (
                 Path("scheduler.json").is_file()
@@ -91,5 +91,14 @@ def test_a_dask_cluster_that_loses_a_worker(pydial):
         workers[0].kill()
         assert len(list(Path().glob("_benchmark/runs/*.json"))) < 16
         output, errors = running.communicate(timeout=200)
+
+        stranded = stack.enter_context(pydial.start(*sweep, "--scheduler", address, "--out=lost"))
+        stack.callback(stranded.kill)
+        wait_until(lambda: list(Path().glob("lost/runs/*.json")))
+        workers[1].kill()
+        assert any("has no workers" in line for line in stranded.stderr)
+        scheduler.kill()
+        assert stranded.wait(100) == 2
+        assert stranded.stderr.read().startswith(f"Error: The Dask scheduler at {address} is gone")
     assert running.returncode == 0, errors
     assert json.loads(output)["results"] == pydial.results(*sweep, "--out=local")

@@ -14,7 +14,7 @@ from gpdial.policy.committee.weight_space import WeightSpaceCommittee
 from gpdial.policy.generic import SHIPPED, SHIPPED_CATALOGUE
 from gpdial.policy.structured.layout import KINDS
 from gpdial.policy.structured.learner import StructuredLearner
-from gpdial.policy.structured.posterior import flat_prior, kind_kernel
+from gpdial.policy.structured.prior import prior_deviations, prior_weights
 from gpdial.policy.structured.turns import Turns
 from gpdial.simulation.simulator import Phase
 from gpdial.support.archive import read_about
@@ -106,14 +106,16 @@ def vector(state, action):
     return np.concatenate([state.dialogue, state.options[option]]), kind
 
 
-def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
-    settings = gpdial.GPSettings("structured", trace_decay=1.0)
+@pytest.mark.parametrize("relevance", [True, False])
+def test_structured_posteriors_and_their_pool_equal_a_batch_gp(relevance):
+    settings = gpdial.GPSettings("structured", trace_decay=1.0, trace_gap=0, relevance=relevance)
     data = [episodes("env3-DemoRestaurants", 4), episodes("env4-DemoHotels", 4)]
     learners = [StructuredLearner(settings) for _ in data]
     for learner, own in zip(learners, data):
         for episode in own:
             learner.learn(*episode)
-    probe, ties, prior = data[1][0][0][-1], kind_kernel(settings), flat_prior(settings)[:, 0]
+    probe, prior = data[1][0][0][-1], prior_weights(settings)[:, 0]
+    shared, own = prior_deviations(settings, prior_weights(settings).shape)
     for posterior, seen in (
         (learners[0].posterior, data[0]),
         (WeightSpaceCommittee(learners, 0.0).posterior(), data[0] + data[1]),
@@ -122,7 +124,8 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
         returns = np.array([sum(rewards[t:]) for *_, rewards in seen for t in range(len(rewards))])
         points += [vector(probe, action) for action in range(len(probe.cells))]
         features, kinds = map(np.array, zip(*points))
-        gram, n = features @ features.T * ties[np.ix_(kinds, kinds)], len(returns)
+        common, particular, n = features * shared, features * own[kinds], len(returns)
+        gram = common @ common.T + particular @ particular.T * np.equal.outer(kinds, kinds)
         weights = np.linalg.solve(gram[:n, :n] + settings.sigma**2 * np.eye(n), gram[:n, n:]).T
         means = prior[kinds[n:]] + weights @ (returns - prior[kinds[:n]])
         variances = np.diag(gram[n:, n:] - weights @ gram[:n, n:])
@@ -131,7 +134,7 @@ def test_structured_posteriors_and_their_pool_equal_a_batch_gp():
         )  # stored as float32
         draws = np.array([posterior.scores(probe, Random(seed), True) for seed in range(500)])
         assert np.mean(draws.std(0) / variances**0.5) == pytest.approx(
-            settings.exploration, rel=0.25
+            posterior.exploration, rel=0.25
         )
 
 
@@ -164,6 +167,12 @@ def test_targets_equal_a_plain_loop():
     turns = Turns.joined(learner._memory[0].split(5))
     np.testing.assert_allclose(turns.best_values(learner.posterior.weights), best, atol=1e-3)
     np.testing.assert_allclose(turns.targets(np.array(best), 0.9, 0.7), targets)
+    taken = [
+        learner.predict(x)[0][a] for states, actions, _ in data for x, a in zip(states, actions)
+    ]
+    np.testing.assert_allclose(turns.taken_values(learner.posterior.weights), taken, atol=1e-3)
+    cut = turns.targets(np.array(best), 1.0, np.arange(len(best)) != 1)
+    assert cut[0] == pytest.approx(turns.rewards[0] + best[1])
 
 
 def test_memory_is_bounded(restaurants):

@@ -270,3 +270,12 @@ def test_generated_requests_cause_no_server_error(serve):
             text=True,
         )
         assert done.returncode == 0, done.stdout
+
+
+def test_forgetting_names_a_booking_whose_dialogue_is_past_keeping(serve):
+    client = serve("--keep=0")
+    wishes = "thai food in the centre", "book the first one for two on friday at 7pm", "yes"
+    path = talk(client, *wishes, user="ann", success=True)
+    eventually(lambda: not client.get(path).json()["transcript"])
+    (left,) = client.delete("/users/ann", headers=OPERATOR).json()["left"]
+    assert client.delete(left.split()[-3], headers=OPERATOR).json()["complete"]
