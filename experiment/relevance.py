@@ -35,7 +35,7 @@ class Regression(NamedTuple):
     gram: Floats
     moment: Floats
     squares: float
-    count: int
+    turns: int
 
 
 def maximise_evidence(
@@ -80,7 +80,7 @@ def regression_of(task: str, seed: int, dialogues: int = DIALOGUES) -> Regressio
     targets -= turns.taken_values(prior_weights(settings))
     kinds = len(LAYOUT.kind_names)
     return Regression(
-        turns.gram(kinds), turns.moment(targets, kinds), targets @ targets, len(targets)
+        turns.gram(kinds), turns.moment(targets, kinds), float(targets @ targets), len(targets)
     )
 
 

@@ -31,13 +31,13 @@ class PPO(Rival):
         dialogues: Count = 25,
         width: Count = 64,
         learning_rate: Positive = 1e-3,
-        epochs: Count = 4,
+        epochs: Count = 10,
         batch_size: Count = 64,
-        gae_lambda: Probability = 0.8,
-        entropy: Probability = 0.01,
+        gae_lambda: Probability = 0.5,
+        entropy: Probability = 0.03,
     ) -> None:
         super().__init__(domain, summary, rng, features)
-        self._dialogues, self._rollout = dialogues, list[Episode]()
+        self._dialogues, self._batch_size, self._rollout = dialogues, batch_size, list[Episode]()
         with self.seeded():
             self.model = MaskablePPO(
                 "MlpPolicy", Spaces(self.size, len(self.actions)), learning_rate,
@@ -61,6 +61,11 @@ class PPO(Rival):
         self._rollout.append(episode)
         if len(self._rollout) == self._dialogues:
             self.model.rollout_buffer, self._rollout = self._buffer(), []
+            # The library scales a batch by its deviation, which for a lone turn is not a number.
+            turns, self.model.batch_size = self.model.rollout_buffer.size(), self._batch_size
+            while turns > 1 and turns % self.model.batch_size == 1:
+                self.model.batch_size += 1
+            self.model.normalize_advantage = turns > 1
             with self.seeded():
                 self.model.train()
 

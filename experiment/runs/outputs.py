@@ -26,6 +26,7 @@ def reserved(*paths: Path) -> Iterator[None]:
             lock = FileLock(path.with_name(f".{path.name}.lock"), timeout=0)
             try:
                 held.enter_context(lock)
+                held.callback(_remove, Path(lock.lock_file))
             except Timeout:
                 raise InputError(
                     f"Another run is writing {str(path).removesuffix(UNFINISHED)}. "
@@ -34,6 +35,11 @@ def reserved(*paths: Path) -> Iterator[None]:
             except OSError as error:
                 raise InputError(f"Cannot write {path}: {error.strerror}.") from None
         yield
+
+
+def _remove(lock: Path) -> None:
+    with suppress(OSError):  # Windows refuses while it is open
+        lock.unlink()
 
 
 def set_aside_other_runs(

@@ -53,8 +53,7 @@ class HierarchicalPosterior:
         """(G, d, d): for each group, R with R'R the covariance of its weights."""
         own = self._inverses * self._own[:, None, :]
         through_shared = self._inverse @ (np.diag(self._shared) - self._coupling.mT @ own)
-        roots: Floats = np.linalg.qr(np.concatenate([own, through_shared], 1), mode="r")
-        return roots
+        return np.asarray(np.linalg.qr(np.concatenate([own, through_shared], 1), mode="r"))
 
     def log_evidence(self, moment: Floats) -> float:
         """The log marginal likelihood (eq. 5.8), less the terms that only the noise decides."""

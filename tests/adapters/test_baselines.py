@@ -30,3 +30,8 @@ def test_rivals_share_the_benchmarks_table(pydial):
         ("ppo", 30),
         ("hdc", 0),
     ]
+
+
+def test_ppo_never_learns_from_a_batch_of_one_turn(restaurants):
+    policy = gpdial.train(PPO(restaurants, dialogues=1, batch_size=2, epochs=1), 6)
+    assert all(np.isfinite(weights).all() for weights in policy.arrays().values())
