@@ -93,6 +93,8 @@ def compare(systems: Mapping[System, Tests], against: str | None, measure: str) 
         ]
         if (baseline := (fitting or baselines)[0]) == system:
             continue
+        if system in baselines and len(policies) > 1 and baseline.overrides:
+            continue  # it is there for the others to meet
         theirs = systems[baseline]
         for trained, own in sorted(tests.items()):
             other = theirs[0] if theirs.keys() == {0} else None

@@ -35,8 +35,8 @@ def inspected(
         if number == line or (line is None and more_telling):
             shown = number, record
         if picture:
-            turns = (turn for turn in record["transcript"] if turn["estimate"])
-            estimates += [(*turn["estimate"].values(), turn["return"]) for turn in turns]
+            turns = ((turn["estimate"], turn["return"]) for turn in record["transcript"])
+            estimates += [(x["mean"], x["deviation"], real) for x, real in turns if x]
     if not shown:
         where = (" that fits --where" if wanted else "") + (f" on line {line}" if line else "")
         raise InputError(f"{path} has no dialogue{where}.")

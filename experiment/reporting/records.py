@@ -1,6 +1,7 @@
 """Simulated dialogues as data: a JSON line for each, or for each of its domains."""
 
 import json
+import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, is_dataclass
@@ -80,13 +81,26 @@ def recording_to(path: Path | None) -> Iterator[Keep | None]:
 def read_records(path: Path, wanted: Mapping[str, str]) -> Iterator[tuple[int, Record]]:
     """Those whose fields read as in `wanted`, with their lines' numbers."""
     for number, record in read_json_lines(path):
-        if not isinstance(record, dict) or not record.keys() >= _NEEDED:
+        if not _is_whole(record):
             raise InputError(f"{path}, line {number} is not a dialogue that --dialogues-out wrote.")
         SIMULATED_DIALOGUE.check(record["version"], path)
         for field in wanted.keys() - record.keys():
             raise InputError(f"{path} has no field {field}. It has: {', '.join(record)}.")
         if all(_reads_as(record[field], text) for field, text in wanted.items()):
             yield number, record
+
+
+def _is_whole(record: Any) -> bool:
+    try:
+        numbers = [record["trained_dialogues"], record["success"]]
+        for turn in record["transcript"]:
+            numbers += [confidence for _, confidence in turn["nbest"]]
+            if estimate := turn["estimate"]:
+                numbers += [estimate["mean"], estimate["deviation"], turn["return"]]
+        spoken = all(turn.keys() >= {"user_act", "reply"} for turn in record["transcript"])
+        return spoken and record.keys() >= _NEEDED and all(map(math.isfinite, numbers))
+    except (LookupError, TypeError, ValueError):
+        return False
 
 
 def _reads_as(value: Any, text: str) -> bool:

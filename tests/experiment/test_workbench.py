@@ -91,7 +91,8 @@ def test_commands_write_and_inspect_dialogues(pydial):
     assert len(pydial.results("inspect", "a.jsonl", "--where=success=true")) == 1
     assert "line 301" in pydial.refusal("inspect", "a.jsonl", 301)
     assert "no field task" in pydial.refusal("inspect", "a.jsonl", "--where=task=x")
-    Path("other.jsonl").write_text("{}")
+    records[0]["transcript"][0]["estimate"]["mean"] = "n/a"
+    Path("other.jsonl").write_text(json.dumps(records[0]))
     assert "line 1 is not a dialogue" in pydial.refusal("inspect", "other.jsonl")
 
 
