@@ -33,9 +33,13 @@ def find_file(name: str | Path, root: Path | None) -> Path | None:
 
 def read_text(path: Path) -> str:
     with _reading(path):
-        if path.stat().st_size > MAX_TEXT_BYTES:
-            raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB.")
+        _check_size(path)
         return path.read_text(encoding="utf-8-sig")
+
+
+def _check_size(path: Path) -> None:
+    if path.stat().st_size > MAX_TEXT_BYTES:
+        raise InputError(f"{path} is over the limit of {MAX_TEXT_BYTES // 10**6} MB.")
 
 
 @contextmanager
@@ -55,10 +59,12 @@ def read_json(path: Path) -> Any:
         raise InputError(f"{path} is not valid JSON: {error}.") from None
 
 
-def read_json_lines(path: Path) -> Iterator[tuple[int, Any]]:
+def read_json_lines(path: Path, any_size: bool = False) -> Iterator[tuple[int, Any]]:
     """Each line that is not blank, with its number. There must be one."""
     empty = True
     with _reading(path), path.open(encoding="utf-8-sig") as file:
+        if not any_size:
+            _check_size(path)
         for number, line in enumerate(iter(partial(file.readline, MAX_TEXT_BYTES), ""), 1):
             if line.strip():
                 try:

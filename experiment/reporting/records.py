@@ -80,7 +80,7 @@ def recording_to(path: Path | None) -> Iterator[Keep | None]:
 
 def read_records(path: Path, wanted: Mapping[str, str]) -> Iterator[tuple[int, Record]]:
     """Those whose fields read as in `wanted`, with their lines' numbers."""
-    for number, record in read_json_lines(path):
+    for number, record in read_json_lines(path, any_size=True):
         if not _is_whole(record):
             raise InputError(f"{path}, line {number} is not a dialogue that --dialogues-out wrote.")
         SIMULATED_DIALOGUE.check(record["version"], path)
