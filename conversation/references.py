@@ -18,9 +18,9 @@ DESCRIBED, AMONG, ALL, NEXT = (ROW, "shown"), (ROW, "among"), (ROW, "all"), (ROW
 
 
 def candidates(domain: Domain, view: View, pointer: Constraint) -> int:
-    """The set of rows that a name, a code or a place may stand for. The name `#7` is an id."""
+    """The rows that a name, a code or a place may stand for. `#7` is an id, if no row's name."""
     slot, value = pointer
-    if slot == NAME and re.fullmatch(r"#[0-9]{1,18}", value):
+    if slot == NAME and re.fullmatch(r"#[0-9]{1,18}", value) and not domain.rows_with(NAME, value):
         row = domain.table.row_of(int(value[1:]))
         return 0 if row is None else 1 << row
     if slot != ROW:
