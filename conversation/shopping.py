@@ -95,15 +95,15 @@ def shop(
         except StopIteration as end:
             reply: Reply = end.value
         score.add_turn(said, reply.act)
-        turn = Exchange(name, said, nbest, reply.act, reply.answer.shown, text)
         if transcript is not None:
             decision = reply.decision if reply.action else None
-            turn = turn._replace(goal=deepcopy(shopper.goal), decision=decision)
+            shown, goal = reply.answer.shown, deepcopy(shopper.goal)
+            transcript.append(Exchange(name, said, nbest, reply.act, shown, text, goal, decision))
         rejected, shopper.screen = shopper.rejected, screen_of(reply)
         said = shopper.reply(reply.answer.parts[-1].act, user_rng)
         score.rewards[-1] -= shopper.settings.rejection_cost * (shopper.rejected - rejected)
         if transcript is not None:
-            transcript.append(turn._replace(reward=score.rewards[-1]))
+            transcript[-1] = transcript[-1]._replace(reward=score.rewards[-1])
     success = bool(judge.is_success(score.transcript, shopper.is_satisfied()))
     score.close(success)
     if phase.learning and agent:
