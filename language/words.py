@@ -55,7 +55,8 @@ def tokens(text: str) -> list[str]:
     """Lower-case words without accents, numbers, and punctuation. Contractions are spelt out."""
     if not text.isascii():
         letters = unicodedata.normalize("NFKD", text.replace("\u2019", "'"))
-        text = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        bare = "".join(letter for letter in letters if not unicodedata.combining(letter))
+        text = unicodedata.normalize("NFC", bare)  # puts Korean syllables together again
     found: list[str] = []
     text = text.lower()
     for shorthand, spelling in _SHORTHANDS.items() if not text.replace(" ", "").isalpha() else ():

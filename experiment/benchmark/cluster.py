@@ -19,7 +19,7 @@ def on_cluster(address: str, jobs: Mapping[K, Callable[[], R]]) -> Iterator[tupl
     """Each job's result, as it comes. With no workers it waits, as a batch queue may send more."""
     with needs_extra("cluster"):
         from distributed import Client, KilledWorker
-    for name in ("distributed", "distributed.client"):  # they would log whole tracebacks
+    for name in ("distributed", "distributed.client", "tornado.application"):  # they log tracebacks
         logging.getLogger(name).setLevel(logging.CRITICAL + 1)
     try:
         client = Client(address, timeout=CONNECT_SECONDS)

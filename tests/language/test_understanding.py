@@ -5,7 +5,7 @@ from functools import cache
 from random import Random
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 import gpdial
@@ -151,6 +151,7 @@ WORDS = "no not any , . ? is it the a 4 1,5 star parking cheap north or and but 
     st.lists(st.sampled_from(WORDS.split()) | st.text(max_size=5), max_size=12),
     st.sampled_from(["request(stars)", "confirm(area=west)", "select()", OFFER]),
 )
+@example(["\uac00"], "request(stars)")
 def test_any_text_gives_scored_acts_of_the_domain(words, question):
     hotels = parser("DemoHotels")
     nbest = hotels.parse(" ".join(words), parse_act(question))

@@ -45,4 +45,4 @@ def test_maximising_it_recovers_the_deviations_and_the_noise():
 
 
 def test_the_recipe_runs():
-    assert regression_of("env3-DemoHotels", 0, 5).count > 5
+    assert regression_of("env3-DemoHotels", 0, 5).turns > 5
