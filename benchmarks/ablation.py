@@ -15,7 +15,7 @@ from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.policy.structured.features import StructuredFeatures
 from gpdial.support.workers import worker_pool
 
-CHECKPOINTS, FIRST_SEED = (50, 200), 5000
+CHECKPOINTS, FIRST_SEEDS = (50, 200), (5000, 5100, 5200)
 
 
 def silenced(method):
@@ -54,10 +54,11 @@ if __name__ == "__main__":
     tasks = choose_tasks([], given.root)
     with worker_pool(2) as pool:
         for change in CHANGES:
-            seeds = range(FIRST_SEED, FIRST_SEED + len(tasks))
-            curves = list(pool.map(partial(run, given.root, change), tasks, seeds))
-            print(
-                f"{change:40}",
-                *(f"{n}: {fmean(x):5.2f}" for n, x in zip(CHECKPOINTS, zip(*curves))),
-                flush=True,
-            )
+            means = []
+            for first in FIRST_SEEDS:
+                seeds = range(first, first + len(tasks))
+                curves = pool.map(partial(run, given.root, change), tasks, seeds)
+                means.append([fmean(rewards) for rewards in zip(*curves)])
+            points = zip(CHECKPOINTS, zip(*means))
+            cells = [f"{n}: {fmean(x):5.2f} ({min(x):.2f}, {max(x):.2f})" for n, x in points]
+            print(f"{change:45}", *cells, flush=True)

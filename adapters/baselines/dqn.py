@@ -63,6 +63,8 @@ class DQN(Rival):
                 policy_kwargs={"net_arch": [width, width]}, device="cpu",
             )  # fmt: skip
         self.model.set_logger(Logger(None, []))
+        for network in (self.model.q_net, self.model.q_net_target):
+            self.doubt_hanging_up(network.q_net[-1], 15 * REWARD_SCALE)
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         observation = np.concatenate(self.observe(belief), dtype=np.float32)

@@ -45,6 +45,7 @@ class PPO(Rival):
                 ent_coef=entropy, policy_kwargs={"net_arch": [width, width]}, device="cpu",
             )  # fmt: skip
         self.model.set_logger(Logger(None, []))
+        self.doubt_hanging_up(self.model.policy.action_net, 6.0)
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
         (observation, mask), network = self.observe(belief), self.model.policy

@@ -52,6 +52,11 @@ class Rival(Policy):
             else sum(layout.values())
         )
 
+    def doubt_hanging_up(self, last_layer: torch.nn.Module, by: float) -> None:
+        """The GP's prior knows that `bye` is poor, so the rivals are told the same."""
+        assert isinstance(last_layer, torch.nn.Linear)
+        last_layer.bias.data[self.actions.number("bye")] -= by
+
     def observe(self, belief: Belief) -> tuple[Observation, NDArray[np.bool_]]:
         """And the mask."""
         if self.actions.mask.lists:
