@@ -10,6 +10,8 @@ from gpdial.support.files import read_json
 from .arguments import FILE, FOLDER, all_cores_flag, json_flag, message_flags, seed_flag
 from .display import print_json, print_scores, progress_bar, say
 
+MOST_FINE_HOUSES = 200  # each has seven times the views, whose features must fit in one file
+
 out_flag = click.option(
     "--out",
     type=FOLDER,
@@ -25,18 +27,25 @@ def embodied() -> None:
 
 
 @embodied.command()
-@click.option("--houses", type=click.IntRange(5, 1500), default=500, show_default=True)
+@click.option("--houses", type=click.IntRange(5, 1500), help="500, or 200 with --fine.")
+@click.option("--fine", is_flag=True, help="Steps of a sixth of a metre, in place of a half.")
 @click.option("--meshes", type=FOLDER, help="OBJ furniture, in metres with z up, in place of ours.")
 @out_flag
 @seed_flag
 @json_flag
 @message_flags
-def generate(houses: int, meshes: Path | None, out: Path, seed: int, as_json: bool) -> None:
+def generate(
+    houses: int | None, fine: bool, meshes: Path | None, out: Path, seed: int, as_json: bool
+) -> None:
     """Make houses, questions and shortest paths."""
     from gpdial.tasks.embodied import dataset
+    from gpdial.tasks.embodied.house import FINE
 
+    houses = houses or (MOST_FINE_HOUSES if fine else 500)
+    if fine and houses > MOST_FINE_HOUSES:
+        raise click.UsageError(f"--fine has a limit of {MOST_FINE_HOUSES} houses.")
     with progress_bar("Building", houses) as advance:
-        sizes = dataset.generate(out, houses, seed, meshes, advance)
+        sizes = dataset.generate(out, houses, seed, meshes, advance, FINE if fine else 1)
     if as_json:
         print_json(None, questions=sizes)
     else:

@@ -1,5 +1,6 @@
 """One question in one house."""
 
+from dataclasses import replace
 from random import Random
 from typing import NamedTuple
 
@@ -39,7 +40,11 @@ def _plain(text: str) -> str:
 def ask(run: Run, text: str, flat: House | None, away: int, seed: int) -> Outing:
     """In `flat`, or else in one of the unseen houses of which the question makes sense."""
     chance, unseen = Random(seed), dict.fromkeys(x.house for x in run.dataset.splits["test"])
-    houses = [flat] if flat else [run.dataset.houses[name] for name in unseen]
+    houses = (
+        [replace(flat, fineness=run.dataset.fineness)]
+        if flat
+        else [run.dataset.houses[name] for name in unseen]
+    )
     known = [(house, question) for house in houses for question in questions_about(house)]
     fitting = [
         (house, question, distances)

@@ -25,12 +25,15 @@ WALL_HALF = 0.04
 
 if sys.platform == "linux":  # MuJoCo reads these when it is imported
     os.environ.setdefault("LP_NUM_THREADS", "0")
-    if os.environ.setdefault("MUJOCO_GL", "osmesa") == "osmesa" and not ctypes.util.find_library(
-        "OSMesa"
-    ):
-        raise InputError("Drawing needs OSMesa. On Debian or Ubuntu: apt-get install libosmesa6")
+    if "MUJOCO_GL" not in os.environ:
+        found = next(filter(ctypes.util.find_library, ("OSMesa", "EGL")), None)
+        if not found:
+            raise InputError(
+                "Drawing needs EGL or OSMesa. On Debian or Ubuntu: apt-get install libegl1"
+            )
+        os.environ["MUJOCO_GL"] = found.lower()
     # PyTorch's usual build loads Triton with its first optimiser. Each has its own LLVM, and
-    # Triton crashes the process if OSMesa's is there first.
+    # Triton crashes the process if Mesa's is there first.
     with suppress(ImportError):
         import_module("triton")
 
@@ -163,7 +166,7 @@ def walls(house: House) -> Iterator[tuple[float, float, float, float]]:
         solid = [
             (line, step)
             for line, step in sorted(pieces)
-            if not in_a_door(house, *(((step + 0.5) * CELL, line)[:: -1 if upright else 1]))
+            if not in_a_door(house, ((step + 0.5) * CELL, line)[:: -1 if upright else 1])
         ]
         for (line, _), run in groupby(enumerate(solid), lambda x: (x[1][0], x[1][1] - x[0])):
             places = [step for _, (_, step) in run]

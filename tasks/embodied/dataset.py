@@ -3,13 +3,13 @@
 import hashlib
 import json
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 from typing import Any, NamedTuple
 
 from gpdial.support.errors import InputError
-from gpdial.support.files import read_json, read_text, write_text
+from gpdial.support.files import read_json, write_text
 from gpdial.support.formats import HOUSES
 
 from .building import build_house
@@ -33,16 +33,22 @@ class Dataset:
     houses: dict[str, House]
     splits: dict[str, list[Case]]
     fingerprint: str
+    fineness: int
 
 
 def generate(
-    folder: Path, count: int, seed: int, meshes: Path | None, advance: Callable[[], None]
+    folder: Path,
+    count: int,
+    seed: int,
+    meshes: Path | None,
+    advance: Callable[[], None],
+    fineness: int = 1,
 ) -> dict[str, int]:
     """Gives the number of questions in each split."""
     kinds, houses, found, paths = load_kinds(meshes), {}, {}, {}
     for number in range(count):
         chance, name = Random(f"{seed} {number}"), f"house{number:05}"
-        grid = Grid(house := build_house(kinds, chance))
+        grid = Grid(house := replace(build_house(kinds, chance), fineness=fineness))
         houses[name], found[name] = house, list(_reachable(grid, chance))
         advance()
     spread = spreads(question for own in found.values() for question, _ in own)
@@ -62,18 +68,30 @@ def generate(
         raise InputError(f"{count} houses are too few for any question to recur. Make more.")
     plans = {name: house.as_json() for name, house in houses.items()}
     files: dict[str, dict[str, Any]] = {
-        "houses.json": {"meshes": meshes and str(meshes.resolve()), "houses": plans},
+        "houses.json": {
+            "meshes": meshes and str(meshes.resolve()),
+            "fineness": fineness,
+            "houses": plans,
+        },
         "paths.json": {"paths": paths},
         "eqa.json": {"questions": records, "splits": splits},
     }
     texts = {
         folder / name: json.dumps({"version": HOUSES.version, **x}) for name, x in files.items()
     }
-    if any(path.exists() and read_text(path) != text for path, text in texts.items()):
+    if any(path.exists() and not _holds(path, files[path.name]) for path in texts):
         raise InputError(f"{folder} holds other houses. Choose another --out, or remove it.")
     for file, text in texts.items():
         write_text(file, text)
     return sizes
+
+
+def _holds(path: Path, content: dict[str, Any]) -> bool:
+    """In any version."""
+    stored = read_json(path)
+    return isinstance(stored, dict) and all(
+        stored.get(key, 1 if key == "fineness" else None) == x for key, x in content.items()
+    )
 
 
 def _reachable(grid: Grid, chance: Random) -> Iterator[tuple[Question, dict[str, Any]]]:
@@ -132,7 +150,11 @@ def read_dataset(folder: Path) -> Dataset:
         for content in files:
             HOUSES.check(content["version"], folder)
         kinds = load_kinds(plans["meshes"] and Path(plans["meshes"]))
-        houses = {k: house_from(x, kinds, f"{k} in {folder}") for k, x in plans["houses"].items()}
+        fineness = plans.get("fineness", 1)
+        houses = {
+            k: replace(house_from(x, kinds, f"{k} in {folder}"), fineness=fineness)
+            for k, x in plans["houses"].items()
+        }
         splits = {
             split: [
                 _case(x, paths["paths"], houses) for name in names for x in eqa["questions"][name]
@@ -143,8 +165,10 @@ def read_dataset(folder: Path) -> Dataset:
         raise InputError(
             f"The files in {folder} are damaged ({error!r}). Generate again."
         ) from None
-    content = json.dumps([plans["houses"], eqa])
-    return Dataset(kinds, houses, splits, hashlib.sha256(content.encode()).hexdigest()[:16])
+    content = json.dumps([plans["houses"], eqa] + ([fineness] if fineness > 1 else []))
+    return Dataset(
+        kinds, houses, splits, hashlib.sha256(content.encode()).hexdigest()[:16], fineness
+    )
 
 
 def _case(record: Any, paths: Any, houses: dict[str, House]) -> Case:

@@ -1,5 +1,6 @@
 """A Gymnasium environment. Importing this registers `gpdial/EmbodiedQA-v0`."""
 
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 from string import ascii_lowercase, digits
@@ -17,8 +18,9 @@ from .building import build_house
 from .camera import SIDE, Camera, labels_of
 from .furniture import load_kinds
 from .grid import ACTS, PROGRESS_REWARD, STOP, Grid
-from .house import house_from
+from .house import FINE, house_from
 from .questions import possible_answers, reachable_questions
+from .text_space import SharedText
 
 FARTHEST = 60.0
 
@@ -27,7 +29,7 @@ class EmbodiedQA(gymnasium.Env[dict[str, Any], np.int64]):
     """Actions 0 to 2 are forward, left and right. Action 3 + i stops and gives `answers[i]`.
 
     Each episode has a new house, unless `flat` names a JSON file. With `senses`, observations have
-    depth and segmentation too.
+    depth and segmentation too. With `fine`, a step is a third as long.
     """
 
     metadata = {"render_modes": ["rgb_array"], "render_fps": 4}  # noqa: RUF012
@@ -38,17 +40,19 @@ class EmbodiedQA(gymnasium.Env[dict[str, Any], np.int64]):
         meshes: str | None = None,
         senses: bool = False,
         render_mode: str | None = None,
+        fine: bool = False,
     ) -> None:
         self._kinds = load_kinds(Path(meshes) if meshes else None)
         self._flat = house_from(read_json(Path(flat)), self._kinds, flat) if flat else None
         self._senses, self.render_mode = senses, render_mode
+        self._fineness = FINE if fine else 1
         self._camera: Camera | None = None
         self.answers = possible_answers(self._kinds)
         self.labels = labels_of(list(self._kinds))
         letters = set(f"{ascii_lowercase}{digits} ?").union(*self._kinds)
         seen: dict[str, spaces.Space[Any]] = {
             "rgb": spaces.Box(0, 255, (SIDE, SIDE, 3), np.uint8),
-            "question": spaces.Text(500, charset="".join(sorted(letters))),
+            "question": SharedText(500, charset="".join(sorted(letters))),
         }
         if senses:
             seen["depth"] = spaces.Box(0, FARTHEST, (SIDE, SIDE), np.float32)
@@ -61,7 +65,7 @@ class EmbodiedQA(gymnasium.Env[dict[str, Any], np.int64]):
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
         chance = Random(int(self.np_random.integers(2**62)))
-        house = self._flat or build_house(self._kinds, chance)
+        house = replace(self._flat or build_house(self._kinds, chance), fineness=self._fineness)
         self._grid = Grid(house)
         asked = reachable_questions(self._grid)
         if not asked:

@@ -1,10 +1,10 @@
 """Where the agent can stand, where each act takes it, and how far it is from a thing."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import scipy
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from gpdial.support.errors import InputError
 
@@ -33,33 +33,39 @@ class Grid:
         cells = [
             (x, y, number)
             for number, (_, box) in enumerate(house.rooms)
-            for x in np.arange(box.west + CELL / 2, box.east, CELL)
-            for y in np.arange(box.south + CELL / 2, box.north, CELL)
+            for x in range(self._steps(box.west), self._steps(box.east))
+            for y in range(self._steps(box.south), self._steps(box.north))
         ]
-        points, rooms = np.array(cells)[:, :2], np.array(cells)[:, 2].astype(np.int64)
-        free = np.all([gaps(points, thing) > BODY for thing in house.things] + [rooms >= 0], 0)
+        places, rooms = np.array(cells)[:, :2], np.array(cells)[:, 2]
+        points = self._metres(places)
+        clear = [gaps(points, thing) > BODY for thing in house.things]
+        free = np.all([*clear, _clear_of_walls(house, points, rooms)], 0)
         if not free.any():
             raise InputError("This flat is so full that there is nowhere to stand.")
-        points, rooms = points[free], rooms[free]
-        _, parts = scipy.sparse.csgraph.connected_components(_graph(self._ahead(points, rooms)))
+        places, rooms = places[free], rooms[free]
+        _, parts = scipy.sparse.csgraph.connected_components(_graph(self._ahead(places, rooms)))
         kept = parts == np.bincount(parts, minlength=1).argmax()
-        ahead = self._ahead(points[kept], rooms[kept])
-        self.points, self.rooms = points[kept].repeat(4, 0), rooms[kept].repeat(4)
+        ahead = self._ahead(places[kept], rooms[kept])
+        self.points, self.rooms = self._metres(places[kept]).repeat(4, 0), rooms[kept].repeat(4)
         cell, self.headings = np.divmod(np.arange(len(self.points)), 4)
         turned = (4 * cell + (self.headings + turn) % 4 for turn in (1, -1, 0))
         self.moves: Ints = np.stack([4 * ahead.ravel() + self.headings, *turned], 1)
 
-    def _ahead(self, points: NDArray[np.float64], rooms: Ints) -> Ints:
+    def _steps(self, metres: float) -> int:
+        return round(metres / CELL) * self.house.fineness
+
+    def _metres(self, places: NDArray[Any]) -> NDArray[np.float64]:
+        return np.asarray((places + 0.5) * CELL / self.house.fineness)
+
+    def _ahead(self, places: Ints, rooms: Ints) -> Ints:
         """(cells, 4): the next cell in each heading, or the same one if the way is barred."""
-        number_of = {point: number for number, point in enumerate(map(tuple, points.tolist()))}
-        ahead = np.arange(len(points)).repeat(4).reshape(-1, 4)
-        for (x, y), number in number_of.items():
-            for heading, (east, north) in enumerate((HEADINGS * CELL).tolist()):
-                other = number_of.get((x + east, y + north), number)
-                between = x + east / 2, y + north / 2
-                if rooms[other] == rooms[number] or in_a_door(self.house, *between):
-                    ahead[number, heading] = other
-        return ahead
+        own = np.arange(len(places))[:, None]
+        numbers = np.full(places.max(0) + 2, -1)  # the spare row and column also serve as -1
+        numbers[*places.T] = own[:, 0]
+        others = numbers[*(places[:, None] + HEADINGS).transpose(2, 0, 1)]
+        between = self._metres(places[:, None] + HEADINGS / 2)
+        passable = (rooms[others] == rooms[own]) | in_a_door(self.house, between)
+        return np.where((others >= 0) & passable, others, own)
 
     def pose(self, number: int) -> Pose:
         x, y = self.points[number].tolist()
@@ -92,8 +98,16 @@ def shortest_path(moves: Ints, distances: Ints, start: int) -> tuple[list[int], 
     return poses, [*acts, STOP]
 
 
-def in_a_door(house: House, x: float, y: float) -> bool:
-    return any(abs(x - a) + abs(y - b) < DOOR / 2 for a, b in house.doors)
+def in_a_door(house: House, points: ArrayLike, margin: float = 0.0) -> NDArray[np.bool_]:
+    offsets = np.asarray(points)[..., None, :] - np.reshape(house.doors, (-1, 2))
+    return np.asarray((np.abs(offsets).sum(-1) < DOOR / 2 - margin).any(-1))
+
+
+def _clear_of_walls(house: House, points: NDArray[np.float64], rooms: Ints) -> NDArray[np.bool_]:
+    """Nearer than BODY, which only fine steps allow, the camera would see through a wall."""
+    boxes = np.array([room.box for room in house.rooms])[rooms]
+    inside = np.minimum(points - boxes[:, :2], boxes[:, 2:] - points).min(1) > BODY
+    return np.asarray(inside | in_a_door(house, points, BODY))
 
 
 def gaps(points: NDArray[np.float64], thing: Thing) -> NDArray[np.float64]:

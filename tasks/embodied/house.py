@@ -9,7 +9,8 @@ from gpdial.support.formats import FLAT
 
 from .furniture import COLOURS, FLOORS, Kind
 
-CELL = 0.5  # a step, and the grid that walls and doors lie on
+CELL = 0.5  # the grid that walls and doors lie on
+FINE = 3  # fine steps in a cell. A coarse one crosses it whole
 DOOR, WALL_HEIGHT = 1.0, 2.4
 MAX_METRES, MAX_THINGS = 30, 200
 FACINGS = ("south", "east", "north", "west")  # each a quarter turn to the left of the last
@@ -60,6 +61,7 @@ class House:
     doors: Sequence[tuple[float, float]]  # their middles
     things: Sequence[Thing] = ()
     shade: float = 0.8  # of the walls
+    fineness: int = 1  # the agent's steps in a cell, which are no part of the plan
 
     def room_of(self, thing: Thing) -> Room:
         return next(room for room in self.rooms if room.box.holds(thing.x, thing.y))

@@ -9,14 +9,15 @@ from .study import NAVIGATORS, Run
 from .walking import MAX_ACTS, walk, wander
 from .world import Episodes, World
 
-STARTS = {"near": 3, "middle": 6, "far": 12}  # acts from a good view
+# Acts from a good view. With fine steps they are the paper's.
+STARTS, FINE_STARTS = {"near": 3, "middle": 6, "far": 12}, {"near": 10, "middle": 30, "far": 50}
 
 
 @torch.no_grad()
 def score(run: Run, split: str) -> Iterator[tuple[str, dict[str, float]]]:
     world, answerer, blind = run.world(split), run.answerer(), run.answerer(blind=True)
     torch.manual_seed(run.run_folder.settings["seed"])
-    for start, away in STARTS.items():
+    for start, away in (FINE_STARTS if world.fineness > 1 else STARTS).items():
         episodes = world.starts(away)
         if not len(episodes.cases):
             continue

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, l1_loss
 
-from gpdial.tasks.neural.fitting import fit
+from gpdial.tasks.neural.fitting import DEVICE, fit
 
 from .camera import Sight
 from .rendering import MIDDLES
@@ -33,6 +33,7 @@ class Vision(nn.Module):
         self.wide = nn.Sequential(_block(64, 64), _block(64, 64, dilation=2))
         self.out = nn.Sequential(nn.Conv2d(64, CHANNELS, 1), nn.BatchNorm2d(CHANNELS, affine=False))
         self.decoder = nn.Sequential(nn.Conv2d(CHANNELS, 4 * (4 + labels), 1), nn.PixelShuffle(2))
+        self.to(DEVICE)
 
     def forward(self, pictures: Tensor) -> Tensor:
         """(n, side, side, 3) bytes to (n, CHANNELS, MAP, MAP)."""
@@ -43,11 +44,13 @@ class Vision(nn.Module):
     @torch.no_grad()
     def features(self, pictures: NDArray[np.uint8]) -> Tensor:
         """(n, MAP, MAP, CHANNELS) bytes, for `unpacked`."""
-        maps = torch.cat([self(batch) for batch in torch.from_numpy(pictures).split(128)])
-        return (maps / _STEP).round().clamp(-127, 127).to(torch.int8).permute(0, 2, 3, 1)
+        maps = torch.cat(
+            [self(batch) for batch in torch.from_numpy(pictures).to(DEVICE).split(128)]
+        )
+        return (maps / _STEP).round().clamp(-127, 127).to(torch.int8).permute(0, 2, 3, 1).cpu()
 
     def pretrain(self, sights: Sight, steps: int, advance: Callable[[], None]) -> None:
-        rgb, depth, labels = map(torch.from_numpy, sights)
+        rgb, depth, labels = (torch.from_numpy(x).to(DEVICE) for x in sights)
         counts = torch.bincount(labels.flatten(), minlength=self.labels) + 1.0
 
         def loss(_: float) -> Tensor:

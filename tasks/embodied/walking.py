@@ -12,8 +12,8 @@ from .grid import PROGRESS_REWARD, STOP
 from .navigators import Navigator
 from .world import Episodes, World
 
-MAX_ACTS = 40
-TRAINING_ACTS, BATCH, FARTHEST = 24, 128, 16
+MAX_ACTS, TRAINING_ACTS, FARTHEST = 40, 24, 16  # each is multiplied by the steps' fineness
+BATCH = 128
 DISCOUNT = 0.99
 
 
@@ -28,11 +28,14 @@ class Walk(NamedTuple):
 def walk(
     world: World, navigator: Navigator, episodes: Episodes, limit: int, guided: float | None = None
 ) -> Walk:
-    """With `guided`, decisions are drawn, that share of them by a teacher. Else it is greedy."""
+    """With `guided`, decisions are drawn, that share of them by a teacher. Else it is greedy.
+
+    `limit` is in coarse acts.
+    """
     cases, trail, count = episodes.cases, [episodes.poses], len(episodes.cases)
     question, memory = navigator.question(world.words[cases]), navigator.begin(count)
     going, columns = torch.arange(count), []
-    while len(going) and len(trail) <= limit:
+    while len(going) and len(trail) <= limit * world.fineness:
         poses = trail[-1][going]
         view = navigator.look(world.features[poses], question)
         log_chances, memory = navigator.weigh(view, question, memory)
@@ -58,7 +61,7 @@ def walk(
 def wander(world: World, episodes: Episodes) -> tuple[Tensor, Tensor]:
     """The trail of acts drawn evenly, and whether it stopped."""
     trail, stopped = [episodes.poses], torch.zeros(len(episodes.poses), dtype=torch.bool)
-    for acts in torch.randint(STOP + 1, (MAX_ACTS, len(stopped))):
+    for acts in torch.randint(STOP + 1, (MAX_ACTS * world.fineness, len(stopped))):
         stopped = stopped | (acts == STOP)
         trail.append(world.moves[trail[-1], acts.masked_fill(stopped, STOP)])
     return torch.stack(trail), stopped
@@ -67,7 +70,9 @@ def wander(world: World, episodes: Episodes) -> tuple[Tensor, Tensor]:
 def imitation_loss(world: World, navigator: Navigator, progress: float) -> Tensor:
     """At first it is led along shortest paths. Then it is corrected on its own (DAgger)."""
     guided = min(1.0, max(0.0, 1.4 - 2 * progress))
-    walked = walk(world, navigator, world.draw(BATCH, FARTHEST), TRAINING_ACTS, guided)
+    walked = walk(
+        world, navigator, world.draw(BATCH, FARTHEST * world.fineness), TRAINING_ACTS, guided
+    )
     return -walked.lessons.sum() / walked.walking.sum()
 
 
@@ -75,7 +80,7 @@ def reinforce_loss(
     world: World, answerer: Answerer, navigator: Navigator, progress: float
 ) -> Tensor:
     """Starts move back from the goal as training goes on. Some imitation keeps it steady."""
-    episodes = world.draw(BATCH, round(FARTHEST * min(1, 0.5 + 2 * progress)))
+    episodes = world.draw(BATCH, round(FARTHEST * world.fineness * min(1, 0.5 + 2 * progress)))
     walked = walk(world, navigator, episodes, TRAINING_ACTS, 0.0)
     with torch.no_grad():
         logits = answerer(world.words[episodes.cases], world.last_frames(walked.trail))

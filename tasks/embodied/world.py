@@ -39,7 +39,7 @@ class World:
         """`features` has every pose of every house in order."""
         grids = {name: Grid(house) for name, house in houses.items()}
         firsts = dict(zip(grids, np.cumsum([0, *(len(x.moves) for x in grids.values())]).tolist()))
-        self.features = features
+        self.features, self.fineness = features, next(iter(houses.values())).fineness
         self.moves = torch.tensor(np.concatenate([x.moves + firsts[k] for k, x in grids.items()]))
         self._rooms = torch.tensor(np.concatenate([grid.rooms for grid in grids.values()]))
         self._first = torch.tensor([firsts[case.house] for case in cases])

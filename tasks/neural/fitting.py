@@ -7,6 +7,9 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+# Large networks run here. Small ones would gain nothing from a GPU, and stay on the CPU.
+DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+
 # Given a label and a number of steps, gives a function to call after each step.
 Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
 

@@ -60,7 +60,7 @@ class RunFolder:
         network = build()
         with self._progress(name.capitalize(), steps) as advance:
             train(network, steps, advance)
-        weights = {key: values.numpy() for key, values in network.state_dict().items()}
+        weights = {key: values.cpu().numpy() for key, values in network.state_dict().items()}
         write_archive(path, NETWORK, {}, weights)
         log.info("Saved %s.", path)
         return network.eval()
