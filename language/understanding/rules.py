@@ -8,8 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
-from gpdial.language.words import ENGLISH, tokens
+from gpdial.language.words import ENGLISH, key, tokens
 from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.words import comma_separated
 from gpdial.ontology.domain import DONTCARE, Constraint, Domain
 from gpdial.support.encoder import find_encoder
 
@@ -28,6 +29,9 @@ from .situation import Situation, gist_of
 REMEMBERED = 2**13  # readings: people press the same buttons, and say the same short things
 DOUBTED = 0.25  # from here a word may well mean a value, and is not looked for in the rows' texts
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
+_SHORT_ANSWERS = {
+    key(x): plain for plain, own in ENGLISH["short_answers"].items() for x in comma_separated(own)
+}
 _SENTENCES = {
     kind: re.compile(rf"\b(?:{x})\b".replace("\n", "")) for kind, x in ENGLISH["sentences"].items()
 }
@@ -80,7 +84,11 @@ class RuleParser(Parser):
         return [(act, math.floor(p * scale * 1e4) / 1e4) for act, p in readings]
 
     def hear(self, text: str, question: Act) -> Heard:
-        situation, said = Situation.after(question, self.today()), " ".join(tokens(text))
+        situation = Situation.after(question, self.today())
+        closed = question.type == "confirm" or situation.asked in self.domain.yes_no_slots
+        if closed and not situation.booking:
+            text = _SHORT_ANSWERS.get(key(text), text)
+        said = " ".join(tokens(text))
         sentence = next((kind for kind, x in _SENTENCES.items() if x.search(said)), "")
         texts, rest = take_texts(text, self.domain.fields)
         spans = self.lexicon.spot(rest)
