@@ -28,13 +28,13 @@ class PPO(Rival):
         summary: SummarySettings | None = None,
         rng: Random | None = None,
         features: bool = True,
-        dialogues: Count = 25,
-        width: Count = 64,
+        dialogues: Count = 5,
+        width: Count = 128,
         learning_rate: Positive = 1e-3,
         epochs: Count = 10,
         batch_size: Count = 64,
-        gae_lambda: Probability = 0.5,
-        entropy: Probability = 0.03,
+        gae_lambda: Probability = 0.8,
+        entropy: Probability = 0.01,
     ) -> None:
         super().__init__(domain, summary, rng, features)
         self._dialogues, self._batch_size, self._rollout = dialogues, batch_size, list[Episode]()
