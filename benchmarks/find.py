@@ -35,7 +35,7 @@ def multiply(index, folder):
         content = index.paths[photo].read_bytes() + str(number).encode()
         (folder / f"photos/{number}{index.paths[photo].suffix}").write_bytes(content)
         vector = index.vectors[photo].numpy().tobytes()
-        cache.put(index.encoder.name, {hashlib.sha256(content).hexdigest(): vector})
+        cache.put(index.encoder.key, {hashlib.sha256(content).hexdigest(): vector})
 
 
 def measure(client):

@@ -11,13 +11,13 @@ import click
 from gpdial.support.errors import needs_extra
 
 from .arguments import FILE, FOLDER, json_flag, message_flags, port_flag, seed_flag, together
-from .display import print_json, print_scores, progress_bar, say
+from .display import print_json, print_scores, print_table, progress_bar, say
 
 if TYPE_CHECKING:
     from gpdial.server.photos.views import Game
     from gpdial.tasks.visual.index import Index
 
-LEARNERS = ["dqn", "drrn", "adaptation", "shaping", "gp"]
+LEARNERS = ["dqn", "drrn", "adaptation", "shaping", "gp-top", "gp"]
 
 index_flags: Callable[[Any], Any] = together(
     click.argument("folder", required=False, type=click.Path(path_type=Path)),
@@ -88,7 +88,7 @@ def index_photos(as_json: bool, **sources: Any) -> None:
     type=click.Choice(LEARNERS),
     multiple=True,
     default=LEARNERS,
-    help="Finder: which rungs of the ladder. Repeatable; all by default.",
+    help="Finder: which policies. Repeatable; all by default.",
 )
 @click.option(
     "--witnessed",
@@ -161,28 +161,22 @@ def evaluate(system: str, games: int, as_json: bool, **sources: Any) -> None:
 @visual.command()
 @index_flags
 @click.option(
-    "--policy", type=click.Choice(["greedy", *LEARNERS]), default="greedy", show_default=True
+    "--policy",
+    type=click.Choice(["greedy", *LEARNERS]),
+    help="gp once it is trained, and greedy before.",
 )
 @port_flag
-def find(policy: str, port: int, **sources: Any) -> None:
+def find(policy: str | None, port: int, **sources: Any) -> None:
     """Serve a page that finds your photo by asking about it. It needs no training."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from gpdial.server.photos.views import FindGame
-    from gpdial.tasks.visual.finder.baselines import greedy
-    from gpdial.tasks.visual.finder.finding import Finding
-    from gpdial.tasks.visual.finder.study import load_policy, load_tables
-    from gpdial.tasks.visual.runs import trained_runs
+        from gpdial.server.photos.find import FindGame
+    from gpdial.tasks.visual.finder.finder import Finder
 
-    run_folders = trained_runs(index, "finder", needed=policy != "greedy")
-    tables = load_tables(index, next(iter(run_folders), None))
-    choose = (
-        partial(greedy, timed=False)
-        if policy == "greedy"
-        else load_policy(index, run_folders[0], tables, policy)
-    )
+    finder = Finder(index, policy)
     index.encoder.sentences(["a photo"])  # so that the first description does not wait for it
-    _serve(index, lambda: FindGame(index, Finding(index, tables, choose)), port)
+    say("The policy is %s. Finished games are added to %s.", finder.policy, finder.log)
+    _serve(index, partial(FindGame, finder), port)
 
 
 @visual.command()
@@ -199,13 +193,32 @@ def guesswhich(partner: str, port: int, **sources: Any) -> None:
     """Serve a page on which you question a bot about its secret photo. Ranks are logged."""
     index = open_index(**sources)
     with needs_extra("visual"):
-        from gpdial.server.photos.views import GuessWhichGame
+        from gpdial.server.photos.guess import GuessWhichGame
     from gpdial.tasks.visual.guesswhich import GuessWhich, load_partner
 
     log = index.home / "guesswhich.jsonl"
     new_game = partial(GuessWhich, index, load_partner(index, partner), partner, log, Random())
     say("Finished games are added to %s.", log)
-    _serve(index, lambda: GuessWhichGame(new_game()), port)
+    _serve(index, lambda: GuessWhichGame(index, new_game()), port)
+
+
+@visual.command()
+@seed_flag
+@json_flag
+@message_flags
+def attributes(seed: int, as_json: bool) -> None:
+    """Let two bots with no words invent a code for shapes, colours and styles."""
+    from gpdial.tasks.visual.bots.attributes import CHANCE, learn_code
+
+    curve = learn_code(seed)
+    if as_json:
+        print_json({"iteration": at, "won": won} for at, won in enumerate(curve, 1))
+        return
+    shown = sorted({1, *range(100, len(curve), 100), len(curve)})
+    print_table(
+        ["Iteration", "Games won %"], [[str(x), f"{100 * curve[x - 1]:.1f}"] for x in shown]
+    )
+    say("Guessing at random wins %.1f%%.", 100 * CHANCE)
 
 
 def _serve(index: "Index", new_game: Callable[[], "Game"], port: int) -> None:

@@ -1,7 +1,7 @@
 // The customer's page. What is to be sent waits in an outbox, which outlives a reload, and keeps
 // its Idempotency-Key, so that trying again never counts twice.
 import { showReply, withdrawAnswers } from "./replies.js";
-import { addMessage, byId, call, memory, onClick, onText, scrollDown, takeHash } from "./talk.js";
+import { addMessage, byId, call, keepFocus, memory, onClick, onText, scrollDown, takeHash } from "./talk.js";
 
 const given = takeHash();
 const remembered = memory.get("gpdial") ?? {};
@@ -25,11 +25,6 @@ function queue(kind, body) {
 
 function showWaiting({ kind, body, key }) {
   if (kind === "turn") waiting.set(key, addMessage("user waiting", wordsOf(body)));
-}
-
-// Focus must not be lost with a button that is removed. On a phone, the text box would raise the keyboard.
-function keepFocus() {
-  if (document.activeElement !== byId("text")) byId(matchMedia("(pointer: coarse)").matches ? "messages" : "text").focus();
 }
 
 function say(body) {

@@ -1,53 +1,94 @@
-// The page of both photo games. The server says what to show.
-import { addMessage, button, byId, call, element, onClick, onText } from "./talk.js";
+// The page of both photo games. The server holds each game, and says what to show.
+import { addMessage, button, byId, call, element, keepFocus, memory, onClick, onText } from "./talk.js";
 
+const SETTLING = 350; // ms after a click, within which a second one is taken for a double tap
 let game = null;
 let queue = Promise.resolve();
+let clickedAt = -Infinity;
+let enlarged = null;
+
+const api = (method, path, body) => call(method, path, { body, seconds: 600 });
+
+async function start() {
+  show(await api("POST", "dialogues"));
+}
+
+async function recover(error) {
+  if (error.status !== 404) throw error;
+  await start();
+  addMessage("notice", "That game had ended, so here is a new one.");
+}
 
 // Requests go one at a time, in the order in which they were made.
 function enqueue(task) {
-  queue = queue.then(task).catch((error) => addMessage("problem", error.message));
+  queue = queue.then(task).catch(recover).catch((error) => addMessage("problem", error.message));
 }
 
-function picture({ photo, name }) {
-  return Object.assign(element("img", ""), { src: `photos/${photo}`, alt: name, title: name });
+const send = async (move) => show(await api("POST", `dialogues/${game.id}/turns`, move));
+
+// A click answers the view that was on show. If that has passed, the server ignores it.
+function click(move, event) {
+  const doubled = event.pointerType === "touch" && event.timeStamp - clickedAt < SETTLING;
+  clickedAt = event.timeStamp;
+  const { turn } = game;
+  if (!doubled) enqueue(() => send({ ...move, turn }));
 }
 
-function move(className, text, turn) {
-  const view = game;
-  // A click meant for an earlier question must not answer this one.
-  return button(className, () => enqueue(async () => {
-    if (view !== game) return;
-    if (text) addMessage("user", text);
-    await send(turn);
-  }), text);
+function image({ src, name }, query = "") {
+  return Object.assign(element("img"), { src: src + query, alt: name, title: name });
 }
 
-function card(candidate) {
-  const made = move(`photo ${candidate.mark}`, "", { photo: candidate.photo });
-  made.disabled = game.ended || candidate.mark === "out";
-  made.append(picture(candidate));
-  if (candidate.chance !== null) made.append(element("span", "figure", `${(100 * candidate.chance).toFixed(1)}%`));
+function enlarge(picture) {
+  enlarged = picture;
+  byId("large").replaceChildren(image(picture, "?large=true"));
+  byId("warning").textContent = game.warning;
+  byId("choose").hidden = game.ended || picture.mark === "out";
+  byId("closer").showModal();
+}
+
+function zoom(picture, ...content) {
+  const made = button("zoom", () => enlarge(picture), ...content);
+  made.setAttribute("aria-label", `Enlarge ${picture.name}`);
   return made;
+}
+
+function card(picture) {
+  const choose = (event) => (game.warning ? enlarge(picture) : click({ photo: picture.photo }, event));
+  const made = button(`photo ${picture.mark}`, choose, image(picture));
+  made.disabled = game.ended || picture.mark === "out";
+  const chance = picture.chance !== null && element("span", "figure", `${(100 * picture.chance).toFixed(1)}%`);
+  return element("div", "candidate", made, zoom(picture, chance, element("span", "", "Enlarge")));
+}
+
+function showMessage({ by, text, picture, understood, undo, undone }) {
+  addMessage(`${by} ${undone ? "undone" : ""}`, text, picture && zoom(picture, image(picture)));
+  const back = undo !== null && button("link undo", (event) => click({ undo }, event), "Undo");
+  if (back) back.setAttribute("aria-label", `Undo ${text}`);
+  const chips = undone ? [] : understood.map((words) => element("span", "chip", words));
+  if (back || chips.length) byId("messages").append(element("div", "understood", ...chips, back));
 }
 
 function show(view) {
   game = view;
+  memory.set("gpdial photos", view.id);
+  const focused = document.activeElement;
   byId("domain").textContent = view.title;
   byId("standing").textContent = view.standing;
+  byId("hint").textContent = view.hint;
   byId("say").hidden = !view.placeholder;
   byId("text").placeholder = view.placeholder;
-  byId("options").replaceChildren(...view.options.map(([option, text]) => move("option", text, { option })));
+  byId("options").replaceChildren(...view.options.map(([option, text]) => button("option", (event) => click({ option }, event), text)));
   byId("gallery").replaceChildren(...view.candidates.map(card));
-  addMessage("system", view.text);
-  const meant = view.candidates.find(({ mark }) => mark === "meant");
-  if (meant) byId("messages").lastChild.append(picture(meant));
-  byId("messages").lastChild.scrollIntoView({ block: "nearest" });
+  byId("messages").replaceChildren();
+  view.messages.forEach(showMessage);
+  if (focused === document.body || !focused.isConnected) keepFocus();
 }
 
-const send = async (turn) => show(await call("POST", `dialogues/${game.id}/turns`, { body: turn, seconds: 600 }));
-const start = async () => show(await call("POST", "dialogues", { seconds: 600 }));
-
-onText((text) => enqueue(() => (addMessage("user", text), send({ text }))));
-onClick(byId("restart"), () => enqueue(() => (byId("messages").replaceChildren(), start())));
-enqueue(start);
+onText((text) => enqueue(() => {
+  addMessage("user waiting", text);
+  return send({ text });
+}));
+onClick(byId("choose"), (event) => click({ photo: enlarged.photo }, event));
+onClick(byId("restart"), () => enqueue(start));
+const remembered = memory.get("gpdial photos");
+enqueue(remembered ? async () => show(await api("GET", `dialogues/${remembered}`)) : start);

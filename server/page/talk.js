@@ -37,6 +37,12 @@ export function addMessage(kind, ...content) {
   return message;
 }
 
+// Focus must not be lost with a button that is removed. On a phone, the text box would raise the keyboard.
+export function keepFocus() {
+  const typing = !matchMedia("(pointer: coarse)").matches && !byId("say").hidden;
+  if (document.activeElement !== byId("text")) byId(typing ? "text" : "messages").focus({ preventScroll: true });
+}
+
 export function onText(send) {
   byId("say").addEventListener("submit", (event) => {
     event.preventDefault();

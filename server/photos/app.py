@@ -2,69 +2,74 @@
 
 import secrets
 from collections.abc import Callable
-from typing import Self
+from dataclasses import dataclass
 
 from cachetools import LRUCache
 from fastapi import FastAPI
 from fastapi.responses import Response
-from pydantic import BaseModel, ConfigDict, model_validator
 
 from gpdial.server.access import Access
 from gpdial.server.refusal import Refusal
-from gpdial.server.schemas import Text
 from gpdial.server.site import make_site
 from gpdial.tasks.visual.index import Index
-from gpdial.tasks.visual.photos import UNREADABLE, thumbnail
+from gpdial.tasks.visual.photos import UNREADABLE, as_jpeg
 
-from .views import Game, View
+from .views import Game, Move, View
 
 MAX_GAMES = 100  # past this, the one that has waited longest is dropped
+SMALL, LARGE = 320, 1600  # pixels
 
 
-class Move(BaseModel):
-    """One of words, an option's number, and a photo that was clicked."""
+@dataclass
+class _Open:
+    name: str
+    game: Game
+    turn: int = 0
 
-    model_config = ConfigDict(extra="forbid")
-    text: Text | None = None
-    option: int | None = None
-    photo: int | None = None
-
-    @model_validator(mode="after")
-    def _one_input(self) -> Self:
-        if [self.text, self.option, self.photo].count(None) != 2:
-            raise ValueError("send one of text, option and photo")
-        return self
+    def view(self) -> View:
+        return self.game.view().model_copy(update={"id": self.name, "turn": self.turn})
 
 
 def make_photo_app(index: Index, new_game: Callable[[], Game]) -> FastAPI:
-    app = make_site("photos.html", Access())
-    games: LRUCache[str, Game] = LRUCache(MAX_GAMES)
+    app, paths = make_site("photos.html", Access()), dict(zip(index.digests, index.paths))
+    games: LRUCache[str, _Open] = LRUCache(MAX_GAMES)
+
+    def opened(name: str) -> _Open:
+        if name not in games:
+            raise Refusal(404, "That game is no longer open. Start a new one.")
+        return games[name]
 
     @app.post("/dialogues", status_code=201)
     async def start_game() -> View:
-        game = games[name := secrets.token_urlsafe(12)] = new_game()
-        return game.view(name)
+        name = secrets.token_urlsafe(12)
+        return games.setdefault(name, _Open(name, new_game())).view()
+
+    @app.get("/dialogues/{id}")
+    async def show_game(id: str) -> View:
+        return opened(id).view()
 
     @app.post("/dialogues/{id}/turns")
     async def take_turn(id: str, move: Move) -> View:
-        if id not in games:
-            raise Refusal(404, "That game is no longer open. Start a new one.")
-        game = games[id]
-        if game.view(id).ended:
-            raise Refusal(409, "That game is over. Start a new one.")
-        game.play(move.text, move.option, move.photo)
-        return game.view(id)
+        own = opened(id)
+        if move.turn in (None, own.turn):
+            if own.view().ended and move.undo is None:
+                raise Refusal(409, "That game is over. Start a new one.")
+            own.game.play(move)
+            own.turn += 1
+        return own.view()
 
-    @app.get("/photos/{photo}", response_class=Response)
-    def show_photo(photo: int) -> Response:
-        if not 0 <= photo < len(index.paths):
-            raise Refusal(404, f"There is no photo {photo}.")
+    @app.get("/photos/{digest}", response_class=Response)
+    def show_photo(digest: str, large: bool = False) -> Response:
+        if digest not in paths:
+            raise Refusal(404, "There is no such photo.")
         try:
-            content = thumbnail(index.paths[photo])
+            content = as_jpeg(paths[digest], LARGE if large else SMALL)
         except UNREADABLE:
-            raise Refusal(404, f"Photo {photo} can no longer be read.") from None
-        # The header keeps another site's page from showing it.
-        headers = {"Cross-Origin-Resource-Policy": "same-origin"}
+            raise Refusal(404, "That photo can no longer be read.") from None
+        headers = {
+            "Cache-Control": "private, max-age=3600",
+            "Cross-Origin-Resource-Policy": "same-origin",  # keeps it off another site's page
+        }
         return Response(content, media_type="image/jpeg", headers=headers)
 
     return app

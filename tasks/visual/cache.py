@@ -8,6 +8,8 @@ import sqlalchemy as sa
 from gpdial.support.formats import PHOTO_CACHE
 from gpdial.support.sql import Database, Layout
 
+from .revisions import PINNED
+
 _TABLES = sa.MetaData()
 _ENTRIES = sa.Table(
     "entries",
@@ -16,8 +18,24 @@ _ENTRIES = sa.Table(
     sa.Column("key", sa.LargeBinary, primary_key=True),
     sa.Column("value", sa.LargeBinary),
 )
-_LAYOUT = Layout(PHOTO_CACHE, _TABLES, 0x67707669, "gpdial_photos")
 _GET = sa.select(_ENTRIES.c.value).filter_by(kind=sa.bindparam("kind"), key=sa.bindparam("key"))
+
+
+def _from_version_1(connection: sa.Connection) -> None:
+    """It did not note revisions, and read some TIFF files as black."""
+    kind, key = _ENTRIES.c.kind, _ENTRIES.c.key
+    for _, path, digest in connection.execute(_ENTRIES.select().where(kind == "digest")).all():
+        if b".tif" in path.lower():
+            connection.execute(
+                _ENTRIES.delete().where(kind.in_(PINNED), key == _bytes(digest.hex()))
+            )
+    for name, revision in PINNED.items():
+        for part in ("", " text"):
+            pinned = _ENTRIES.update().values(kind=f"{name}@{revision}{part}")
+            connection.execute(pinned.where(kind == name + part))
+
+
+_LAYOUT = Layout(PHOTO_CACHE, _TABLES, 0x67707669, "gpdial_photos", {1: _from_version_1})
 
 
 class Cache:

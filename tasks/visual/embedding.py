@@ -29,6 +29,10 @@ class Tables(NamedTuple):
     likeness: Tensor  # (N, O)
     entropy: Tensor  # (N, Q)
     owner: Tensor  # (O, Q): 1 where the option is the question's
+    weight: Tensor  # (Q,) of an answer's log-chance in the likeness
+
+    def of(self, photos: Tensor) -> "Tables":
+        return Tables(self.chances[photos], self.likeness[photos], self.entropy[photos], *self[3:])
 
     def axes(self, questions: Tensor, options: Tensor) -> Tensor:
         """Where an option of a question lies. With no answer, the place means nothing."""
@@ -74,8 +78,21 @@ class Embedding(nn.Module):
         read = torch.where(tabled, exact, odds / (odds @ owner @ owner.T))
         trust = torch.where(tabled, EXACT_TRUST, owner @ self.trust.sigmoid())
         chances = trust * read + (1 - trust) / (owner @ owner.sum(0))
-        likeness = chances.log() * (owner @ self.weight.exp())
-        return Tables(chances, likeness, torch.special.entr(chances) @ owner, owner)
+        weight = self.weight.exp()
+        likeness = chances.log() * (owner @ weight)
+        return Tables(chances, likeness, torch.special.entr(chances) @ owner, owner, weight)
+
+    @torch.no_grad()
+    def unseen_tables(self, photos: Tensor, answers: Tensor) -> Tables:
+        """Of the photos that it learnt from, each as if its own answers had been left out."""
+        return self._tables(
+            photos, leave_one_out(self._vectors[photos], self._said(answers), NOISE)[1]
+        )
+
+    def _said(self, answers: Tensor) -> Tensor:
+        axes = self.tables().axes(torch.arange(answers.shape[1]), answers)
+        said = torch.zeros(len(answers), len(self._owner))
+        return said.scatter_(1, axes, (answers != NO_ANSWER).float())
 
     def learn(
         self, photos: Tensor, answers: Tensor, steps: int, advance: Callable[[], None]
@@ -85,9 +102,7 @@ class Embedding(nn.Module):
         A linear GP predicts their answers from a photo's vector. Everything else is fitted to its
         leave-one-out predictions, so that its confidence is right for new photos.
         """
-        axes = self.tables().axes(torch.arange(answers.shape[1]), answers)
-        said = torch.zeros(len(photos), len(self._owner))
-        said.scatter_(1, axes, (answers != NO_ANSWER).float())
+        said = self._said(answers)
         self.correction, unseen = leave_one_out(self._vectors[photos], said, NOISE)
         pools = similar_pools(self._vectors[photos, :-1])
 

@@ -1,6 +1,5 @@
 """GuessWhich (Chattopadhyay et al. 2017): a person questions a bot, then picks out its photo."""
 
-import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from random import Random
@@ -13,6 +12,7 @@ from gpdial.support.formats import GUESSWHICH_GAMES
 from .bots.corpus import CAPTION
 from .bots.study import Bots
 from .bots.visdial import Dialogue
+from .game_log import log_game
 from .index import Index
 from .photos import open_photo
 from .pools import similar_pools
@@ -80,17 +80,7 @@ class GuessWhich:
 
     def _record(self, rank: int) -> None:
         names = {photo: self._index.name_of(self._index.paths[photo]) for photo in self.pool}
-        game = {
-            "version": GUESSWHICH_GAMES.version,
-            "partner": self._name,
-            "rank": rank,
-            "secret": names[self._secret],
-            "pool": list(names.values()),
-            "rounds": self.rounds,
-        }
-        try:
-            self._log.parent.mkdir(parents=True, exist_ok=True)
-            with self._log.open("a") as file:
-                file.write(json.dumps(game) + "\n")
-        except OSError as error:
-            raise InputError(f"Cannot write {self._log}: {error.strerror}.") from None
+        log_game(
+            self._log, GUESSWHICH_GAMES, partner=self._name, rank=rank, secret=names[self._secret],
+            pool=list(names.values()), rounds=self.rounds,
+        )  # fmt: skip

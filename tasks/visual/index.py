@@ -17,12 +17,15 @@ from gpdial.support.files import read_text, write_text
 from gpdial.tasks.neural.fitting import Progress, unseen
 
 from .cache import Cache
-from .photos import UNREADABLE, digest, list_photos, open_photo
+from .encoding import encode_photos
+from .home import home_of
+from .photos import digest, list_photos, open_photo
 from .pretrained import Encoder, VQAModel
 from .products import table_questions
 from .questions import NO_ANSWER, SHIPPED, Question, read_bank
+from .revisions import ENCODER, VQA_MODEL, revision_of
 
-BATCH = 8
+BATCH = 8  # of sentences
 log = logging.getLogger(__name__)
 
 
@@ -31,8 +34,8 @@ class Sources:
     folder: Path
     out: Path = Path("_visual")
     table: Path | None = None
-    encoder: str = "google/siglip-base-patch16-224"
-    vqa_model: str = "Salesforce/blip-vqa-base"
+    encoder: str = ENCODER
+    vqa_model: str = VQA_MODEL
 
 
 class Index:
@@ -41,9 +44,8 @@ class Index:
     def __init__(self, sources: Sources, progress: Progress = unseen) -> None:
         self.sources, self.progress = sources, progress
         paths = list_photos(sources.folder)
-        self.home = sources.out / sources.folder.resolve().name
-        self.encoder, self.vqa_model = Encoder(sources.encoder), VQAModel(sources.vqa_model)
         self._cache = Cache(sources.out / "cache.sqlite")
+        self.encoder = Encoder(sources.encoder, self._revision(sources.encoder))
         self.skipped: dict[Path, str] = {}
         self._digest_of = self._encode(paths)
         first = {known: path for path, known in reversed(self._digest_of.items())}
@@ -53,26 +55,36 @@ class Index:
             log.info("%d files are copies of other photos, and count once.", copies)
         self.digests = sorted(first)
         self.paths = [first[known] for known in self.digests]
-        self.vectors = self._vectors(self.encoder.name, self.digests)
+        self.vectors = self._vectors(self.encoder.key, self.digests)
+        self.home = home_of(sources.folder, sources.out, self.digests)
+
+    def _revision(self, model: str) -> str:
+        return revision_of(model, lambda path: digest(path, self._cache))
+
+    @cached_property
+    def vqa_model(self) -> VQAModel:
+        return VQAModel(self.sources.vqa_model, self._revision(self.sources.vqa_model))
 
     def _encode(self, paths: Sequence[Path]) -> dict[Path, str]:
-        digests, waiting = {}, {}
-        with self.progress("Indexing", len(paths)) as advance:
-            for path in paths:
-                try:
-                    known = digest(path, self._cache)
-                    if not self._cache.get(self.encoder.name, known):
-                        waiting[known] = open_photo(path)
-                    digests[path] = known
-                except UNREADABLE as error:
-                    self.skipped[path] = str(error)
-                    log.warning("Skipped %s: %s", path, error)
-                if waiting and (len(waiting) == BATCH or path == paths[-1]):
-                    vectors = self.encoder.photos(list(waiting.values()))
-                    self._keep(self.encoder.name, list(waiting), vectors)
-                    waiting.clear()
-                advance()
-        return digests
+        digests, kind = {}, self.encoder.key
+        for path in paths:
+            try:
+                digests[path] = digest(path, self._cache)
+            except OSError as error:
+                self.skipped[path] = str(error)
+        new = {known: path for path, known in digests.items() if not self._cache.get(kind, known)}
+        problems: dict[str, str] = {}
+        with self.progress("Indexing", len(new)) as advance:
+            for batch in encode_photos(self.encoder, list(new.values())) if new else ():
+                problems |= {digests[path]: x for path, x in batch.items() if isinstance(x, str)}
+                if vectors := {digests[k]: x for k, x in batch.items() if isinstance(x, Tensor)}:
+                    self._keep(kind, list(vectors), torch.stack(list(vectors.values())))
+                for _ in batch:
+                    advance()
+        self.skipped |= {path: problems[x] for path, x in digests.items() if x in problems}
+        for path, reason in self.skipped.items():
+            log.warning("Skipped %s: %s", path, reason)
+        return {path: known for path, known in digests.items() if known not in problems}
 
     def _keep(self, kind: str, keys: Sequence[str], vectors: Tensor) -> None:
         self._cache.put(kind, {k: x.astype("<f4").tobytes() for k, x in zip(keys, vectors.numpy())})
@@ -82,7 +94,7 @@ class Index:
         return torch.tensor(np.frombuffer(stored, "<f4")).view(len(keys), -1)
 
     def sentence_vectors(self, texts: Sequence[str]) -> Tensor:
-        kind = f"{self.encoder.name} text"
+        kind = f"{self.encoder.key} text"
         new = [text for text in dict.fromkeys(texts) if not self._cache.get(kind, text)]
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
@@ -141,8 +153,8 @@ class Index:
 
     def _vqa_words(self, photo: int) -> dict[str, str]:
         known = self.digests[photo]
-        said: dict[str, str] = json.loads(self._cache.get(self.vqa_model.name, known) or "{}")
+        said: dict[str, str] = json.loads(self._cache.get(self.vqa_model.key, known) or "{}")
         if new := [x.text for x in self.questions if not x.exact and x.text not in said]:
             said.update(zip(new, self.vqa_model.answers(open_photo(self.paths[photo]), new)))
-            self._cache.put(self.vqa_model.name, {known: json.dumps(said).encode()})
+            self._cache.put(self.vqa_model.key, {known: json.dumps(said).encode()})
         return said

@@ -4,16 +4,26 @@ import hashlib
 import io
 from pathlib import Path
 
+import numpy as np
 from PIL import Image, ImageOps
+from pillow_heif import register_heif_opener
 
 from gpdial.support.errors import InputError
 
 from .cache import Cache
 
 MAX_PHOTOS = 100_000
-# HEIC is here so that it is reported, and not passed over in silence.
-SUFFIXES = {".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic"}
-UNREADABLE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)
+MAX_PIXELS = 260_000_000
+SUFFIXES = {
+    ".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp", ".tif", ".tiff", ".avif", ".heic", ".heif",
+}  # fmt: skip
+# The HEIC decoder raises the last two.
+UNREADABLE = (
+    OSError, ValueError, SyntaxError, Image.DecompressionBombError, EOFError, RuntimeError,
+)  # fmt: skip
+
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS  # Pillow's own limit is below what phones take
+register_heif_opener()
 
 
 def list_photos(folder: Path) -> list[Path]:
@@ -43,16 +53,28 @@ def digest(path: Path, cache: Cache) -> str:
 def open_photo(path: Path, side: int = 448) -> Image.Image:
     """Upright, in RGB, on white where it was transparent, and at most `side` pixels across."""
     with Image.open(path) as stored:
+        if stored.width * stored.height > MAX_PIXELS:
+            raise ValueError(f"it has more than the limit of {MAX_PIXELS:,} pixels")
         stored.draft(None, (side, side))
-        image = ImageOps.exif_transpose(stored)
-    if image.mode.startswith("I"):  # 16-bit grey, which `convert` would clip to white
-        image = image.convert("I").point(lambda level: level / 257).convert("L")
-    image = image.convert("RGBA")
-    image.thumbnail((side, side))
+        image = _eight_bits(stored) if stored.mode[0] in "IF" else stored
+        if image.mode != "RGB" or "transparency" in image.info:
+            image = image.convert("RGBA")
+        image.thumbnail((side, side))
+        image.getexif().update(stored.getexif())
+        image = ImageOps.exif_transpose(image).convert("RGBA")
     return Image.alpha_composite(Image.new("RGBA", image.size, "white"), image).convert("RGB")
 
 
-def thumbnail(path: Path) -> bytes:
-    """A small JPEG, without the original's metadata."""
-    open_photo(path, 320).save(written := io.BytesIO(), "JPEG", quality=85)
+def _eight_bits(grey: Image.Image) -> Image.Image:
+    """`convert` would clip. A file does not say which level is white, so its levels must."""
+    levels = np.nan_to_num(np.asarray(grey, np.float32), posinf=0, neginf=0)
+    levels -= min(0, levels.min())
+    top = max(1.0, float(levels.max()))
+    white = 65535 if grey.mode.startswith("I;16") else 255 if 16 < top < 255 else top
+    return Image.fromarray((levels * (255 / white)).round().astype(np.uint8))
+
+
+def as_jpeg(path: Path, side: int) -> bytes:
+    """Without the original's metadata."""
+    open_photo(path, side).save(written := io.BytesIO(), "JPEG", quality=85)
     return written.getvalue()

@@ -1,6 +1,6 @@
 """The two pretrained models. Each loads on first use, onto a GPU if there is one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -8,16 +8,32 @@ import torch
 from PIL.Image import Image
 from torch import Tensor
 
-from gpdial.support.errors import InputError, needs_extra
+from gpdial.support.errors import needs_extra
+from gpdial.tasks.neural.fitting import DEVICE
 
-DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
+from .quantised import quantise
+from .revisions import cannot_load
+
+
+def fastest_precision() -> str:
+    """For photos, on this machine. The vectors are so alike that one index may mix them."""
+    if DEVICE == "cuda":
+        return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
+    if torch.cpu._is_avx512_bf16_supported():
+        return "bfloat16"
+    return (
+        "int8"
+        if torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
+        else "float32"
+    )
 
 
 class _Pretrained:
     architecture: str
 
-    def __init__(self, name: str) -> None:
-        self.name = name
+    def __init__(self, name: str, revision: str) -> None:
+        self.name, self.revision = name, revision
+        self.key = f"{name}@{revision}"
 
     @cached_property
     def _parts(self) -> tuple[Any, Any]:
@@ -27,23 +43,36 @@ class _Pretrained:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         try:
-            model = getattr(transformers, self.architecture).from_pretrained(self.name)
-            return model.to(DEVICE), transformers.AutoProcessor.from_pretrained(self.name)
+            model, processor = (
+                getattr(transformers, part).from_pretrained(self.name, revision=self.revision)
+                for part in (self.architecture, "AutoProcessor")
+            )
         except (OSError, ValueError) as error:
-            reason = str(error).partition("\n")[0]
-            raise InputError(f"Cannot load the model {self.name}: {reason}") from None
+            raise cannot_load(self.name, error) from None
+        return model.to(DEVICE, torch.float32), processor
 
 
 class Encoder(_Pretrained):
     """SigLIP: photos and sentences as unit vectors in one space."""
 
     architecture = "SiglipModel"
+    precision = fastest_precision()
 
-    @torch.no_grad()
-    def photos(self, images: Sequence[Image]) -> Tensor:
+    @cached_property
+    def photos(self) -> Callable[[Sequence[Image]], Tensor]:
+        """Several threads may call this at once."""
         model, processor = self._parts
-        given = processor(images=list(images), return_tensors="pt").to(DEVICE)
-        return _unit(model.get_image_features(**given).pooler_output)
+        if self.precision == "int8":
+            quantise(model.vision_model)
+        dtype = torch.bfloat16 if self.precision == "bfloat16" else torch.float32
+        vision = model.vision_model.to(dtype)
+
+        @torch.no_grad()
+        def encode(images: Sequence[Image]) -> Tensor:
+            pixels = processor.image_processor(list(images), return_tensors="pt").pixel_values
+            return _unit(vision(pixels.to(DEVICE, dtype)).pooler_output)
+
+        return encode
 
     @torch.no_grad()
     def sentences(self, texts: Sequence[str]) -> Tensor:

@@ -9,6 +9,7 @@ from gpdial.support.errors import InputError
 from gpdial.tasks.neural.run_folder import RunFolder
 
 from .index import Index
+from .revisions import PINNED
 
 
 def begin_run(index: Index, system: str, seed: int, photos: Tensor, **settings: Any) -> RunFolder:
@@ -18,6 +19,8 @@ def begin_run(index: Index, system: str, seed: int, photos: Tensor, **settings: 
         "questions": index.fingerprint,
         "photos": hashlib.sha256(seen.encode()).hexdigest()[:16],
     }
+    if index.encoder.revision != PINNED.get(index.encoder.name):
+        about["encoder"] = index.encoder.revision
     return RunFolder.begin(index.home / system / f"seed{seed}", about | settings, index.progress)
 
 
@@ -28,7 +31,11 @@ def trained_runs(index: Index, system: str, needed: bool = True) -> list[RunFold
     if needed and not run_folders:
         raise InputError(f"Nothing is trained in {index.home / system}. Run {command} first.")
     for run_folder in run_folders:
-        if run_folder.settings["questions"] != index.fingerprint:
+        settings, revision = run_folder.settings, index.encoder.revision
+        if (
+            settings["questions"] != index.fingerprint
+            or settings.get("encoder", revision) != revision
+        ):
             raise InputError(
                 f"{run_folder.folder} was trained with other questions, another --table or another "
                 f"encoder. Run {command} again with its seed, or remove that folder."

@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 OBJECTS = np.array(list(product(range(4), repeat=3)))
 TASKS = np.array(list(permutations(range(3), 2)))
 QUESTIONS, ANSWERS = 3, 4
+CHANCE = 1 / 16  # of naming two values by luck
 EXCHANGES = QUESTIONS * ANSWERS
 # A table's states, actions and learning rate, for each decision in turn. Q-BOT changes its
 # questions slowly, so that A-BOT has time to learn what each should mean.

@@ -23,10 +23,13 @@ def ask_then_guess(questions: int) -> Chooser:
     return lambda search: any_question(search).masked_fill(search.turns >= questions, GUESS)
 
 
-def greedy(search: Search, timed: bool = True) -> Tensor:
-    """The most informative question, until a photo leads or, if `timed`, the turns run out."""
-    gains, questions = search.information().max(1)
+def greedy(search: Search, answered: Tensor | float = 1.0) -> Tensor:
+    """The most informative question, until a photo leads or the turns run out.
+
+    `answered` is how often each question gets an answer, if that is known.
+    """
+    gains, questions = (search.information() * answered).max(1)
     guessing = (search.belief().amax(1) > SURE) | (gains < WORTHLESS)
-    if timed:
+    if search.timed:
         guessing |= TURNS - search.turns <= GUESSES - search.guesses
     return questions.masked_fill(guessing, GUESS)

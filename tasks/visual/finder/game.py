@@ -1,4 +1,4 @@
-"""The simulator: someone thinks of one of 20 similar photos, and the system asks or guesses."""
+"""The simulator: someone thinks of a photo, and the system asks or guesses."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -9,10 +9,13 @@ from torch import Tensor
 from gpdial.tasks.visual.embedding import Tables
 from gpdial.tasks.visual.pools import deal, similar_pools
 
+from .people import People
 from .search import GUESSES, TURNS, Search
 
 WIN, LOSS, WRONG_GUESS = 10.0, -10.0, -3.0
+PATIENCE = 40  # turns, in a search of all the photos
 GUESS = -1
+CAREFUL = People()
 
 # For each game, the number of a question, or GUESS.
 Chooser = Callable[[Search], Tensor]
@@ -21,44 +24,58 @@ Chooser = Callable[[Search], Tensor]
 class Turn(NamedTuple):
     playing: Tensor  # the games that had not ended before it
     choices: Tensor
+    answers: Tensor
     rewards: Tensor
     rise: Tensor  # in the target's weight, which only shaping uses
     won: Tensor
 
 
 class Game:
-    """Played on `photos`, about which a person would give `answers` (photos, questions)."""
+    """Played on some photos, about which a careful person would give `answers` (photos, questions).
 
-    def __init__(self, tables: Tables, vectors: Tensor, photos: Tensor, answers: Tensor) -> None:
-        self.tables = Tables(
-            tables.chances[photos], tables.likeness[photos], tables.entropy[photos], tables.owner
-        )
-        self._pools, self._answers = similar_pools(vectors[photos]), answers
+    With their `vectors` it is the paper's game, among 20 similar ones. Without, it is a search of
+    them all, in which guesses are not limited and each turn costs 1.
+    """
 
-    def play(self, choose: Chooser, count: int, chance: torch.Generator | None) -> Iterator[Turn]:
-        pools, places = deal(self._pools, count, chance)
-        search, games = Search(self.tables, pools), torch.arange(count)
+    def __init__(self, tables: Tables, answers: Tensor, vectors: Tensor | None = None) -> None:
+        self.tables, self._answers = tables, answers
+        self._pools = None if vectors is None else similar_pools(vectors)
+
+    def play(
+        self, choose: Chooser, count: int, chance: torch.Generator | None, people: People = CAREFUL
+    ) -> Iterator[Turn]:
+        if self._pools is None:
+            pools, places = None, torch.randint(len(self._answers), (count,), generator=chance)
+        else:
+            pools, places = deal(self._pools, count, chance)
+        search, games = Search(self.tables, pools, count), torch.arange(count)
+        said = people.say(self._answers[search.pools[games, places]], self.tables, chance)
         playing = torch.ones(count, dtype=torch.bool)
         while playing.any():
             choices = choose(search).masked_fill(search.asked.all(1), GUESS)
             before, best = search.belief()[games, places], search.scores.argmax(1)
             asking, guessing = playing & (choices != GUESS), playing & (choices == GUESS)
             won = guessing & (best == places)
-            wrong = guessing & ~won
-            answers = self._answers[pools[games, places], choices]
+            wrong, answers = guessing & ~won, said[games, choices]
             search.hear(games[asking], choices[asking], answers[asking])
             search.rule_out(games[wrong], best[wrong])
-            lost = playing & ~won & ((search.turns >= TURNS) | (search.guesses >= GUESSES))
-            rewards = WIN * won + LOSS * lost + WRONG_GUESS * wrong
+            if search.timed:
+                lost = playing & ~won & ((search.turns >= TURNS) | (search.guesses >= GUESSES))
+                rewards = WIN * won + LOSS * lost + WRONG_GUESS * wrong
+            else:
+                lost = playing & ~won & (search.turns >= PATIENCE)
+                rewards = LOSS * lost - playing.float()
             rise = (search.belief()[games, places] - before) * asking
-            yield Turn(playing, choices, rewards, rise, won)
+            yield Turn(playing, choices, answers, rewards, rise, won)
             playing = playing & ~won & ~lost
 
-    def score(self, choose: Chooser, count: int, seed: int) -> tuple[float, float]:
+    def score(
+        self, choose: Chooser, count: int, seed: int, people: People = CAREFUL
+    ) -> tuple[float, float]:
         """The share of wins, and the mean turns. One seed deals every policy the same games."""
         torch.manual_seed(seed)
         with torch.no_grad():
-            turns = list(self.play(choose, count, torch.Generator().manual_seed(seed)))
+            turns = list(self.play(choose, count, torch.Generator().manual_seed(seed), people))
         wins, length = (
             sum(int(x.sum()) for x in column)
             for column in zip(*((x.won, x.playing) for x in turns))

@@ -30,7 +30,7 @@ LADDER = {
     "drrn": Parts(adaptation=False, shaping=False),
     "adaptation": Parts(shaping=False),
     "shaping": Parts(),
-    "gp": Parts(gp=True),
+    "gp-top": Parts(gp=True),
 }
 
 

@@ -1,5 +1,7 @@
 """What the system knows in a batch of games. It never holds the targets."""
 
+from collections.abc import Set
+
 import torch
 from torch import Tensor
 from torch.nn.functional import pad
@@ -9,17 +11,16 @@ from gpdial.tasks.visual.questions import NO_ANSWER
 
 TURNS, GUESSES = 10, 3
 LEADERS = 5
+RULED_OUT = -1e9
 
 
 class Search:
-    """B games over pools of P photos. With no pools, one game over all the photos."""
+    """B games over pools of P photos, with few turns. With no pools, over all, and untimed."""
 
-    def __init__(self, tables: Tables, pools: Tensor | None = None) -> None:
-        self._tables = tables
-        self.pools = torch.arange(len(tables.chances))[None] if pools is None else pools
-        self._chances, self._entropy = (
-            x[None] if pools is None else x[pools] for x in (tables.chances, tables.entropy)
-        )
+    def __init__(self, tables: Tables, pools: Tensor | None = None, games: int = 1) -> None:
+        self.tables, self.timed = tables, pools is not None
+        self.pools = torch.arange(len(tables.chances)).expand(games, -1) if pools is None else pools
+        self._own = tables if pools is None else tables.of(pools)
         games, (options, questions) = len(self.pools), tables.owner.shape
         self.scores = torch.zeros(self.pools.shape)  # each photo's likeness to the dialogue
         self.dialogue = torch.zeros(games, options)  # the paper's vision belief
@@ -28,16 +29,29 @@ class Search:
 
     def hear(self, games: Tensor, questions: Tensor, options: Tensor) -> None:
         self.asked[games, questions] = True
-        axes, told = self._tables.axes(questions, options), (options != NO_ANSWER).float()
+        axes, told = self.tables.axes(questions, options), (options != NO_ANSWER).float()
         self.dialogue[games, axes] += told
-        self.scores[games] += (
-            told[:, None] * self._tables.likeness[self.pools[games], axes[:, None]]
-        )
+        self.scores[games] += told[:, None] * self.tables.likeness[self.pools[games], axes[:, None]]
         self.turns[games] += 1
         self.just_guessed[games] = 0
 
+    def hear_any_of(self, question: int, options: Set[int]) -> None:
+        """In a lone game. With no options, it is "I don't know"."""
+        self.weigh(question, options)
+        self.asked[0, question] = True
+        self.turns += 1
+
+    def weigh(self, question: int, options: Set[int]) -> None:
+        """In a lone game, by the chance that the answer is one of these."""
+        if options:
+            axes = self.tables.axes(torch.tensor(question), torch.tensor(list(options)))
+            self.dialogue[0, axes] += 1 / len(options)
+            self.scores[0] += (
+                self.tables.weight[question] * self.tables.chances[:, axes].sum(1).log()
+            )
+
     def rule_out(self, games: Tensor, places: Tensor) -> None:
-        self.scores[games, places] = -1e9
+        self.scores[games, places] = RULED_OUT
         self.guesses[games] += 1
         self.turns[games] += 1
         self.just_guessed[games] = 1
@@ -47,13 +61,20 @@ class Search:
 
     def context(self, weights: Tensor) -> Tensor:
         """The vision context: the photos' weighted mean, here of each answer's chance."""
-        return torch.bmm(weights[:, None], self._chances)[:, 0]
+        return _mean(weights, self._own.chances)
+
+    def outcomes(self, count: int) -> tuple[Tensor, Tensor]:
+        """(B, O): each answer's chance. (B, O, count): the weights of today's leaders after it."""
+        belief, odds = self.belief(), self._own.likeness.exp()
+        weights, places = belief.topk(min(count, belief.shape[1]))
+        own = odds[torch.arange(len(belief))[:, None], places] if self.timed else odds[places]
+        return self.context(belief), (weights[..., None] * own / _mean(belief, odds)[:, None]).mT
 
     def information(self) -> Tensor:
         """(B, Q): the mutual information of each answer and the target; -1 if already asked."""
         belief = self.belief()
-        overall = torch.special.entr(self.context(belief)) @ self._tables.owner
-        gains: Tensor = overall - torch.bmm(belief[:, None], self._entropy)[:, 0]
+        overall = torch.special.entr(self.context(belief)) @ self.tables.owner
+        gains: Tensor = overall - _mean(belief, self._own.entropy)
         return gains.masked_fill(self.asked, -1)
 
     def state(self, adapted: bool) -> Tensor:
@@ -74,6 +95,11 @@ class Search:
 
     def width(self) -> int:
         return self.state(False).shape[1]
+
+
+def _mean(weights: Tensor, table: Tensor) -> Tensor:
+    """For a table that is each game's own, or that all share."""
+    return (weights[:, None] @ table)[:, 0] if table.dim() == 3 else weights @ table
 
 
 SUMMARY = 4 + LEADERS  # the first numbers of a state, which mean the same with any questions

@@ -1,59 +1,83 @@
 """Training the finder, loading it, and scoring every way to play on held-out photos."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import torch
 from torch import Tensor
 
+from gpdial.support.workers import Advance
 from gpdial.tasks.neural.run_folder import RunFolder
 from gpdial.tasks.visual.embedding import Embedding, Tables
 from gpdial.tasks.visual.index import Index
+from gpdial.tasks.visual.questions import NO_ANSWER
 from gpdial.tasks.visual.runs import begin_run
 
 from .baselines import ask_then_guess, at_random, greedy
-from .game import Chooser, Game
+from .game import CAREFUL, GUESS, Chooser, Game
 from .hierarchy import LADDER, Hierarchy
+from .people import AnswerCounts, People, drawn_answers
 from .search import Search
+from .structured import StructuredFinder
 
 EMBEDDING_STEPS = 300
+FILES = {name: name for name in LADDER} | {"gp-top": "gp", "gp": "structured"}
+COUNTING = "gp", "greedy, counting"
+FEWEST, MOST = 100, 2000  # photos in one of the GP's training games
+ACQUAINTANCE = 10, 20  # rounds of so many games, in which answers are counted before a test
+
+# It is also given each question's chance of an answer, which only some use.
+Player = Callable[[Search, Tensor], Tensor]
 
 
 def train_finder(
     index: Index, seed: int, policies: Sequence[str], answered: int, rounds: int
 ) -> None:
     """BLIP answers about `answered` training photos. With 0, the embedding stays untrained."""
-    photos, _ = index.split()
-    photos = photos[:answered] if answered else photos
+    everything, _ = index.split()
+    photos = everything[:answered] if answered else everything
     run_folder = begin_run(index, "finder", seed, photos, witnessed=bool(answered), rounds=rounds)
+    embedding, witnessed = Embedding(index), None
     if answered:
         answers = index.vqa_answers(photos)
-        run_folder.stage(
+        embedding = run_folder.stage(
             "embedding",
             partial(Embedding, index),
             lambda network, steps, advance: network.learn(photos, answers, steps, advance),
             EMBEDDING_STEPS,
         )
+        witnessed = embedding.unseen_tables(photos, answers), answers
     # The embedding has seen these photos' answers and would flatter itself, so new ones are drawn.
     torch.manual_seed(seed)
-    tables, everything = load_tables(index, run_folder), index.split()[0]
-    game = Game(tables, index.vectors, everything, drawn_answers(tables, everything))
+    tables, vectors = embedding.tables().of(everything), index.vectors[everything]
+    game = Game(tables, drawn_answers(tables), vectors)
+    games = partial(training_game, tables, vectors, witnessed)
+
+    def learn(network: Hierarchy | StructuredFinder, steps: int, advance: Advance) -> None:
+        if isinstance(network, Hierarchy):
+            network.learn(game, steps, advance)
+        else:
+            network.learn(games, steps, advance)
+
     for name in policies:
-        run_folder.stage(
-            name,
-            partial(_hierarchy, index, tables, name),
-            lambda network, steps, advance: network.learn(game, steps, advance),
-            rounds,
-        )
+        run_folder.stage(FILES[name], partial(_network, index, tables, name), learn, rounds)
 
 
-def drawn_answers(tables: Tables, photos: Tensor) -> Tensor:
-    """A simulated person, who errs as often as the tables expect."""
-    chances = tables.chances[photos]
-    return torch.cat([torch.multinomial(chances[:, own], 1) for own in tables.owner.T.bool()], 1)
+def training_game(
+    tables: Tables, vectors: Tensor, witnessed: tuple[Tables, Tensor] | None, timed: bool
+) -> Game:
+    """Half are with BLIP's own answers about the first photos, and half on a folder of any size."""
+    if witnessed and len(witnessed[1]) >= FEWEST and torch.rand(()) < 0.5:
+        return Game(*witnessed, vectors[: len(witnessed[1])] if timed else None)
+    size = FEWEST * (min(MOST, len(vectors)) / FEWEST) ** float(torch.rand(()))
+    photos = torch.randperm(len(vectors))[: round(size)]
+    own = tables.of(photos)
+    return Game(own, drawn_answers(own), vectors[photos] if timed else None)
 
 
-def _hierarchy(index: Index, tables: Tables, name: str) -> Hierarchy:
+def _network(index: Index, tables: Tables, name: str) -> Hierarchy | StructuredFinder:
+    if name == "gp":
+        return StructuredFinder(tables)
     wordings = index.sentence_vectors([question.text for question in index.questions])
     return Hierarchy(LADDER[name], Search(tables).width(), wordings)
 
@@ -65,27 +89,66 @@ def load_tables(index: Index, run_folder: RunFolder | None) -> Tables:
     return embedding.tables()
 
 
-def load_policy(index: Index, run_folder: RunFolder, tables: Tables, name: str) -> Chooser:
-    return run_folder.load(name, _hierarchy(index, tables, name))
+def learnt_policies(run_folder: RunFolder) -> list[str]:
+    return [name for name, file in FILES.items() if (run_folder.folder / f"{file}.npz").exists()]
+
+
+def load_policy(index: Index, run_folder: RunFolder, tables: Tables, name: str) -> Player:
+    network = run_folder.load(FILES[name], _network(index, tables, name))
+    return network if isinstance(network, StructuredFinder) else _uncounting(network)
+
+
+def _uncounting(choose: Chooser) -> Player:
+    return lambda search, _: choose(search)
 
 
 def score_finder(
     index: Index, run_folder: RunFolder, games: int
 ) -> Iterator[tuple[str, dict[str, float]]]:
-    """BLIP answers, and SigLIP tracks the belief."""
-    _, photos = index.split()
-    answers, tables = index.vqa_answers(photos), load_tables(index, run_folder)
-    trained, untrained = (
-        Game(x, index.vectors, photos, answers) for x in (tables, load_tables(index, None))
-    )
-    learnt = [name for name in LADDER if (run_folder.folder / f"{name}.npz").exists()]
-    players: dict[str, tuple[Game, Chooser]] = {
-        "random": (trained, at_random),
-        **{name: (trained, load_policy(index, run_folder, tables, name)) for name in learnt},
-        **{f"ask {count}": (trained, ask_then_guess(count)) for count in (3, 5, 7)},
-        "greedy": (trained, greedy),
-        "greedy, untrained": (untrained, greedy),
+    """BLIP answers, and SigLIP tracks the belief. Every player has the same games and answers."""
+    seed, (seen, photos) = run_folder.settings["seed"], index.split()
+    answers, trained = index.vqa_answers(photos), load_tables(index, run_folder)
+    players: dict[str, Player] = {
+        "random": _uncounting(at_random),
+        **{x: load_policy(index, run_folder, trained, x) for x in learnt_policies(run_folder)},
+        **{f"ask {count}": _uncounting(ask_then_guess(count)) for count in (3, 5, 7)},
+        "greedy": _uncounting(greedy),
+        "greedy, counting": greedy,
+        "greedy, untrained": _uncounting(greedy),
     }
-    for name, (game, choose) in players.items():
-        wins, turns = game.score(choose, games, run_folder.settings["seed"])
-        yield name, {"wins": 100 * wins, "turns": turns}
+    forgetful = People.forgetful(len(index.questions), torch.Generator().manual_seed(seed))
+    for name, player in players.items():
+        tables = load_tables(index, None) if name == "greedy, untrained" else trained
+        timed, whole = (Game(tables.of(photos), answers, x) for x in (index.vectors[photos], None))
+        scores: dict[str, float] = {}
+        for prefix, people in (("", CAREFUL), ("forgetful: ", forgetful)):
+            torch.manual_seed(seed)
+            rates = (
+                _answer_rates(player, tables.of(seen), index.vectors[seen], people)
+                if name in COUNTING
+                else torch.ones(())
+            )
+            choose = partial(_asking, player, rates)
+            wins, turns = timed.score(choose, games, seed, people)
+            among_all = whole.score(choose, max(1, games // 2), seed, people)[1]
+            scores |= {
+                f"{prefix}wins": 100 * wins,
+                f"{prefix}turns": turns,
+                f"{prefix}among all": among_all,
+            }
+        yield name, scores
+
+
+def _asking(player: Player, rates: Tensor, search: Search) -> Tensor:
+    return player(search, rates)
+
+
+def _answer_rates(player: Player, tables: Tables, vectors: Tensor, people: People) -> Tensor:
+    """As the player finds them by playing with these people, on the training photos."""
+    counts, game = AnswerCounts(len(tables.weight)), Game(tables, drawn_answers(tables), vectors)
+    rounds, games = ACQUAINTANCE
+    for _ in range(rounds):
+        for turn in game.play(partial(_asking, player, counts.rates()), games, None, people):
+            asking = turn.playing & (turn.choices != GUESS)
+            counts.add(turn.choices[asking], turn.answers[asking] != NO_ANSWER)
+    return counts.rates()
