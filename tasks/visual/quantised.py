@@ -36,7 +36,7 @@ class Int8Linear(nn.Module):
     def forward(self, tokens: Tensor) -> Tensor:
         tokens = _rotated(tokens)
         scales = torch.maximum(tokens.amax(-1, True), -tokens.amin(-1, True)) / 127 + 1e-12
-        levels = tokens.mul_(1 / scales).add_(128.5).to(torch.uint8)
+        levels = tokens.mul_(1 / scales).add_(128.5).short().byte()  # faster than in one step
         products = torch.ops.onednn.qlinear_pointwise(
             levels, 1.0, 128, *self._weights, None, 1.0, 0, torch.float32, "none", [], ""
         )
@@ -64,3 +64,5 @@ def quantise(vision_model: Any) -> None:
             layer.self_attn, mlp.fc1 = _Attention(layer.self_attn), Int8Linear(mlp.fc1)
         if mlp.fc2.in_features % BLOCK == 0:
             mlp.fc2 = Int8Linear(mlp.fc2)
+        if mlp.config.hidden_act == "gelu_pytorch_tanh":  # the exact one is as near, and is faster
+            mlp.activation_fn = nn.GELU()
