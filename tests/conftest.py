@@ -164,3 +164,19 @@ def browser():
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
+
+
+@pytest.fixture(scope="session")
+def index(tmp_path_factory):
+    """The drawn shapes. Tests that use it are in the group "visual", so it is made once."""
+    from gpdial.tasks.visual.index import Index, Sources
+    from gpdial.tasks.visual.shapes import draw_shapes
+
+    out = tmp_path_factory.mktemp("visual")
+    return Index(Sources(draw_shapes(out / "drawn" / "shapes"), out))
+
+
+@pytest.fixture
+def here(index):
+    """A working folder in which the shapes are already indexed."""
+    shutil.copytree(index.sources.out, "_visual")

@@ -119,3 +119,18 @@ def test_a_store_with_words_and_versions_and_a_run_with_shoppers(serve, pydial, 
     assert gpdial.RewardModel.load("_policies/rewards/c-00.2.npz").ratings == 2
     sweep = "--tasks=shop3-DemoShop", "--policy=hdc", "--checkpoints=0", "--test=5"
     assert "1 of 1 runs are already" in pydial("benchmark", *sweep).stderr
+
+
+def test_a_photo_index_its_finder_and_houses(monkeypatch):
+    from gpdial.tasks.embodied.dataset import generate, read_dataset
+    from gpdial.tasks.visual.finder.finder import Finder
+    from gpdial.tasks.visual.index import Index, Sources
+    from gpdial.tasks.visual.pretrained import Encoder
+
+    expected = unpack("version1-visual")
+    monkeypatch.setattr(Encoder, "_parts", None)  # the cache must have it all
+    index = Index(Sources(Path("photos")))
+    assert (index.home, len(index.paths)) == (Path("_visual/photos"), 10)
+    assert Finder(index, "gp-top").begin().question == expected["choice"]
+    assert read_dataset(Path("_embodied")).fingerprint == expected["houses"]
+    assert generate(Path("_embodied"), 8, 0, None, lambda: None)["train"] == 46

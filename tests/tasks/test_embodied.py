@@ -1,10 +1,13 @@
 """Embodied question answering: houses, questions, the camera, the agents and the commands."""
 
 import json
+import os
 import shutil
 import subprocess
 import sys
 from collections import deque
+from ctypes.util import find_library
+from dataclasses import replace
 from pathlib import Path
 from random import Random
 
@@ -17,11 +20,11 @@ from walkthrough import walk_through
 
 from gpdial.support.errors import InputError
 from gpdial.tasks.embodied.building import build_house
-from gpdial.tasks.embodied.camera import Camera, labels_of
+from gpdial.tasks.embodied.camera import Camera, labels_of, walls
 from gpdial.tasks.embodied.dataset import Case, generate, read_dataset
 from gpdial.tasks.embodied.furniture import load_kinds
 from gpdial.tasks.embodied.grid import FORWARD, LEFT, STOP, Grid, Pose, shortest_path
-from gpdial.tasks.embodied.house import house_from
+from gpdial.tasks.embodied.house import FINE, house_from
 from gpdial.tasks.embodied.navigators import LONGEST_RUN, PlannerController, Reactive, Recurrent
 from gpdial.tasks.embodied.questions import Question, is_hard_to_guess, questions_about, spreads
 from gpdial.tasks.embodied.scoring import measures
@@ -92,6 +95,19 @@ def test_walls_bar_the_way_and_doors_do_not(flat):
     assert after[3.75, 1.25, 0][FORWARD] == (4.25, 1.25, 0)
     assert after[3.75, 0.75, 0][FORWARD] == (3.75, 0.75, 0)
     assert after[3.75, 0.75, 0][LEFT] == (3.75, 0.75, 1)
+
+
+@settings(max_examples=8)
+@given(st.integers(0, 10**6))
+def test_fine_steps_reach_every_room_and_keep_off_the_walls(seed):
+    house = replace(build_house(KINDS, Random(seed)), fineness=FINE)
+    grid = Grid(house)
+    assert set(grid.rooms) == set(range(len(house.rooms)))
+    steps = np.abs(grid.points[grid.moves[:, FORWARD]] - grid.points).sum(1)
+    assert set(steps.round(6)) == {0, round(1 / 6, 6)}
+    for x, y, across, along in walls(house):
+        beside = (np.abs(grid.points - [x, y]) - [across, along]).clip(0)
+        assert np.linalg.norm(beside, axis=1).min() > 0.15
 
 
 def test_questions_name_one_thing(flat):
@@ -171,6 +187,8 @@ def test_the_data_set():
         assert 0 <= thing["min"][1] < thing["max"][1] < 2.4
     with pytest.raises(InputError, match="other houses"):
         generate(Path("out"), 30, 1, None, lambda: None)
+    generate(Path("fine"), 8, 0, None, lambda: None, FINE)
+    assert {house.fineness for house in read_dataset(Path("fine")).houses.values()} == {FINE}
 
 
 def test_the_batched_world_follows_the_plain_paths(world, flat):
@@ -233,6 +251,33 @@ def test_the_gymnasium_environment():
         assert (reward, ended) == (0, True)
         env.reset(seed=0)
         assert env.step(STOP + env.unwrapped.answers.index(told["answer"]))[1] == 1
+
+
+VECTORS = """
+import gymnasium, gpdial.tasks.embodied.environment
+
+seen = []
+for mode in ("async", "sync"):
+    envs = gymnasium.make_vec("gpdial/EmbodiedQA-v0", 2, mode, fine=True)
+    envs.reset(seed=5)
+    seen.append(envs.reset(seed=0)[0])
+    envs.close()
+alone = gymnasium.make("gpdial/EmbodiedQA-v0", fine=True)
+last = alone.reset(seed=1)[0]
+alone.close()
+for own in seen:
+    print(own["question"][1] == last["question"], (own["rgb"] == seen[0]["rgb"]).all(), own["rgb"].std() > 5)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="both ways to draw are Linux's")
+@pytest.mark.parametrize("library", ["OSMesa", "EGL"])
+def test_vector_environments_see_what_lone_ones_do(library):
+    if not find_library(library) and not os.environ.get("CI"):
+        pytest.skip(f"{library} is not installed")
+    drawing = os.environ | dict.fromkeys(("MUJOCO_GL", "PYOPENGL_PLATFORM"), library.lower())
+    printed = subprocess.check_output([sys.executable, "-c", VECTORS], text=True, env=drawing)
+    assert printed.split() == ["True"] * 6
 
 
 def test_the_commands_from_end_to_end(pydial):

@@ -1,51 +1,24 @@
 """Visual dialogue, on drawn shapes, with the real pretrained models."""
 
 import json
-import math
 import shutil
-from functools import partial
 from pathlib import Path
 from random import Random
 
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from PIL import Image
-from walkthrough import walk_through
 
 from gpdial.support.errors import InputError
 from gpdial.tasks.visual.embedding import Embedding
-from gpdial.tasks.visual.finder.baselines import greedy
-from gpdial.tasks.visual.finder.finding import Finding
 from gpdial.tasks.visual.guesswhich import GuessWhich
 from gpdial.tasks.visual.index import Index, Sources
 from gpdial.tasks.visual.photos import open_photo
 from gpdial.tasks.visual.pretrained import Encoder
 from gpdial.tasks.visual.questions import NO_ANSWER, SHIPPED, read_bank
-from gpdial.tasks.visual.shapes import draw_shapes
+from gpdial.tasks.visual.revisions import revision_of
 
 pytestmark = pytest.mark.xdist_group("visual")  # they share one index, which is slow to make
-
-
-@pytest.fixture(scope="module")
-def index(tmp_path_factory):
-    out = tmp_path_factory.mktemp("visual")
-    return Index(Sources(draw_shapes(out / "drawn" / "shapes"), out))
-
-
-@pytest.fixture
-def here(index):
-    """A working folder in which the shapes are already indexed."""
-    shutil.copytree(index.sources.out, "_visual")
-
-
-def names(index, finding, count):
-    return [index.paths[photo].stem for photo, _ in finding.candidates(count)]
-
-
-def finding_in(index):
-    return Finding(index, Embedding(index).tables(), partial(greedy, timed=False))
 
 
 def test_an_untidy_folder(index, here, monkeypatch):
@@ -68,11 +41,68 @@ def test_an_untidy_folder(index, here, monkeypatch):
 
 @pytest.mark.parametrize(
     ("mode", "colour", "seen"),
-    [("RGBA", (0, 0, 0, 0), 255), ("I;16", 32896, 128), ("CMYK", (0, 0, 0, 255), 0)],
+    [
+        ("RGBA", (0, 0, 0, 0), 255),
+        ("I;16", 32896, 128),
+        ("CMYK", (0, 0, 0, 255), 0),
+        ("F", 0.5, 128),
+        ("F", 128.0, 128),
+        ("I", 128, 128),
+    ],
 )
 def test_odd_pixels(mode, colour, seen):
     Image.new(mode, (900, 600), colour).save("photo.tif")
     assert open_photo(Path("photo.tif")).getpixel((5, 5)) == (seen,) * 3
+
+
+def test_a_photo_of_200_megapixels():
+    Image.new("L", (16320, 12240), 200).save("photo.jpg")
+    assert open_photo(Path("photo.jpg")).resize((1, 1)).getpixel((0, 0)) == (200,) * 3
+
+
+@pytest.mark.parametrize("name", ["a.heic", "a.jpg", "a.tif", "a.webp", "a.png"])
+@pytest.mark.parametrize("mode", ["RGB", "L"])
+def test_a_photo_is_turned_upright_once(name, mode):
+    upright = Image.new(mode, (600, 900))
+    upright.paste("white", (0, 0, 600, 300))
+    (exif := Image.Exif())[0x0112] = 6
+    upright.rotate(90, expand=True).save(name, exif=exif.tobytes())
+    photo = open_photo(Path(name))
+    assert (
+        photo.height == 448
+        and photo.getpixel((150, 20))[0] > 240 > 15 > photo.getpixel((150, 400))[0]
+    )
+
+
+def test_the_fast_vectors_are_the_plain_ones(index):
+    plain = Encoder(index.encoder.name, index.encoder.revision)
+    plain.precision = "float32"
+    vectors = plain.photos([open_photo(path) for path in index.paths[:4]])
+    assert torch.cosine_similarity(vectors, index.vectors[:4]).min() > 0.99
+    assert (vectors @ index.vectors.T).argmax(1).tolist() == [0, 1, 2, 3]
+
+
+def test_folders_of_one_name_have_their_own_homes(index, here):
+    for parent, photos in (("a", index.paths[:3]), ("b", index.paths[:4])):
+        Path(parent, "photos").mkdir(parents=True)
+        for path in photos:
+            shutil.copy(path, Path(parent, "photos"))
+
+    def homes(*folders):
+        return [Index(Sources(Path(folder))).home.name for folder in folders]
+
+    assert homes("a/photos", "b/photos", "b/../a/photos") == ["photos", "photos-2", "photos"]
+    Path("b").rename("moved")
+    assert homes("moved/photos", "a/photos") == ["photos-2", "photos"]
+
+
+def test_a_models_folder_is_known_by_its_content():
+    Path("model").mkdir()
+    revisions = set()
+    for weights in ("one", "other", "one"):
+        Path("model/model.safetensors").write_text(weights)
+        revisions.add(revision_of("model", Path.read_text))
+    assert len(revisions) == 2
 
 
 def test_the_vqa_model_answers_as_the_library_does(index):
@@ -116,7 +146,9 @@ def test_an_answer_names_its_option():
         ("[[question]]\nask = 'Hue?'\noption = []", "Did you mean options"),
         ("[[questions]]", "Did you mean question"),
         ("question = 3", "must have"),
-        ("version = 2", "up to 1"),
+        ("version = 3", "up to 2"),
+        ("[[question]]\nask = 'Red?'\nyes = 'red'\nnot_for = ['hat']", "has no option hat"),
+        ("[[question]]\nask = 'Red?'\nyes = 'red'\nnot_for = 'hat'", "must list options"),
         ("ask = ", "not valid TOML"),
     ],
 )
@@ -141,53 +173,6 @@ def test_a_tables_columns_are_exact_questions(index):
     )
 
 
-def test_truthful_answers_find_the_photo(index):
-    guesses = []
-    for photo, path in enumerate(index.paths):
-        finding, wrong = finding_in(index), 0
-        count, colour, shape, _, ground = path.stem.split("-")
-        while finding.found is None:
-            if finding.question is None:
-                missed = finding.candidates(1)[0][0] != photo
-                wrong += missed
-                finding.say("no" if missed else "Yes!")
-            else:
-                finding.say(f"it's {[shape, colour, ground, count][finding.question]}")
-        assert finding.found == photo
-        guesses.append(wrong)
-    assert sum(guesses) / len(guesses) < 0.5
-
-
-def test_descriptions_and_denials(index):
-    finding = finding_in(index)
-    finding.say("a big purple star")
-    assert all("purple-star" in name for name in names(index, finding, 2))
-    finding = finding_in(index)
-    finding.say("some kind of triangle, but not red")
-    assert all("triangle" in name and "red" not in name for name in names(index, finding, 8))
-    finding = finding_in(index)
-    assert index.questions[finding.question].text == "What colour is the shape?"
-    finding.say("something on a red bed")
-    assert not finding._search.asked.any()
-    finding = finding_in(index)
-    finding.say("a lovely red star on black")
-    assert finding._search.asked.tolist() == [[False, True, False, False]]
-    finding = finding_in(index)
-    before = finding.question, finding.candidates(80)
-    finding.say("I don\u2019t know")
-    assert finding.question != before[0] and finding.candidates(80) == before[1]
-
-
-@given(st.lists(st.integers(-1, 1), max_size=90))
-def test_any_answers_leave_a_belief(index, options):
-    finding = finding_in(index)
-    for option in options:
-        if finding.found is None and finding.candidates(1):
-            finding.answer(option)
-            left = finding.candidates(80)
-            assert not left or math.isclose(sum(chance for _, chance in left), 1, rel_tol=1e-4)
-
-
 def test_guesswhich_logs_the_rank(index):
     secrets = []
     game = GuessWhich(
@@ -203,94 +188,9 @@ def test_guesswhich_logs_the_rank(index):
     assert (logged["rank"], len(logged["rounds"]), len(set(logged["pool"]))) == (3, 9, 20)
 
 
-def test_the_finder_from_end_to_end(pydial, here):
-    assert "train --system finder" in pydial.refusal("visual", "evaluate")
-    done = pydial("visual", "train", "--witnessed=10", "--steps=8")
-    assert done.returncode == 0, done.stderr
-    wins = {
-        x["player"]: x["mean"]
-        for x in pydial.results("visual", "evaluate", "--games=200")
-        if x["measure"] == "wins"
-    }
-    assert {"dqn", "drrn", "adaptation", "shaping", "gp", "ask 3"} < set(wins)
-    assert wins["greedy, untrained"] > 90 > wins["random"]
-    with Path("_visual/shapes/questions.toml").open("a") as bank:
-        bank.write("[[question]]\nask = 'Is it pointed?'\nyes = 'a pointed shape'\n")
-    assert "other questions" in pydial.refusal("visual", "evaluate")
-
-
-def test_the_bots_from_end_to_end(pydial, here, served):
-    walk_through("visual.md")
-    table = {
-        (x["player"], x["measure"]): x["mean"]
-        for x in pydial.results("visual", "evaluate", "--system=bots")
-    }
-    assert table["reinforced", "round 0"] < 55 < 75 < table["reinforced", "round 10"]
-    said = json.loads(Path("_visual/shapes/bots/seed0/reinforced.json").read_text())["data"]
-    assert "what shape is it" in said["questions"]
-    client = served("visual", "guesswhich", "--partner=supervised")
-    turns = f"/dialogues/{client.post('/dialogues').json()['id']}/turns"
-    assert client.post(turns, json={"text": "What colour is the background?"}).json()["text"] in (
-        "black",
-        "white",
-    )
-    assert client.post(turns, json={"photo": 999}).status_code == 422
-    half = {"content": r'{"text": "\ud800"}', "headers": {"Content-Type": "application/json"}}
-    assert client.post(turns, **half).status_code == 422
-    assert client.get("/photos/80").status_code == 404
-
-
-def test_the_find_page(here, served, browser):
-    from playwright.sync_api import expect
-
-    address = str(served("visual", "find").base_url)
-    for width in (1200, 390):
-        page = browser.new_page(viewport={"width": width, "height": 800})
-        page.goto(address)
-        expect(page.locator("#standing")).to_contain_text("80 of 80")
-        page.click(".option:text-is('red')")
-        expect(page.locator(".system")).to_have_count(2)
-        markup = "one star on black <img src=x onerror=alert(1)>"
-        page.fill("#text", markup)
-        page.press("#text", "Enter")
-        expect(page.locator(".system")).to_have_count(3)
-        assert (page.locator(".user").last.inner_text(), page.locator(".user img").count()) == (
-            markup,
-            0,
-        )
-        first = page.locator(".photo img").first
-        assert "red-star" in first.get_attribute("alt")
-        expect(first).to_have_js_property("naturalWidth", 224)
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-        first.click()
-        expect(page.locator(".system").last).to_contain_text("Found it")
-
-
-def test_the_guesswhich_page(here, served, browser):
-    from playwright.sync_api import expect
-
-    page = browser.new_page()
-    page.goto(str(served("visual", "guesswhich").base_url))
-    page.fill("#text", "What colour is the background?")
-    page.press("#text", "Enter")
-    expect(page.locator(".system")).to_have_count(2, timeout=60_000)
-    answer, clicks = page.locator(".system").last.inner_text(), 0
-    while "rank" not in page.locator(".system").last.inner_text():
-        page.locator(".photo").nth(clicks).click()
-        clicks += 1
-        expect(page.locator(".system")).to_have_count(2 + clicks)
-    logged = json.loads(Path("_visual/shapes/guesswhich.jsonl").read_text())
-    assert (logged["rank"], logged["rounds"][0][1]) == (clicks, answer)
-    assert answer in logged["secret"]
-
-
-def test_being_unsure_of_a_guess_does_not_rule_it_out(index):
-    finding = finding_in(index)
-    while finding.question is not None:
-        finding.answer(0)
-    (guess, chance), *_ = finding.candidates(1)
-    finding.say("not sure")
-    assert 0 < dict(finding.candidates(80))[guess] < chance
+def test_the_attribute_game(pydial):
+    curve = pydial.results("visual", "attributes", "--seed=1")
+    assert curve[0]["won"] < 0.5 < 1 == curve[-1]["won"]
 
 
 def test_dialogues_of_your_own(index, here):

@@ -2,6 +2,7 @@
 
 import json
 import math
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -22,7 +23,9 @@ from gpdial.tasks.visual.finder.baselines import ask_then_guess, at_random, gree
 from gpdial.tasks.visual.finder.game import Game
 from gpdial.tasks.visual.finder.hierarchy import DISCOUNT, LADDER, Hierarchy, level_steps
 from gpdial.tasks.visual.finder.learners import PrioritisedReplay, Steps
+from gpdial.tasks.visual.finder.people import People
 from gpdial.tasks.visual.finder.search import Search
+from gpdial.tasks.visual.finder.structured import StructuredFinder
 
 
 @pytest.fixture
@@ -33,8 +36,10 @@ def game():
     answers = (torch.arange(64)[:, None] >> torch.arange(20)) & 1
     chances = (0.02 + 0.96 * torch.eye(2)[answers]).flatten(1)
     owner = torch.eye(20).repeat_interleave(2, 0)
-    tables = Tables(chances, chances.log(), torch.special.entr(chances) @ owner, owner)
-    return Game(tables, torch.randn(64, 8), torch.arange(64), answers)
+    tables = Tables(
+        chances, chances.log(), torch.special.entr(chances) @ owner, owner, torch.ones(20)
+    )
+    return Game(tables, answers, torch.randn(64, 8))
 
 
 def test_leave_one_out_equals_fitting_without_the_row():
@@ -71,11 +76,43 @@ def test_the_rules_of_the_game(game):
     assert game.score(greedy, 500, 0)[0] == 1
 
 
-@pytest.mark.parametrize("name", ["shaping", "gp"])
+@pytest.mark.parametrize("name", ["shaping", "gp-top"])
 def test_the_hierarchy_learns(name, game):
     policy = Hierarchy(LADDER[name], Search(game.tables).width(), torch.randn(20, 32))
     policy.learn(game, 70, lambda: None)
     assert game.score(policy.eval(), 500, 0)[0] > 0.85 > 0.6 > game.score(at_random, 500, 0)[0]
+
+
+def test_the_gp_asks_what_tells_and_can_be_answered(game):
+    whole = Game(game.tables, (torch.arange(64)[:, None] >> torch.arange(20)) & 1)
+    (policy := StructuredFinder(game.tables)).learn(
+        lambda timed: game if timed else whole, 36, lambda: None
+    )
+    choose = partial(policy, answered=torch.ones(20))
+    assert game.score(choose, 500, 0)[0] > 0.97 > 0.6 > game.score(at_random, 500, 0)[0]
+    assert whole.score(choose, 500, 0)[1] < 8 < 12 < whole.score(at_random, 500, 0)[1]
+    assert policy(Search(game.tables), torch.where(torch.arange(20) == 4, 1.0, 0.2)) == 4
+
+
+@pytest.mark.parametrize("pools", [None, torch.arange(64)[None]])
+def test_looking_ahead_equals_hearing_the_answer(game, pools):
+    search, only = Search(game.tables, pools), torch.tensor([0])
+    search.scores += torch.randn(64)
+    leaders, (chances, after) = search.belief()[0].topk(5).indices, search.outcomes(5)
+    assert chances[0, 5].item() == pytest.approx(
+        float(search.belief()[0] @ game.tables.chances[:, 5])
+    )
+    search.hear(only, torch.tensor([2]), torch.tensor([1]))
+    assert torch.allclose(after[0, 5], search.belief()[0, leaders])
+
+
+def test_forgetful_people(game):
+    people = People.forgetful(20, torch.Generator().manual_seed(0))
+    said = people.say(torch.zeros(20_000, 20, dtype=torch.long), game.tables, None)
+    assert sorted((said >= 0).float().mean(0).tolist()) == pytest.approx(
+        [0.2] * 7 + [1] * 13, abs=0.01
+    )
+    assert said[said >= 0].float().mean().item() == pytest.approx(0.1, abs=0.005)
 
 
 @given(st.lists(st.tuples(st.booleans(), st.integers(-9, 9)), min_size=1, max_size=10))
