@@ -37,7 +37,7 @@ CHOICES = {
 }
 FIRST = ("env3-SFR", "env4-LAP", "env6-CR")
 SECOND = ("env1-LAP", "env2-SFR", "env3-LAP", "env4-CR", "env5-SFR", "env6-LAP")
-SETTINGS, FINALISTS, DIALOGUES, TESTS, SEED = 16, 3, 800, 200, 5000
+FINALISTS, DIALOGUES, TESTS, SEED = 3, 800, 200, 5000
 
 
 def reward(given, setting, task):
@@ -59,10 +59,11 @@ if __name__ == "__main__":
     arguments = argparse.ArgumentParser(description=__doc__)
     arguments.add_argument("rival", choices=CHOICES)
     arguments.add_argument("--root", type=Path, required=True)
+    arguments.add_argument("--settings", type=int, default=16)
     given, chance = arguments.parse_args(), Random(0)
     drawn = [
         {name: chance.choice(values) for name, values in CHOICES[given.rival].items()}
-        for _ in range(SETTINGS - 1)
+        for _ in range(given.settings - 1)
     ]
     with worker_pool(2) as pool:
         finalists = ranked(pool, given, [{}, *drawn], FIRST)[:FINALISTS]

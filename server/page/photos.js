@@ -57,7 +57,7 @@ function card(picture) {
   const made = button(`photo ${picture.mark}`, choose, image(picture));
   made.disabled = game.ended || picture.mark === "out";
   const chance = picture.chance !== null && element("span", "figure", `${(100 * picture.chance).toFixed(1)}%`);
-  return element("div", "candidate", made, zoom(picture, chance, element("span", "", "Enlarge")));
+  return element("div", "candidate", made, element("div", "caption", chance, zoom(picture, "Enlarge")));
 }
 
 function showMessage({ by, text, picture, understood, undo, undone }) {

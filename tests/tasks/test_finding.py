@@ -55,6 +55,7 @@ def worded(found):
         ),
         (KIND, "a long coat", {KIND: "jacket"}, {}),
         (KIND, "long sleeved, no buttons", {SLEEVES: "long", BUTTONS: "no"}, {}),
+        (SLEEVES, "no buttons", {BUTTONS: "no"}, {}),
         (BACKGROUND, "black", {BACKGROUND: "black"}, {}),
         (BACKGROUND, "the shirt is red", {KIND: "shirt", COLOUR: "red"}, {}),
         (SLEEVES, "None.", {SLEEVES: "no"}, {}),
@@ -153,7 +154,8 @@ def test_a_mistaken_no_and_a_doubt(finder):
     finding = finder.begin()
     with pytest.raises(InputError, match="nothing to take back"):
         finding.say("undo")
-    finding.say("one red star on black")
+    finding.say("a red star on black")
+    finding.say("one")
     (guess, chance), *_ = finding.candidates(1)
     finding.say("wrong")
     assert guess not in dict(finding.candidates(80))

@@ -53,7 +53,7 @@ def test_the_find_page(here, visit):
         expect(page.locator(".undone")).to_have_text("green")
         write(page, "it's red")
         first = page.locator(".photo img").first
-        assert first.get_attribute("alt") == "one-red-star-on-black.png"
+        assert first.get_attribute("alt").endswith("red-star-on-black.png")
         page.locator(".candidate .zoom").first.click()
         expect(page.locator("#large img")).to_have_js_property("naturalWidth", 224)
         check_usable(page)

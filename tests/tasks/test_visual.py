@@ -35,7 +35,7 @@ def test_an_untidy_folder(index, here, monkeypatch):
     assert sorted(path.name for path in found.paths) == ["a.png", "turned.png"]
     assert found.vectors[0] @ found.vectors[1] > 0.9999
     (folder / "a.png").rename(folder / "b.png")
-    monkeypatch.delattr(Encoder, "photos")
+    monkeypatch.setattr(Encoder, "photos", None)
     assert torch.equal(Index(Sources(folder)).vectors, found.vectors)
 
 

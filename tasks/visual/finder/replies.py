@@ -90,14 +90,17 @@ class ReplyReader:
                 slot.number == asked and all(x.start in starts for x in named),
             )
 
+        headings = [
+            x for x in known if x.match == Match.HEADING and says(slots[x.target.slot].topic, 0, None)
+        ]
+        yield from headings
         for start in dict.fromkeys(x.start for x in named):
             rivals = (x for x in named if x.start == start)
             best = max(rivals, key=lambda x: (claims(x), -slots[x.target.slot].number))
-            if "weak" not in best.notes or any(claims(best)):  # "long" and "no" need their question
+            # "Long" and "no" need their question, and the "no" of "no buttons" is taken.
+            taken = any(x.start == best.end for x in headings)
+            if "weak" not in best.notes or (any(claims(best)) and not taken):
                 yield best
-        for own in known:
-            if own.match == Match.HEADING and says(slots[own.target.slot].topic, 0, None):
-                yield own
 
     def _with_implied(self, reply: Reply) -> Reply:
         """The colour "white" also answers "Is there white on it?". A white background does not."""
