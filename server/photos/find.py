@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 
 from gpdial.tasks.visual.finder.finder import Finder
+from gpdial.tasks.visual.finder.game import SHOWN
 from gpdial.tasks.visual.finder.replies import Reply
 from gpdial.tasks.visual.questions import NO_ANSWER
 
 from .views import Message, Move, Picture, View
-
-SHOWN = 20
 
 
 class FindGame:

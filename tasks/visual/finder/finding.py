@@ -15,6 +15,7 @@ from .replies import NO, UNSURE, YES, Options, Reply, ReplyReader
 from .search import RULED_OUT, Search
 
 DESCRIPTION_WEIGHT = 2.0  # likeness for each deviation of SigLIP's cosine
+UNLIKE, ALIKE = 0.03, 0.09  # the best cosine that nonsense gets, and that a true description gets
 DOUBT = 2.0  # the likeness that a guess loses by "not sure"
 MOST_MOVES = 500
 _ONLY = torch.tensor([0])
@@ -102,7 +103,9 @@ class Finding:
         total = torch.zeros(len(self._index.paths))
         for cosines, (_, holds) in zip(vectors @ self._index.vectors.T, described):
             standard = (cosines - cosines.mean()) / cosines.std().clamp(min=1e-6)
-            total += standard if holds else -standard.clamp(min=0)
+            # Words that no photo is much like still favour some by chance, so they count for less.
+            fit = ((cosines.max() - UNLIKE) / (ALIKE - UNLIKE)).clamp(0.2, 1)
+            total += fit * (standard if holds else -standard.clamp(min=0))
         return DESCRIPTION_WEIGHT * total
 
     def _replay(self) -> None:

@@ -14,6 +14,7 @@ from .search import GUESSES, TURNS, Search
 
 WIN, LOSS, WRONG_GUESS = 10.0, -10.0, -3.0
 PATIENCE = 40  # turns, in a search of all the photos
+SHOWN, OUT_OF_SIGHT = 20, 2.0
 GUESS = -1
 CAREFUL = People()
 
@@ -34,7 +35,8 @@ class Game:
     """Played on some photos, about which a careful person would give `answers` (photos, questions).
 
     With their `vectors` it is the paper's game, among 20 similar ones. Without, it is a search of
-    them all, in which guesses are not limited and each turn costs 1.
+    them all, in which guesses are not limited and each turn costs 1. It costs OUT_OF_SIGHT more
+    if the photo is then not among the SHOWN on the page, where a person could click it.
     """
 
     def __init__(self, tables: Tables, answers: Tensor, vectors: Tensor | None = None) -> None:
@@ -64,7 +66,8 @@ class Game:
                 rewards = WIN * won + LOSS * lost + WRONG_GUESS * wrong
             else:
                 lost = playing & ~won & (search.turns >= PATIENCE)
-                rewards = LOSS * lost - playing.float()
+                ahead = (search.scores > search.scores[games, places, None]).sum(1)
+                rewards = LOSS * lost - playing * (1 + OUT_OF_SIGHT * (ahead >= SHOWN))
             rise = (search.belief()[games, places] - before) * asking
             yield Turn(playing, choices, answers, rewards, rise, won)
             playing = playing & ~won & ~lost

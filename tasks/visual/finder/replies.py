@@ -91,7 +91,9 @@ class ReplyReader:
             )
 
         headings = [
-            x for x in known if x.match == Match.HEADING and says(slots[x.target.slot].topic, 0, None)
+            x
+            for x in known
+            if x.match == Match.HEADING and says(slots[x.target.slot].topic, 0, None)
         ]
         yield from headings
         for start in dict.fromkeys(x.start for x in named):

@@ -13,7 +13,7 @@ from gpdial.tasks.visual.index import Index
 from gpdial.tasks.visual.questions import NO_ANSWER
 from gpdial.tasks.visual.runs import begin_run
 
-from .baselines import ask_then_guess, at_random, greedy
+from .baselines import ask_then_guess, at_random, greedy, tuned_greedy
 from .game import CAREFUL, GUESS, Chooser, Game
 from .hierarchy import LADDER, Hierarchy
 from .people import AnswerCounts, People, drawn_answers
@@ -22,7 +22,7 @@ from .structured import StructuredFinder
 
 EMBEDDING_STEPS = 300
 FILES = {name: name for name in LADDER} | {"gp-top": "gp", "gp": "structured"}
-COUNTING = "gp", "greedy, counting"
+COUNTING = "gp", "greedy, tuned"
 FEWEST, MOST = 100, 2000  # photos in one of the GP's training games
 ACQUAINTANCE = 10, 20  # rounds of so many games, in which answers are counted before a test
 
@@ -113,7 +113,7 @@ def score_finder(
         **{x: load_policy(index, run_folder, trained, x) for x in learnt_policies(run_folder)},
         **{f"ask {count}": _uncounting(ask_then_guess(count)) for count in (3, 5, 7)},
         "greedy": _uncounting(greedy),
-        "greedy, counting": greedy,
+        "greedy, tuned": tuned_greedy,
         "greedy, untrained": _uncounting(greedy),
     }
     forgetful = People.forgetful(len(index.questions), torch.Generator().manual_seed(seed))
