@@ -87,7 +87,7 @@ def generate(
 
 
 def _holds(path: Path, content: dict[str, Any]) -> bool:
-    """In any version."""
+    """Whether an earlier run wrote the same, in whichever version."""
     stored = read_json(path)
     return isinstance(stored, dict) and all(
         stored.get(key, 1 if key == "fineness" else None) == x for key, x in content.items()

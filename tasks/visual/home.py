@@ -3,7 +3,7 @@
 import json
 import os
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 from pathlib import Path
 
 from gpdial.support.errors import InputError
@@ -19,21 +19,19 @@ def home_of(folder: Path, out: Path, digests: Sequence[str]) -> Path:
     homes = (out / (folder.name if n == 1 else f"{folder.name}-{n}") for n in count(1))
     notes = {path.parent: _read(path) for path in sorted(out.glob("*/folder.json"))}
     owners = {home: Path(os.path.normpath(root / path)) for home, (path, _) in notes.items()}
+    unused = (home for home in homes if home not in notes)
     own = [home for home, owner in owners.items() if owner == folder]
     moved = [
         home
         for home, (_, sample) in notes.items()
         if not owners[home].exists() and 2 * len(set(sample).intersection(digests)) > len(sample)
     ]
-    home = next(iter(own + moved), None) or next(
-        x for x in homes if x not in notes and not x.is_file()
-    )
-    note = (
-        str(folder.relative_to(root) if folder.is_relative_to(root) else folder),
-        list(digests[:SAMPLE]),
-    )
-    if notes.get(home) != note:
-        content = {"version": PHOTO_FOLDER.version, "folder": note[0], "photos": note[1]}
+    home = next(x for x in chain(own, moved, unused) if not x.is_file())
+    # One inside `out`, such as the drawn shapes, stays itself when `out` is copied.
+    place = str(folder.relative_to(root) if folder.is_relative_to(root) else folder)
+    sample = list(digests[:SAMPLE])
+    if notes.get(home) != (place, sample):
+        content = {"version": PHOTO_FOLDER.version, "folder": place, "photos": sample}
         write_text(home / "folder.json", json.dumps(content, indent=1))
     return home
 

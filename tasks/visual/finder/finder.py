@@ -24,18 +24,19 @@ class Finder:
     def __init__(self, index: Index, policy: str | None = None) -> None:
         self.index, self.log = index, index.home / "finder.jsonl"
         runs = trained_runs(index, "finder", needed=policy not in (None, "greedy"))
-        self.policy = policy or (
-            "gp" if any("gp" in learnt_policies(x) for x in runs) else "greedy"
-        )
-        run = next(iter([x for x in runs if self.policy in learnt_policies(x)] or runs), None)
+        learnt = {name: run for run in reversed(runs) for name in learnt_policies(run)}
+        self.policy = policy or ("gp" if "gp" in learnt else "greedy")
+        run = learnt.get(self.policy) or next(iter(runs), None)
         self._tables, self._reader = load_tables(index, run), ReplyReader(index.questions)
         self._player: Player = greedy
         if run and self.policy != "greedy":
             self._player = load_policy(index, run, self._tables, self.policy)
         self.counts = AnswerCounts(len(index.questions))
-        for number, game in (
-            read_json_lines(self.log) if self.log.exists() and self.log.stat().st_size else ()
-        ):
+        if self.log.exists() and self.log.stat().st_size:
+            self._count_earlier_games()
+
+    def _count_earlier_games(self) -> None:
+        for number, game in read_json_lines(self.log, any_size=True):
             if not isinstance(game, dict) or not isinstance(game.get("answers"), dict):
                 raise InputError(f"{self.log}, line {number} is not a game.")
             FINDER_GAMES.check(game.get("version"), self.log)
@@ -47,14 +48,12 @@ class Finder:
 
     def record(self, finding: Finding) -> None:
         """A game in which the photo was found. What was typed is not kept."""
-        assert finding.found is not None
-        index, questions = self.index, self.index.questions
+        questions = self.index.questions
         answers = {
             questions[number].text: [questions[number].options[x] for x in sorted(options)]
             for number, options in finding.answers.items()
         }
-        photo = index.name_of(index.paths[finding.found])
-        log_game(self.log, FINDER_GAMES, policy=self.policy, photo=photo, answers=answers)
+        log_game(self.log, FINDER_GAMES, policy=self.policy, answers=answers)
         self._count(answers)
 
     def _count(self, answers: Mapping[str, list[str]]) -> None:

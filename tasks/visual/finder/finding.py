@@ -119,7 +119,7 @@ class Finding:
                 search.rule_out(_ONLY, torch.tensor([move.photo]))
             elif move.photo is not None and move.reply.verdict == UNSURE:
                 search.scores[0, move.photo] -= DOUBT  # it may yet be the one
-            self.found = move.picked
+            self.found, search.just_guessed[0] = move.picked, move.reply.verdict == NO
         for question, options in self.answers.items():
             search.hear_any_of(question, options)
         for question, options in self.denials.items():
