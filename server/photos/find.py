@@ -35,7 +35,10 @@ class FindGame:
         standing = (
             f"About {finding.in_the_running():,} of {len(self._index.paths):,} photos still fit"
         )
-        last, options = self._prompt(finding.question, finding.guess), self._options()
+        last, options = (
+            self._prompt(finding.question, finding.guess, finding.checking),
+            self._options(),
+        )
         if found is not None:
             picture = self._picture(found)
             last = Message(by="system", text=f"Found it: {picture.name}", picture=picture)
@@ -67,14 +70,15 @@ class FindGame:
         denied, options = self._finding.denials.get(asked, ()), self._index.questions[asked].options
         return [*(x for x in enumerate(options) if x[0] not in denied), (NO_ANSWER, "I don't know")]
 
-    def _prompt(self, question: int | None, guess: int | None) -> Message:
+    def _prompt(self, question: int | None, guess: int | None, check: bool) -> Message:
         if question is None:
             return Message(by="system", text="Is it this one?", picture=self._picture(guess or 0))
-        return Message(by="system", text=self._index.questions[question].text)
+        text = self._index.questions[question].text
+        return Message(by="system", text=f"Just to check. {text}" if check else text)
 
     def _past(self) -> Iterator[Message]:
         for number, move in enumerate(self._finding.moves):
-            yield self._prompt(move.question, move.photo)
+            yield self._prompt(move.question, move.photo, move.check)
             yield Message(
                 by="user",
                 text=move.said,

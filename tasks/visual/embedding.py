@@ -34,6 +34,20 @@ class Tables(NamedTuple):
     def of(self, photos: Tensor) -> "Tables":
         return Tables(self.chances[photos], self.likeness[photos], self.entropy[photos], *self[3:])
 
+    def slipped(self, chances: Tensor, slips: float) -> Tensor:
+        """(..., O): the chances of what is said, if that share of answers name another option."""
+        others = self.owner @ self.owner.sum(0) - 1
+        return chances * (1 - slips - slips / others) + slips / others
+
+    def with_slips(self, slips: float) -> "Tables":
+        chances, owner = self.slipped(self.chances, slips), self.owner
+        return Tables.of_chances(chances, owner, self.weight) if slips else self
+
+    @staticmethod
+    def of_chances(chances: Tensor, owner: Tensor, weight: Tensor) -> "Tables":
+        likeness = chances.log() * (owner @ weight)
+        return Tables(chances, likeness, torch.special.entr(chances) @ owner, owner, weight)
+
     def axes(self, questions: Tensor, options: Tensor) -> Tensor:
         """Where an option of a question lies. With no answer, the place means nothing."""
         return self.owner.argmax(0)[questions] + options.clamp(min=0)
@@ -78,9 +92,7 @@ class Embedding(nn.Module):
         read = torch.where(tabled, exact, odds / (odds @ owner @ owner.T))
         trust = torch.where(tabled, EXACT_TRUST, owner @ self.trust.sigmoid())
         chances = trust * read + (1 - trust) / (owner @ owner.sum(0))
-        weight = self.weight.exp()
-        likeness = chances.log() * (owner @ weight)
-        return Tables(chances, likeness, torch.special.entr(chances) @ owner, owner, weight)
+        return Tables.of_chances(chances, owner, self.weight.exp())
 
     @torch.no_grad()
     def unseen_tables(self, photos: Tensor, answers: Tensor) -> Tables:

@@ -10,7 +10,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gpdial.support.errors import InputError
+from gpdial.tasks.visual.embedding import Embedding
 from gpdial.tasks.visual.finder.finder import Finder
+from gpdial.tasks.visual.finder.finding import Finding
+from gpdial.tasks.visual.finder.people import People
 from gpdial.tasks.visual.finder.replies import ReplyReader
 from gpdial.tasks.visual.index import Index, Sources
 from gpdial.tasks.visual.questions import SHIPPED, read_bank
@@ -165,6 +168,23 @@ def test_a_mistaken_no_and_a_doubt(finder):
     assert 0 < dict(finding.candidates(80))[guess] < chance
 
 
+def test_a_pressed_answer_is_checked_once_and_a_typed_one_never(index):
+    tables, reader = Embedding(index).tables(), ReplyReader(index.questions)
+
+    def colour_if_it_can(search):
+        return torch.tensor(1 if search.checkable[0, 1] or not search.asked[0, 1] else 0)
+
+    pressed, typed = (
+        Finding(index, tables, colour_if_it_can, reader, People(slips=0.1)) for _ in "ab"
+    )
+    typed.say("red")
+    pressed.answer(0)
+    assert (typed.question, pressed.question, pressed.checking) == (0, 1, True)
+    pressed.answer(2)
+    assert (pressed.question, pressed.checks) == (0, {1: False})
+    assert all("blue" in name for name in names(index, pressed, 8))
+
+
 def test_a_question_is_not_asked_of_what_it_is_not_for(here):
     shapes, bank = Sources(Path("_visual/drawn/shapes")), Path("_visual/shapes/questions.toml")
     shutil.copy(SHIPPED[2], bank)
@@ -187,5 +207,5 @@ def test_it_stops_asking_what_people_cannot_answer(here):
         finding.pick(0)
         finder.record(finding)
     again = Finder(Index(shapes))
-    assert torch.equal(again.counts.rates(), finder.counts.rates())
+    assert torch.equal(again.counts.people().knowing, finder.counts.people().knowing)
     assert again.begin().question not in (hard, None)

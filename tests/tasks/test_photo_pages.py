@@ -3,35 +3,61 @@
 import json
 import shutil
 from pathlib import Path
+from threading import Thread
 
+import httpx
 import pytest
+import uvicorn
 from browsing import MARKUP, check_usable, expect, write
 from walkthrough import walk_through
 
-from gpdial.cli.visual import LEARNERS
+from gpdial.cli.visual import LEARNERS, visual
+from gpdial.support.errors import InputError
+from gpdial.tasks.visual.pretrained import Encoder
 
 pytestmark = pytest.mark.xdist_group("visual")
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
 @pytest.fixture
-def visit(served, browser):
-    """Gives a page of a command's. The last server is stopped first, to spare memory."""
-    errors, clients = [], []
+def command(index, monkeypatch):
+    """`pydial visual` in this process, as loading the models anew would take most of the time."""
+    monkeypatch.setattr(Encoder, "_parts", index.encoder._parts)
+    return lambda *arguments: visual.main(arguments, standalone_mode=False)
+
+
+@pytest.fixture
+def visit(command, browser, monkeypatch):
+    """Gives a page of a command's. The last server is stopped first."""
+    errors, serving = [], []
+
+    def run(app, listener):
+        server = uvicorn.Server(uvicorn.Config(app, log_config=None))
+        serving[:] = (
+            server,
+            Thread(target=server.run, args=([listener],)),
+            listener.getsockname()[1],
+        )
+        serving[1].start()
+
+    def stop():
+        if serving:
+            serving[0].should_exit = True
+            serving[1].join()
 
     def open_page(*arguments, **device):
         if arguments:
-            for client in clients:
-                client.process.kill()
-            clients.append(served("visual", *arguments))
+            stop()
+            command(*arguments, f"--port={serving[2] if serving else 0}")
         page = browser.new_page(**device)
         page.on("pageerror", lambda error: errors.append(error))
-        page.goto(str(clients[-1].base_url))
+        page.goto(f"http://127.0.0.1:{serving[2]}/")
         expect(page.locator(".system")).to_have_count(1)
-        page.client = clients[-1]
         return page
 
+    monkeypatch.setattr("gpdial.server.running.run", run)
     yield open_page
+    stop()
     assert errors == []
 
 
@@ -79,9 +105,7 @@ def test_a_restart_on_another_folder_with_a_table(index, here, visit):
     ]
     Path("shop.csv").write_text("\n".join(["photo,brand,on sale", *rows]))
     page = visit("find")
-    page.client.process.kill()
-    page.client.process.wait()
-    visit("find", "shop", "--table=shop.csv", f"--port={page.client.base_url.port}")
+    visit("find", "shop", "--table=shop.csv")
     page.reload()
     expect(page.locator(".notice")).to_contain_text("here is a new one")
     write(page, "it is from B Ltd, and not on sale")
@@ -92,11 +116,13 @@ def test_a_restart_on_another_folder_with_a_table(index, here, visit):
     ] in shown.get_attribute("src")
 
 
-def test_every_policy(pydial, here, visit):
-    assert "train --system finder" in pydial.refusal("visual", "evaluate")
-    done = pydial("visual", "train", "--witnessed=6", "--steps=12")
-    assert done.returncode == 0, done.stderr
-    scores = pydial.results("visual", "evaluate", "--games=100")
+def test_every_policy(here, command, visit, capsys):
+    with pytest.raises(InputError, match="train --system finder"):
+        command("evaluate")
+    command("train", "--witnessed=6", "--steps=12")
+    capsys.readouterr()
+    command("evaluate", "--games=100", "--json")
+    scores = json.loads(capsys.readouterr().out)["results"]
     wins = {x["player"]: x["mean"] for x in scores if x["measure"] == "wins"}
     assert {*LEARNERS, "ask 3"} < set(wins)
     assert min(wins["gp"], wins["greedy, untrained"]) > 90 > wins["random"]
@@ -109,12 +135,15 @@ def test_every_policy(pydial, here, visit):
     assert [game["policy"] for game in games] == LEARNERS
     with Path("_visual/shapes/questions.toml").open("a") as bank:
         bank.write("[[question]]\nask = 'Is it pointed?'\nyes = 'a pointed shape'\n")
-    assert "other questions" in pydial.refusal("visual", "evaluate")
+    with pytest.raises(InputError, match="other questions"):
+        command("evaluate")
 
 
-def test_the_tutorial_and_every_partner(pydial, here, visit):
+def test_the_tutorial_and_every_partner(here, command, visit, capsys):
     walk_through("visual.md")
-    scores = pydial.results("visual", "evaluate", "--system=bots")
+    capsys.readouterr()
+    command("evaluate", "--system=bots", "--json")
+    scores = json.loads(capsys.readouterr().out)["results"]
     table = {(x["player"], x["measure"]): x["mean"] for x in scores}
     assert table["reinforced", "round 0"] < 55 < 75 < table["reinforced", "round 10"]
     said = json.loads(Path("_visual/shapes/bots/seed0/reinforced.json").read_text())["data"]
@@ -142,9 +171,9 @@ def test_the_tutorial_and_every_partner(pydial, here, visit):
         assert answer in ("black", "white")
     assert answer in logged["secret"]
     check_usable(page)
-    client = page.client
-    turns = f"/dialogues/{client.post('/dialogues').json()['id']}/turns"
-    assert client.post(turns, json={"photo": 999}).status_code == 422
-    half = {"content": r'{"text": "\ud800"}', "headers": {"Content-Type": "application/json"}}
-    assert client.post(turns, **half).status_code == 422
-    assert client.get("/photos/0").status_code == 404
+    with httpx.Client(base_url=page.url, trust_env=False) as client:
+        turns = f"/dialogues/{client.post('/dialogues').json()['id']}/turns"
+        assert client.post(turns, json={"photo": 999}).status_code == 422
+        half = {"content": r'{"text": "\ud800"}', "headers": {"Content-Type": "application/json"}}
+        assert client.post(turns, **half).status_code == 422
+        assert client.get("/photos/0").status_code == 404

@@ -2,7 +2,6 @@
 
 import json
 import math
-from functools import partial
 from pathlib import Path
 
 import pytest
@@ -23,9 +22,10 @@ from gpdial.tasks.visual.finder.baselines import ask_then_guess, at_random, gree
 from gpdial.tasks.visual.finder.game import Game
 from gpdial.tasks.visual.finder.hierarchy import DISCOUNT, LADDER, Hierarchy, level_steps
 from gpdial.tasks.visual.finder.learners import PrioritisedReplay, Steps
-from gpdial.tasks.visual.finder.people import People
+from gpdial.tasks.visual.finder.people import CAREFUL, People
 from gpdial.tasks.visual.finder.search import Search
 from gpdial.tasks.visual.finder.structured import StructuredFinder
+from gpdial.tasks.visual.finder.study import get_to_know
 
 
 @pytest.fixture
@@ -85,13 +85,20 @@ def test_the_hierarchy_learns(name, game):
 
 def test_the_gp_asks_what_tells_and_can_be_answered(game):
     whole = Game(game.tables, (torch.arange(64)[:, None] >> torch.arange(20)) & 1)
+    wary = People(slips=0.01)
     (policy := StructuredFinder(game.tables)).learn(
         lambda timed: game if timed else whole, 36, lambda: None
     )
-    choose = partial(policy, answered=torch.ones(20))
-    assert game.score(choose, 500, 0)[0] > 0.97 > 0.6 > game.score(at_random, 500, 0)[0]
-    assert whole.score(choose, 500, 0)[1] < 8 < 12 < whole.score(at_random, 500, 0)[1]
-    assert policy(Search(game.tables), torch.where(torch.arange(20) == 4, 1.0, 0.2)) == 4
+    assert (
+        game.score(policy, 500, 0, CAREFUL, wary)[0] > 0.97 > 0.6 > game.score(at_random, 500, 0)[0]
+    )
+    assert (
+        whole.score(policy, 500, 0, CAREFUL, wary)[1] < 8 < 12 < whole.score(at_random, 500, 0)[1]
+    )
+    assert (
+        policy(Search(game.tables, people=People(torch.where(torch.arange(20) == 4, 1.0, 0.2))))
+        == 4
+    )
 
 
 @pytest.mark.parametrize("pools", [None, torch.arange(64)[None]])
@@ -104,6 +111,30 @@ def test_looking_ahead_equals_hearing_the_answer(game, pools):
     )
     search.hear(only, torch.tensor([2]), torch.tensor([1]))
     assert torch.allclose(after[0, 5], search.belief()[0, leaders])
+
+
+@pytest.mark.parametrize("pools", [None, torch.arange(64)[None]])
+@pytest.mark.parametrize("second", [0, 1])
+def test_a_checked_answer_is_bayes_rule_over_what_was_meant(game, pools, second):
+    search, only = Search(game.tables, pools, people=People(slips=0.1)), torch.tensor([0])
+    meant, said = game.tables.chances[:, :2], torch.tensor([[0.9, 0.1], [0.1, 0.9]])
+    search.hear(only, only, torch.tensor([1]))
+    joint = (meant * said[1]) @ said  # of each photo and second answer
+    joint /= joint.sum()
+    plain = (joint * (joint / joint.sum(0) / joint.sum(1, keepdim=True)).log()).sum()
+    assert search.check_information(64)[0].tolist() == pytest.approx(
+        [float(plain)] + [0] * 19, abs=1e-5
+    )
+    search.hear(only, only, torch.tensor([second]))
+    assert torch.allclose(search.belief()[0], joint[:, second] / joint[:, second].sum())
+    assert not search.checkable.any()
+
+
+def test_getting_to_know_people_wins_more_games(game):
+    people = People(torch.where(torch.arange(20) == 0, 0.2, 1.0), 0.15)
+    believed = get_to_know(people, game, greedy, 0)
+    assert believed.knowing[0] < 0.4 < 0.9 < believed.knowing[1] and 0.1 < believed.slips <= 0.2
+    assert game.score(greedy, 2000, 0, people, believed)[0] > game.score(greedy, 2000, 0, people)[0]
 
 
 def test_forgetful_people(game):

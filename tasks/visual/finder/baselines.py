@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor
 
+from gpdial.tasks.visual.pools import POOL
+
 from .game import GUESS, Chooser
 from .search import GUESSES, TURNS, Search
 
@@ -24,17 +26,18 @@ def ask_then_guess(questions: int) -> Chooser:
     return lambda search: any_question(search).masked_fill(search.turns >= questions, GUESS)
 
 
-def greedy(search: Search, answered: Tensor | float = 1.0, sure: float = SURE) -> Tensor:
+def greedy(search: Search, sure: float = SURE) -> Tensor:
     """The most informative question, until a photo leads or the turns run out.
 
-    `answered` is how often each question gets an answer, if that is known.
+    It allows for what the search believes of people, and so may check an answer.
     """
-    gains, questions = (search.information() * answered).max(1)
+    fresh = search.information() * search.people.knowing
+    gains, questions = torch.where(search.checkable, search.check_information(POOL), fresh).max(1)
     guessing = (search.belief().amax(1) > sure) | (gains < WORTHLESS)
     if search.timed:
         guessing |= TURNS - search.turns <= GUESSES - search.guesses
     return questions.masked_fill(guessing, GUESS)
 
 
-def tuned_greedy(search: Search, answered: Tensor) -> Tensor:
-    return greedy(search, answered, SURE if search.timed else SURE_AMONG_ALL)
+def tuned_greedy(search: Search) -> Tensor:
+    return greedy(search, SURE if search.timed else SURE_AMONG_ALL)

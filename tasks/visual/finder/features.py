@@ -18,8 +18,7 @@ class Features(NamedTuple):
     allowed: Tensor  # (B, Q + 1)
 
 
-def features_of(search: Search, answered: Tensor) -> Features:
-    """`answered` is each question's chance of an answer: (Q,) or (B, Q)."""
+def features_of(search: Search) -> Features:
     belief, tables = search.belief(), search.tables
     leaders = pad(belief, (0, LEADERS)).topk(LEADERS).values
     left = (GUESSES - search.guesses).clamp(min=1) if search.timed else search.guesses * 0 + GUESSES
@@ -35,7 +34,7 @@ def features_of(search: Search, answered: Tensor) -> Features:
 
     gain = search.information().clamp(min=0)
     trust = 1 - tables.entropy.mean(0) / tables.owner.sum(0).log()
-    answered = answered.expand(gain.shape)
+    answered, check = search.people.knowing * ~search.asked, search.check_information(LEADERS)
     worths = answered[..., None] * torch.stack(
         [
             gain,
@@ -47,7 +46,8 @@ def features_of(search: Search, answered: Tensor) -> Features:
         ],
         2,
     )
-    gains = pad(worths[..., 0] * ~search.asked, (0, 4)).topk(4).values
+    gains = pad(worths[..., 0] + check, (0, 4)).topk(4).values
+    worths = torch.cat([worths, check[..., None]], 2)
     rank = (1 - leaders.cumsum(1)).sum(1) / 4  # the wrong guesses to expect, up to LEADERS
     ones = torch.ones_like(first)
     summary = torch.stack(
@@ -69,5 +69,5 @@ def features_of(search: Search, answered: Tensor) -> Features:
     doubt = (1 - first)[:, None]
     actions = torch.cat([(answered * doubt)[..., None], shared], 2)
     last_turn = search.timed & (search.turns >= TURNS - 1)
-    allowed = pad(~search.asked & ~last_turn[:, None], (0, 1), value=True)
+    allowed = pad((~search.asked | search.checkable) & ~last_turn[:, None], (0, 1), value=True)
     return Features(state, pad(actions, (0, 0, 0, 1)), allowed)

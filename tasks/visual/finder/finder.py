@@ -1,6 +1,7 @@
-"""The finder that people play with. It counts which questions they can answer."""
+"""The finder that people play with. It counts what they can answer, and how often they slip."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import torch
 
@@ -13,9 +14,12 @@ from gpdial.tasks.visual.runs import trained_runs
 
 from .baselines import greedy
 from .finding import Finding
+from .game import Chooser
 from .people import AnswerCounts
 from .replies import ReplyReader
-from .study import Player, learnt_policies, load_policy, load_tables
+from .study import learnt_policies, load_policy, load_tables
+
+_KEYS = {"answers": dict, "checked": int, "changed": int}
 
 
 class Finder:
@@ -28,23 +32,27 @@ class Finder:
         self.policy = policy or ("gp" if "gp" in learnt else "greedy")
         run = learnt.get(self.policy) or next(iter(runs), None)
         self._tables, self._reader = load_tables(index, run), ReplyReader(index.questions)
-        self._player: Player = greedy
+        self._choose: Chooser = greedy
         if run and self.policy != "greedy":
-            self._player = load_policy(index, run, self._tables, self.policy)
+            self._choose = load_policy(index, run, self._tables, self.policy)
         self.counts = AnswerCounts(len(index.questions))
         if self.log.exists() and self.log.stat().st_size:
             self._count_earlier_games()
 
     def _count_earlier_games(self) -> None:
         for number, game in read_json_lines(self.log, any_size=True):
-            if not isinstance(game, dict) or not isinstance(game.get("answers"), dict):
+            if not isinstance(game, dict) or any(
+                not isinstance(game.get(k), x) for k, x in _KEYS.items()
+            ):
                 raise InputError(f"{self.log}, line {number} is not a game.")
             FINDER_GAMES.check(game.get("version"), self.log)
-            self._count(game["answers"])
+            self._count(game)
 
     def begin(self) -> Finding:
-        rates = self.counts.rates()
-        return Finding(self.index, self._tables, lambda x: self._player(x, rates), self._reader)
+        people = self.counts.people()
+        if self.policy != "gp":  # only it has learnt when an answer is worth checking
+            people = people._replace(slips=0.0)
+        return Finding(self.index, self._tables, self._choose, self._reader, people)
 
     def record(self, finding: Finding) -> None:
         """A game in which the photo was found. What was typed is not kept."""
@@ -53,11 +61,13 @@ class Finder:
             questions[number].text: [questions[number].options[x] for x in sorted(options)]
             for number, options in finding.answers.items()
         }
-        log_game(self.log, FINDER_GAMES, policy=self.policy, answers=answers)
-        self._count(answers)
+        changed = list(finding.checks.values()).count(False)
+        game = {"answers": answers, "checked": len(finding.checks), "changed": changed}
+        log_game(self.log, FINDER_GAMES, policy=self.policy, **game)
+        self._count(game)
 
-    def _count(self, answers: Mapping[str, list[str]]) -> None:
-        texts = [question.text for question in self.index.questions]
+    def _count(self, game: Mapping[str, Any]) -> None:
+        texts, answers = [question.text for question in self.index.questions], game["answers"]
         asked = [number for number, text in enumerate(texts) if text in answers]
         answered = torch.tensor([bool(answers[texts[number]]) for number in asked])
-        self.counts.add(torch.tensor(asked, dtype=torch.long), answered)
+        self.counts.add(torch.tensor(asked).long(), answered, game["checked"], game["changed"])

@@ -11,6 +11,7 @@ from gpdial.tasks.visual.index import Index
 from gpdial.tasks.visual.questions import NO_ANSWER
 
 from .game import GUESS, Chooser
+from .people import People
 from .replies import NO, UNSURE, YES, Options, Reply, ReplyReader
 from .search import RULED_OUT, Search
 
@@ -32,6 +33,7 @@ class Move:
     likeness: Tensor | float = 0.0  # of each photo to the reply's descriptions
     picked: int | None = None
     typed: bool = False
+    check: bool = False  # the question had been answered before
     undone: bool = False
 
     @property
@@ -42,9 +44,11 @@ class Move:
 class Finding:
     """The belief is worked out afresh from the moves, so that any of them can be taken back."""
 
-    def __init__(self, index: Index, tables: Tables, choose: Chooser, reader: ReplyReader) -> None:
+    def __init__(
+        self, index: Index, tables: Tables, choose: Chooser, reader: ReplyReader, people: People
+    ) -> None:
         self._index, self._tables, self._choose, self._reader = index, tables, choose, reader
-        self.moves: list[Move] = []
+        self._people, self.moves = people, list[Move]()
         self._replay()
 
     def candidates(self, count: int) -> list[tuple[int, float]]:
@@ -95,7 +99,9 @@ class Finding:
         if reply.verdict == YES:
             picked = self.guess
         likeness = self._likeness(reply.described) if reply.described else 0.0
-        self.moves.append(Move(self.question, self.guess, said, reply, likeness, picked, typed))
+        self.moves.append(
+            Move(self.question, self.guess, said, reply, likeness, picked, typed, self.checking)
+        )
         self._replay()
 
     def _likeness(self, described: list[tuple[str, bool]]) -> Tensor:
@@ -109,27 +115,47 @@ class Finding:
         return DESCRIPTION_WEIGHT * total
 
     def _replay(self) -> None:
-        self._search = search = Search(self._tables)
+        self._search = search = Search(self._tables, people=self._people)
         self.answers, self.denials = dict[int, Options](), dict[int, Options]()
+        self.checks: dict[int, bool] = {}  # whether the second answer was the same
         self.found: int | None = None
-        for move in (x for x in self.moves if not x.undone):
+        settled = set[int]()  # a slip is a wrong button, so what was typed is not checked
+        for move in (standing := [x for x in self.moves if not x.undone]):
+            for question, options in move.reply.answers.items():
+                if move.check and question == move.question and self.answers.get(question):
+                    self.checks[question] = options == self.answers[question]
+                if move.typed:
+                    settled.add(question)
             self._note(move.reply)
             search.scores[0] += move.likeness
             if move.photo is not None and move.reply.verdict == NO:
                 search.rule_out(_ONLY, torch.tensor([move.photo]))
             elif move.photo is not None and move.reply.verdict == UNSURE:
                 search.scores[0, move.photo] -= DOUBT  # it may yet be the one
-            self.found, search.just_guessed[0] = move.picked, move.reply.verdict == NO
-        for question, options in self.answers.items():
-            search.hear_any_of(question, options)
-        for question, options in self.denials.items():
-            if not self.answers.get(question):
-                every = range(len(self._index.questions[question].options))
-                search.weigh(question, frozenset(every) - options)
+            if move.check and move.question is not None:
+                settled.add(move.question)
+            self.found = move.picked
+        self._hear_answers()
+        search.just_guessed[0] = bool(standing) and standing[-1].reply.verdict == NO
+        search.checkable[0, list(settled)] = False
         search.asked[0] |= self._senseless()
         choice = GUESS if search.asked.all() else int(self._choose(search))
         self.question = None if choice == GUESS else choice
         self.guess = int(search.scores.argmax()) if choice == GUESS else None
+        self.checking = self.question in self.answers
+
+    def _hear_answers(self) -> None:
+        search = self._search
+        for question, options in self.answers.items():
+            if len(options) > 1:
+                search.weigh(question, options)
+            option = torch.tensor([*options] if len(options) == 1 else [NO_ANSWER])
+            for _ in range(2 if self.checks.get(question) else 1):
+                search.hear(_ONLY, torch.tensor([question]), option)
+        for question, options in self.denials.items():
+            if not self.answers.get(question):
+                every = range(len(self._index.questions[question].options))
+                search.weigh(question, frozenset(every) - options)
 
     def _note(self, reply: Reply) -> None:
         """A later answer corrects an earlier one."""

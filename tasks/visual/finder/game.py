@@ -9,14 +9,13 @@ from torch import Tensor
 from gpdial.tasks.visual.embedding import Tables
 from gpdial.tasks.visual.pools import deal, similar_pools
 
-from .people import People
+from .people import CAREFUL, People
 from .search import GUESSES, TURNS, Search
 
 WIN, LOSS, WRONG_GUESS = 10.0, -10.0, -3.0
 PATIENCE = 40  # turns, in a search of all the photos
 SHOWN, OUT_OF_SIGHT = 20, 2.0
 GUESS = -1
-CAREFUL = People()
 
 # For each game, the number of a question, or GUESS.
 Chooser = Callable[[Search], Tensor]
@@ -26,6 +25,8 @@ class Turn(NamedTuple):
     playing: Tensor  # the games that had not ended before it
     choices: Tensor
     answers: Tensor
+    checked: Tensor  # the question had been answered before
+    changed: Tensor  # and differently
     rewards: Tensor
     rise: Tensor  # in the target's weight, which only shaping uses
     won: Tensor
@@ -44,21 +45,31 @@ class Game:
         self._pools = None if vectors is None else similar_pools(vectors)
 
     def play(
-        self, choose: Chooser, count: int, chance: torch.Generator | None, people: People = CAREFUL
+        self,
+        choose: Chooser,
+        count: int,
+        chance: torch.Generator | None,
+        people: People = CAREFUL,
+        believed: People = CAREFUL,
     ) -> Iterator[Turn]:
+        """`believed` is what the player takes these people to be."""
         if self._pools is None:
             pools, places = None, torch.randint(len(self._answers), (count,), generator=chance)
         else:
             pools, places = deal(self._pools, count, chance)
-        search, games = Search(self.tables, pools, count), torch.arange(count)
-        said = people.say(self._answers[search.pools[games, places]], self.tables, chance)
+        search, games = Search(self.tables, pools, count, believed), torch.arange(count)
+        meant = self._answers[search.pools[games, places]]
+        said = people.say(meant, self.tables, chance)
+        said_again = People(slips=people.slips).say(meant, self.tables, chance)
         playing = torch.ones(count, dtype=torch.bool)
         while playing.any():
             choices = choose(search).masked_fill(search.asked.all(1), GUESS)
             before, best = search.belief()[games, places], search.scores.argmax(1)
             asking, guessing = playing & (choices != GUESS), playing & (choices == GUESS)
             won = guessing & (best == places)
-            wrong, answers = guessing & ~won, said[games, choices]
+            wrong, checked = guessing & ~won, asking & search.asked[games, choices]
+            answers = torch.where(checked, said_again[games, choices], said[games, choices])
+            changed = checked & (answers != said[games, choices])
             search.hear(games[asking], choices[asking], answers[asking])
             search.rule_out(games[wrong], best[wrong])
             if search.timed:
@@ -69,16 +80,23 @@ class Game:
                 ahead = (search.scores > search.scores[games, places, None]).sum(1)
                 rewards = LOSS * lost - playing * (1 + OUT_OF_SIGHT * (ahead >= SHOWN))
             rise = (search.belief()[games, places] - before) * asking
-            yield Turn(playing, choices, answers, rewards, rise, won)
+            yield Turn(playing, choices, answers, checked, changed, rewards, rise, won)
             playing = playing & ~won & ~lost
 
     def score(
-        self, choose: Chooser, count: int, seed: int, people: People = CAREFUL
+        self,
+        choose: Chooser,
+        count: int,
+        seed: int,
+        people: People = CAREFUL,
+        believed: People = CAREFUL,
     ) -> tuple[float, float]:
         """The share of wins, and the mean turns. One seed deals every policy the same games."""
         torch.manual_seed(seed)
         with torch.no_grad():
-            turns = list(self.play(choose, count, torch.Generator().manual_seed(seed), people))
+            turns = list(
+                self.play(choose, count, torch.Generator().manual_seed(seed), people, believed)
+            )
         wins, length = (
             sum(int(x.sum()) for x in column)
             for column in zip(*((x.won, x.playing) for x in turns))

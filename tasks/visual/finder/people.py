@@ -10,11 +10,12 @@ from gpdial.tasks.visual.questions import NO_ANSWER
 
 SELDOM, SLIPS = 0.2, 0.1
 PRIOR_ASKED, PRIOR_ANSWERED = 4.0, 3.8
+PRIOR_CHECKED, PRIOR_CHANGED = 10.0, 1.0
 
 
 class People(NamedTuple):
-    knowing: Tensor | float = 1.0  # the chance of an answer: (questions,) or (games, questions)
-    slips: Tensor | float = 0.0  # the share of answers that name another option: or (games, 1)
+    knowing: Tensor = torch.ones(())  # the chance of an answer: (questions,) or (games, questions)
+    slips: float = 0.0  # the share of answers that name another option
 
     @staticmethod
     def forgetful(questions: int, chance: torch.Generator) -> "People":
@@ -24,10 +25,10 @@ class People(NamedTuple):
 
     @staticmethod
     def varied(games: int, questions: int) -> "People":
-        """For training. Up to half of the questions are hard, and up to 15% of answers slip."""
+        """For training. Up to half of the questions are hard, and up to a fifth of answers slip."""
         hard = torch.rand(games, questions) < (torch.rand(games, 1) - 0.5).clamp(min=0)
         knowing = torch.where(hard, torch.rand(games, questions), 1.0)
-        return People(knowing, (0.3 * torch.rand(games, 1) - 0.15).clamp(min=0))
+        return People(knowing, 0.002 + 0.2 * float(torch.rand(())) ** 2)
 
     def say(self, truth: Tensor, tables: Tables, chance: torch.Generator | None) -> Tensor:
         """(games, questions): their answers, given the right ones."""
@@ -38,6 +39,9 @@ class People(NamedTuple):
         return said.masked_fill((truth == NO_ANSWER) | (knows >= self.knowing), NO_ANSWER)
 
 
+CAREFUL = People()
+
+
 def drawn_answers(tables: Tables) -> Tensor:
     """(photos, questions), as by someone who errs as often as the tables expect."""
     columns = tables.owner.T.bool()
@@ -45,14 +49,20 @@ def drawn_answers(tables: Tables) -> Tensor:
 
 
 class AnswerCounts:
-    """A beta posterior on each question's chance of an answer. It starts hopeful."""
+    """Beta posteriors on each question's chance of an answer, and on that of a changed one."""
 
     def __init__(self, questions: int) -> None:
         self._asked, self._answered = torch.zeros(2, questions)
+        self._checked = self._changed = 0
 
-    def add(self, questions: Tensor, answered: Tensor) -> None:
+    def add(self, questions: Tensor, answered: Tensor, checked: int, changed: int) -> None:
         self._asked.index_add_(0, questions, torch.ones(len(questions)))
         self._answered.index_add_(0, questions, answered.float())
+        self._checked += checked
+        self._changed += changed
 
-    def rates(self) -> Tensor:
-        return torch.div(PRIOR_ANSWERED + self._answered, PRIOR_ASKED + self._asked)
+    def people(self) -> People:
+        """Either of two answers may be the one that slipped, so slips are half of the changes."""
+        changes = (PRIOR_CHANGED + self._changed) / (PRIOR_CHECKED + self._checked)
+        knowing = (PRIOR_ANSWERED + self._answered) / (PRIOR_ASKED + self._asked)
+        return People(knowing, min(changes / 2, 0.2))

@@ -4,10 +4,12 @@ from collections.abc import Set
 
 import torch
 from torch import Tensor
-from torch.nn.functional import pad
+from torch.nn.functional import one_hot, pad
 
 from gpdial.tasks.visual.embedding import Tables
 from gpdial.tasks.visual.questions import NO_ANSWER
+
+from .people import CAREFUL, People
 
 TURNS, GUESSES = 10, 3
 LEADERS = 5
@@ -15,40 +17,60 @@ RULED_OUT = -1e9
 
 
 class Search:
-    """B games over pools of P photos, with few turns. With no pools, over all, and untimed."""
+    """B games over pools of P photos, with few turns. With no pools, over all, and untimed.
 
-    def __init__(self, tables: Tables, pools: Tensor | None = None, games: int = 1) -> None:
-        self.tables, self.timed = tables, pools is not None
+    `people` is how they are believed to answer. If they slip, an answer can be checked once.
+    """
+
+    def __init__(
+        self, tables: Tables, pools: Tensor | None = None, games: int = 1, people: People = CAREFUL
+    ) -> None:
+        self.tables, self.people, self.timed = (
+            tables.with_slips(people.slips),
+            people,
+            pools is not None,
+        )
         self.pools = torch.arange(len(tables.chances)).expand(games, -1) if pools is None else pools
-        self._own = tables if pools is None else tables.of(pools)
+        self._own = self.tables if pools is None else self.tables.of(pools)
+        self._meant = tables.chances  # of what a person means to say, before any slip
         games, (options, questions) = len(self.pools), tables.owner.shape
         self.scores = torch.zeros(self.pools.shape)  # each photo's likeness to the dialogue
         self.dialogue = torch.zeros(games, options)  # the paper's vision belief
-        self.asked = torch.zeros(games, questions, dtype=torch.bool)
+        self.asked, self.checkable = torch.zeros(2, games, questions, dtype=torch.bool)
         self.guesses, self.turns, self.just_guessed = torch.zeros(3, games)
 
     def hear(self, games: Tensor, questions: Tensor, options: Tensor) -> None:
-        self.asked[games, questions] = True
-        axes, told = self.tables.axes(questions, options), (options != NO_ANSWER).float()
+        axes, told = self.tables.axes(questions, options), options != NO_ANSWER
+        again = self.asked[games, questions]
+        likeness = self.tables.likeness[self.pools[games], axes[:, None]]
+        if again.any():
+            likeness[again] = self._second_likeness(games[again], questions[again], axes[again])
+        self.scores[games] += told[:, None] * likeness
         self.dialogue[games, axes] += told
-        self.scores[games] += told[:, None] * self.tables.likeness[self.pools[games], axes[:, None]]
+        self.asked[games, questions] = True
+        self.checkable[games, questions] = told & ~again & (self.people.slips > 0)
         self.turns[games] += 1
         self.just_guessed[games] = 0
 
-    def hear_any_of(self, question: int, options: Set[int]) -> None:
-        """In a lone game. With no options, it is "I don't know"."""
-        self.weigh(question, options)
-        self.asked[0, question] = True
-        self.turns += 1
+    def _second_likeness(self, games: Tensor, questions: Tensor, axes: Tensor) -> Tensor:
+        """Of a second answer b after a first a, where z is the answer that was meant:
+
+        P(b | a, photo) = sum_z P(z | photo) P(a | z) P(b | z) / P(a | photo)
+        """
+        tables, slips = self.tables, self.people.slips
+        first = tables.slipped(self.dialogue[games], slips) * tables.owner.T[questions]
+        second = tables.slipped(one_hot(axes, len(tables.owner)).float(), slips)
+        meant = self._meant[self.pools[games]].mT if self.timed else self._meant.T
+        chance = _mean(first * second, meant) / _mean(first, meant)
+        return tables.weight[questions, None] * chance.log()
 
     def weigh(self, question: int, options: Set[int]) -> None:
         """In a lone game, by the chance that the answer is one of these."""
         if options:
             axes = self.tables.axes(torch.tensor(question), torch.tensor(list(options)))
             self.dialogue[0, axes] += 1 / len(options)
-            self.scores[0] += (
-                self.tables.weight[question] * self.tables.chances[:, axes].sum(1).log()
-            )
+            chances = self.tables.chances[:, axes].sum(1)
+            self.scores[0] += self.tables.weight[question] * chances.log()
 
     def rule_out(self, games: Tensor, places: Tensor) -> None:
         self.scores[games, places] = RULED_OUT
@@ -76,6 +98,22 @@ class Search:
         overall = torch.special.entr(self.context(belief)) @ self.tables.owner
         gains: Tensor = overall - _mean(belief, self._own.entropy)
         return gains.masked_fill(self.asked, -1)
+
+    def check_information(self, count: int) -> Tensor:
+        """(B, Q): the same for asking again, among so many leading photos; 0 where it cannot be."""
+        tables, slips, belief = self.tables, self.people.slips, self.belief()
+        if not self.checkable.any():
+            return torch.zeros(self.checkable.shape)
+        weights, places = belief.topk(min(count, belief.shape[1]))
+        meant = (
+            self._meant[self.pools.gather(1, places)]
+            * tables.slipped(self.dialogue, slips)[:, None]
+        )
+        said = tables.slipped(meant / (meant @ tables.owner @ tables.owner.T), slips)
+        mass = weights.sum(1, keepdim=True)
+        overall = mass * torch.special.entr(_mean(weights / mass, said))
+        gains: Tensor = (overall - _mean(weights, torch.special.entr(said))) @ tables.owner
+        return gains.masked_fill(~self.checkable, 0)
 
     def state(self, adapted: bool) -> Tensor:
         """History, the leading weights and their entropy, then vision context and vision belief.

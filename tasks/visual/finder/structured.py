@@ -22,7 +22,7 @@ from .search import Search
 
 GAMES = 256  # in each round
 SIGMA, SHARED_DEVIATION, OWN_DEVIATION = 4.0, 3.0, 0.3
-TRACE_DECAY, FADE = 0.5, 0.93  # lambda, and the weight that earlier rounds keep in each new one
+TRACE_DECAY, FADE = 0.5, 0.96  # lambda, and the weight that earlier rounds keep in each new one
 EXPLORATION, EPSILON = 2.0, 0.06
 
 
@@ -82,7 +82,7 @@ class Values(nn.Module):
         people, steps = People.varied(GAMES, questions), []
 
         def choose(search: Search) -> Tensor:
-            seen = features_of(search, torch.as_tensor(people.knowing))
+            seen = features_of(search)
             odds = seen.allowed.float()
             odds[:, -1] = odds.sum(1) / 2
             straying = torch.rand(GAMES) < EPSILON
@@ -91,7 +91,7 @@ class Values(nn.Module):
             steps.append((x, taken, self(seen).amax(1), TRACE_DECAY * ~straying))
             return taken.masked_fill(taken == questions, GUESS)
 
-        turn = Turn(*map(torch.stack, zip(*game.play(choose, GAMES, None, people))))
+        turn = Turn(*map(torch.stack, zip(*game.play(choose, GAMES, None, people, people))))
         x, taken, best, decay = map(torch.stack, zip(*steps))
         y = turn.rewards.clone()
         for t in reversed(range(1, len(y))):
@@ -105,12 +105,11 @@ class StructuredFinder(nn.Module):
     def __init__(self, tables: Tables) -> None:
         super().__init__()
         self.timed, self.whole = (
-            Values(features_of(Search(tables, pools), torch.ones(())))
-            for pools in (torch.tensor([[0, 1]]), None)
+            Values(features_of(Search(tables, pools))) for pools in (torch.tensor([[0, 1]]), None)
         )
 
-    def forward(self, search: Search, answered: Tensor) -> Tensor:
-        values = (self.timed if search.timed else self.whole)(features_of(search, answered))
+    def forward(self, search: Search) -> Tensor:
+        values = (self.timed if search.timed else self.whole)(features_of(search))
         best: Tensor = values.argmax(1)
         return best.masked_fill(best == values.shape[1] - 1, GUESS)
 

@@ -1,6 +1,6 @@
 """Training the finder, loading it, and scoring every way to play on held-out photos."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import torch
@@ -14,9 +14,9 @@ from gpdial.tasks.visual.questions import NO_ANSWER
 from gpdial.tasks.visual.runs import begin_run
 
 from .baselines import ask_then_guess, at_random, greedy, tuned_greedy
-from .game import CAREFUL, GUESS, Chooser, Game
+from .game import GUESS, Chooser, Game
 from .hierarchy import LADDER, Hierarchy
-from .people import AnswerCounts, People, drawn_answers
+from .people import CAREFUL, AnswerCounts, People, drawn_answers
 from .search import Search
 from .structured import StructuredFinder
 
@@ -25,9 +25,6 @@ FILES = {name: name for name in LADDER} | {"gp-top": "gp", "gp": "structured"}
 COUNTING = "gp", "greedy, tuned"
 FEWEST, MOST = 100, 2000  # photos in one of the GP's training games
 ACQUAINTANCE = 10, 20  # rounds of so many games, in which answers are counted before a test
-
-# It is also given each question's chance of an answer, which only some use.
-Player = Callable[[Search, Tensor], Tensor]
 
 
 def train_finder(
@@ -93,13 +90,8 @@ def learnt_policies(run_folder: RunFolder) -> list[str]:
     return [name for name, file in FILES.items() if (run_folder.folder / f"{file}.npz").exists()]
 
 
-def load_policy(index: Index, run_folder: RunFolder, tables: Tables, name: str) -> Player:
-    network = run_folder.load(FILES[name], _network(index, tables, name))
-    return network if isinstance(network, StructuredFinder) else _uncounting(network)
-
-
-def _uncounting(choose: Chooser) -> Player:
-    return lambda search, _: choose(search)
+def load_policy(index: Index, run_folder: RunFolder, tables: Tables, name: str) -> Chooser:
+    return run_folder.load(FILES[name], _network(index, tables, name))
 
 
 def score_finder(
@@ -108,47 +100,37 @@ def score_finder(
     """BLIP answers, and SigLIP tracks the belief. Every player has the same games and answers."""
     seed, (seen, photos) = run_folder.settings["seed"], index.split()
     answers, trained = index.vqa_answers(photos), load_tables(index, run_folder)
-    players: dict[str, Player] = {
-        "random": _uncounting(at_random),
+    players: dict[str, Chooser] = {
+        "random": at_random,
         **{x: load_policy(index, run_folder, trained, x) for x in learnt_policies(run_folder)},
-        **{f"ask {count}": _uncounting(ask_then_guess(count)) for count in (3, 5, 7)},
-        "greedy": _uncounting(greedy),
+        **{f"ask {count}": ask_then_guess(count) for count in (3, 5, 7)},
+        "greedy": greedy,
         "greedy, tuned": tuned_greedy,
-        "greedy, untrained": _uncounting(greedy),
+        "greedy, untrained": greedy,
     }
     forgetful = People.forgetful(len(index.questions), torch.Generator().manual_seed(seed))
-    for name, player in players.items():
+    torch.manual_seed(seed)
+    practice = Game(trained.of(seen), drawn_answers(trained.of(seen)), index.vectors[seen])
+    for name, choose in players.items():
         tables = load_tables(index, None) if name == "greedy, untrained" else trained
         timed, whole = (Game(tables.of(photos), answers, x) for x in (index.vectors[photos], None))
         scores: dict[str, float] = {}
-        for prefix, people in (("", CAREFUL), ("forgetful: ", forgetful)):
-            torch.manual_seed(seed)
-            rates = (
-                _answer_rates(player, tables.of(seen), index.vectors[seen], people)
-                if name in COUNTING
-                else torch.ones(())
-            )
-            choose = partial(_asking, player, rates)
-            wins, turns = timed.score(choose, games, seed, people)
-            among_all = whole.score(choose, max(1, games // 2), seed, people)[1]
-            scores |= {
-                f"{prefix}wins": 100 * wins,
-                f"{prefix}turns": turns,
-                f"{prefix}among all": among_all,
-            }
+        for kind, people in (("", CAREFUL), ("forgetful: ", forgetful)):
+            believed = get_to_know(people, practice, choose, seed) if name in COUNTING else CAREFUL
+            wins, turns = timed.score(choose, games, seed, people, believed)
+            _, among_all = whole.score(choose, max(1, games // 2), seed, people, believed)
+            own = {"wins": 100 * wins, "turns": turns, "among all": among_all}
+            scores |= {kind + measure: x for measure, x in own.items()}
         yield name, scores
 
 
-def _asking(player: Player, rates: Tensor, search: Search) -> Tensor:
-    return player(search, rates)
-
-
-def _answer_rates(player: Player, tables: Tables, vectors: Tensor, people: People) -> Tensor:
-    """As the player finds them by playing with these people, on the training photos."""
-    counts, game = AnswerCounts(len(tables.weight)), Game(tables, drawn_answers(tables), vectors)
+def get_to_know(people: People, game: Game, choose: Chooser, seed: int) -> People:
+    """What a player comes to believe of these people, by playing with them."""
+    counts, chance = AnswerCounts(len(game.tables.weight)), torch.Generator().manual_seed(seed)
     rounds, games = ACQUAINTANCE
     for _ in range(rounds):
-        for turn in game.play(partial(_asking, player, counts.rates()), games, None, people):
-            asking = turn.playing & (turn.choices != GUESS)
-            counts.add(turn.choices[asking], turn.answers[asking] != NO_ANSWER)
-    return counts.rates()
+        for turn in game.play(choose, games, chance, people, counts.people()):
+            fresh = turn.playing & (turn.choices != GUESS) & ~turn.checked
+            checks = int(turn.checked.sum()), int(turn.changed.sum())
+            counts.add(turn.choices[fresh], turn.answers[fresh] != NO_ANSWER, *checks)
+    return counts.people()
