@@ -46,13 +46,13 @@ class DQN(Rival):
         summary: SummarySettings | None = None,
         rng: Random | None = None,
         features: bool = True,
-        width: Count = 64,
-        learning_rate: Positive = 1e-3,
-        updates: Count = 2,
-        batch_size: Count = 64,
-        steps: Count = 3,
-        tau: Probability = 0.05,
-        exploring: Count = 500,
+        width: Count = 128,
+        learning_rate: Positive = 3e-4,
+        updates: Count = 1,
+        batch_size: Count = 128,
+        steps: Count = 4,
+        tau: Probability = 0.2,
+        exploring: Count = 800,
     ) -> None:
         super().__init__(domain, summary, rng, features)
         self._updates, self._exploring, count = updates, exploring, len(self.actions)
