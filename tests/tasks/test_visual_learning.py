@@ -86,19 +86,17 @@ def test_the_hierarchy_learns(name, game):
 def test_the_gp_asks_what_tells_and_can_be_answered(game):
     whole = Game(game.tables, (torch.arange(64)[:, None] >> torch.arange(20)) & 1)
     wary = People(slips=0.01)
-    (policy := StructuredFinder(game.tables)).learn(
-        lambda timed: game if timed else whole, 36, lambda: None
-    )
+    policy = StructuredFinder(game.tables)
+    policy.timed.learn(lambda: game, 15, lambda: None)
+    policy.whole.learn(lambda: whole, 30, lambda: None)
     assert (
         game.score(policy, 500, 0, CAREFUL, wary)[0] > 0.97 > 0.6 > game.score(at_random, 500, 0)[0]
     )
     assert (
         whole.score(policy, 500, 0, CAREFUL, wary)[1] < 8 < 12 < whole.score(at_random, 500, 0)[1]
     )
-    assert (
-        policy(Search(game.tables, people=People(torch.where(torch.arange(20) == 4, 1.0, 0.2))))
-        == 4
-    )
+    forgetful = wary._replace(knowing=torch.where(torch.arange(20) == 4, 1.0, 0.2))
+    assert policy(Search(game.tables, people=forgetful)) == 4
 
 
 @pytest.mark.parametrize("pools", [None, torch.arange(64)[None]])

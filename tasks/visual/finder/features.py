@@ -9,6 +9,9 @@ from torch.nn.functional import one_hot, pad
 from .search import GUESSES, TURNS, Search
 
 LEADERS = 20  # only these photos are followed through each possible answer
+# Far from the end one turn is a small part of the value, so the fit cannot tell a guess from a
+# question. No guess below the first weight is allowed while a question offers the second, in nats.
+LONG_SHOT, TELLING = 0.04, 0.1
 OWN = 2  # an action's first features, on which each question also has weights of its own
 
 
@@ -69,5 +72,7 @@ def features_of(search: Search) -> Features:
     doubt = (1 - first)[:, None]
     actions = torch.cat([(answered * doubt)[..., None], shared], 2)
     last_turn = search.timed & (search.turns >= TURNS - 1)
-    allowed = pad((~search.asked | search.checkable) & ~last_turn[:, None], (0, 1), value=True)
+    hopeless = (first < LONG_SHOT) & (gains[:, 0] > TELLING) & (not search.timed)
+    askable = (~search.asked | search.checkable) & ~last_turn[:, None]
+    allowed = torch.cat([askable, ~hopeless[:, None]], 1)
     return Features(state, pad(actions, (0, 0, 0, 1)), allowed)
