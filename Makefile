@@ -23,5 +23,5 @@ lint: .venv/ready-to-test
 	touch $@
 
 .venv/ready-to-test: .venv/ready
-	$(BIN)/pip install --quiet torch==2.13.0 --editable '.[dev,baselines,cluster,embodied,gym,mcp,postgres,rasa,semantic,serve,visual]'
+	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[dev,baselines,cluster,embodied,gym,mcp,postgres,rasa,semantic,serve,visual]'
 	touch $@
