@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The tests start Python hundreds of times, so it must keep what it compiles.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint
 
 run: .venv/ready
