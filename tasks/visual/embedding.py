@@ -40,8 +40,9 @@ class Tables(NamedTuple):
         return chances * (1 - slips - slips / others) + slips / others
 
     def with_slips(self, slips: float) -> "Tables":
-        chances, owner = self.slipped(self.chances, slips), self.owner
-        return Tables.of_chances(chances, owner, self.weight) if slips else self
+        if not slips:
+            return self
+        return Tables.of_chances(self.slipped(self.chances, slips), self.owner, self.weight)
 
     @staticmethod
     def of_chances(chances: Tensor, owner: Tensor, weight: Tensor) -> "Tables":
