@@ -1,6 +1,6 @@
 """What took long to work out, kept under the content that it was worked out from."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -18,7 +18,11 @@ _ENTRIES = sa.Table(
     sa.Column("key", sa.LargeBinary, primary_key=True),
     sa.Column("value", sa.LargeBinary),
 )
-_GET = sa.select(_ENTRIES.c.value).filter_by(kind=sa.bindparam("kind"), key=sa.bindparam("key"))
+_GET = sa.select(*_ENTRIES.c["key", "value"]).where(
+    _ENTRIES.c.kind == sa.bindparam("kind"),
+    _ENTRIES.c.key.in_(sa.bindparam("keys", expanding=True)),
+)
+AT_ONCE = 500  # keys in one query
 
 
 def _from_version_1(connection: sa.Connection) -> None:
@@ -42,9 +46,14 @@ class Cache:
     def __init__(self, path: Path) -> None:
         self._database = Database(path, _LAYOUT)
 
-    def get(self, kind: str, key: str) -> bytes | None:
-        found = self._database.rows(_GET, kind=kind, key=_bytes(key))
-        return found[0].value if found else None
+    def get(self, kind: str, keys: Iterable[str]) -> dict[str, bytes]:
+        """Those that are there."""
+        wanted, found = {_bytes(key): key for key in keys}, {}
+        stored = list(wanted)
+        for start in range(0, len(stored), AT_ONCE):
+            rows = self._database.rows(_GET, kind=kind, keys=stored[start : start + AT_ONCE])
+            found |= {wanted[key]: value for key, value in rows}
+        return found
 
     def put(self, kind: str, entries: Mapping[str, bytes]) -> None:
         """They are committed, so a stopped job goes on from there."""

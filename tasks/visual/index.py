@@ -3,7 +3,7 @@
 import hashlib
 import json
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +19,7 @@ from gpdial.tasks.neural.fitting import Progress, unseen
 from .cache import Cache
 from .encoding import encode_photos
 from .home import home_of
-from .photos import digest, list_photos, open_photo
+from .photos import digest_files, list_photos, open_photo
 from .pretrained import Encoder, VQAModel
 from .products import table_questions
 from .questions import NO_ANSWER, SHIPPED, Question, read_bank
@@ -46,8 +46,9 @@ class Index:
         paths = list_photos(sources.folder)
         self._cache = Cache(sources.out / "cache.sqlite")
         self.encoder = Encoder(sources.encoder, self._revision(sources.encoder))
-        self.skipped: dict[Path, str] = {}
-        self._digest_of = self._encode(paths)
+        digests, self.skipped = digest_files(paths, self._cache)
+        vectors = self._encode(digests)
+        self._digest_of = {path: known for path, known in digests.items() if known in vectors}
         first = {known: path for path, known in reversed(self._digest_of.items())}
         if len(first) < 2:
             raise InputError(f"{sources.folder} has fewer than two different readable photos.")
@@ -55,51 +56,45 @@ class Index:
             log.info("%d files are copies of other photos, and count once.", copies)
         self.digests = sorted(first)
         self.paths = [first[known] for known in self.digests]
-        self.vectors = self._vectors(self.encoder.key, self.digests)
+        self.vectors = _stacked([vectors[known] for known in self.digests])
         self.home = home_of(sources.folder, sources.out, self.digests)
 
     def _revision(self, model: str) -> str:
-        return revision_of(model, lambda path: digest(path, self._cache))
+        return revision_of(model, lambda files: digest_files(files, self._cache)[0].values())
 
     @cached_property
     def vqa_model(self) -> VQAModel:
         return VQAModel(self.sources.vqa_model, self._revision(self.sources.vqa_model))
 
-    def _encode(self, paths: Sequence[Path]) -> dict[Path, str]:
-        digests, kind = {}, self.encoder.key
-        for path in paths:
-            try:
-                digests[path] = digest(path, self._cache)
-            except OSError as error:
-                self.skipped[path] = str(error)
-        new = {known: path for path, known in digests.items() if not self._cache.get(kind, known)}
-        problems: dict[str, str] = {}
+    def _encode(self, digests: Mapping[Path, str]) -> dict[str, bytes]:
+        """The vectors, by digest. Files that are not photos are added to `skipped`."""
+        kind, problems = self.encoder.key, dict[str, str]()
+        stored = self._cache.get(kind, digests.values())
+        new = {known: path for path, known in digests.items() if known not in stored}
         with self.progress("Indexing", len(new)) as advance:
             for batch in encode_photos(self.encoder, list(new.values())) if new else ():
                 problems |= {digests[path]: x for path, x in batch.items() if isinstance(x, str)}
-                if vectors := {digests[k]: x for k, x in batch.items() if isinstance(x, Tensor)}:
-                    self._keep(kind, list(vectors), torch.stack(list(vectors.values())))
+                vectors = {digests[path]: x for path, x in batch.items() if isinstance(x, Tensor)}
+                stored |= self._keep(kind, vectors)
                 for _ in batch:
                     advance()
         self.skipped |= {path: problems[x] for path, x in digests.items() if x in problems}
         for path, reason in self.skipped.items():
             log.warning("Skipped %s: %s", path, reason)
-        return {path: known for path, known in digests.items() if known not in problems}
+        return stored
 
-    def _keep(self, kind: str, keys: Sequence[str], vectors: Tensor) -> None:
-        self._cache.put(kind, {k: x.astype("<f4").tobytes() for k, x in zip(keys, vectors.numpy())})
-
-    def _vectors(self, kind: str, keys: Sequence[str]) -> Tensor:
-        stored = b"".join(self._cache.get(kind, key) or b"" for key in keys)
-        return torch.tensor(np.frombuffer(stored, "<f4")).view(len(keys), -1)
+    def _keep(self, kind: str, vectors: Mapping[str, Tensor]) -> dict[str, bytes]:
+        entries = {key: vector.numpy().astype("<f4").tobytes() for key, vector in vectors.items()}
+        self._cache.put(kind, entries)
+        return entries
 
     def sentence_vectors(self, texts: Sequence[str]) -> Tensor:
-        kind = f"{self.encoder.key} text"
-        new = [text for text in dict.fromkeys(texts) if not self._cache.get(kind, text)]
+        stored = self._cache.get(kind := f"{self.encoder.key} text", texts)
+        new = [text for text in dict.fromkeys(texts) if text not in stored]
         for start in range(0, len(new), BATCH):
             batch = new[start : start + BATCH]
-            self._keep(kind, batch, self.encoder.sentences(batch))
-        return self._vectors(kind, texts) if texts else self.vectors[:0]
+            stored |= self._keep(kind, dict(zip(batch, self.encoder.sentences(batch))))
+        return _stacked([stored[text] for text in texts]) if texts else self.vectors[:0]
 
     @property
     def bank_file(self) -> Path:
@@ -153,8 +148,13 @@ class Index:
 
     def _vqa_words(self, photo: int) -> dict[str, str]:
         known = self.digests[photo]
-        said: dict[str, str] = json.loads(self._cache.get(self.vqa_model.key, known) or "{}")
+        stored = self._cache.get(self.vqa_model.key, [known])
+        said: dict[str, str] = json.loads(stored.get(known, "{}"))
         if new := [x.text for x in self.questions if not x.exact and x.text not in said]:
             said.update(zip(new, self.vqa_model.answers(open_photo(self.paths[photo]), new)))
             self._cache.put(self.vqa_model.key, {known: json.dumps(said).encode()})
         return said
+
+
+def _stacked(vectors: Sequence[bytes]) -> Tensor:
+    return torch.from_numpy(np.frombuffer(bytearray().join(vectors), "<f4")).view(len(vectors), -1)

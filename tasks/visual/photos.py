@@ -2,6 +2,8 @@
 
 import hashlib
 import io
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +12,7 @@ from pillow_heif import register_heif_opener
 
 from gpdial.support.errors import InputError
 
-from .cache import Cache
+from .cache import AT_ONCE, Cache
 
 MAX_PHOTOS = 100_000
 MAX_PIXELS = 260_000_000
@@ -30,24 +32,41 @@ def list_photos(folder: Path) -> list[Path]:
     if not folder.is_dir():
         raise InputError(f"There is no folder {folder}.")
     found = []
-    for path in folder.rglob("*"):
-        hidden = any(part.startswith(".") for part in path.relative_to(folder).parts)
-        if path.suffix.lower() in SUFFIXES and not hidden and path.is_file():
-            found.append(path)
-            if len(found) > MAX_PHOTOS:
-                raise InputError(f"{folder} has more than the limit of {MAX_PHOTOS:,} photos.")
-    return sorted(found)
+    for parent, folders, names in os.walk(folder):
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        paths = map(Path(parent).joinpath, (name for name in names if not name.startswith(".")))
+        found += [path for path in paths if path.suffix.lower() in SUFFIXES and path.is_file()]
+        if len(found) > MAX_PHOTOS:
+            raise InputError(f"{folder} has more than the limit of {MAX_PHOTOS:,} photos.")
+    return sorted(found, key=lambda path: path.parts)
 
 
-def digest(path: Path, cache: Cache) -> str:
-    """Of the content. A file is read again only if its size or a time of change is new."""
-    status = path.stat()
-    key = f"{path.absolute()} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    if not (known := cache.get("digest", key)):
-        with path.open("rb") as file:
-            known = hashlib.file_digest(file, "sha256").digest()
-        cache.put("digest", {key: known})
-    return known.hex()
+def digest_files(paths: Sequence[Path], cache: Cache) -> tuple[dict[Path, str], dict[Path, str]]:
+    """The digest of each file that can be read, and why each other cannot.
+
+    A file is read again only if its size or a time of change is new.
+    """
+    stamps, digests, problems, here = {}, {}, {}, Path.cwd()
+    for path in paths:
+        try:
+            seen = path.stat()
+            stamps[path] = f"{here / path} {seen.st_size} {seen.st_mtime_ns} {seen.st_ctime_ns}"
+        except OSError as error:
+            problems[path] = str(error)
+    known, new = cache.get("digest", stamps.values()), {}
+    for path, stamp in stamps.items():
+        try:
+            if stamp not in known:
+                with path.open("rb") as file:
+                    known[stamp] = new[stamp] = hashlib.file_digest(file, "sha256").digest()
+            digests[path] = known[stamp].hex()
+        except OSError as error:
+            problems[path] = str(error)
+        if len(new) == AT_ONCE:
+            cache.put("digest", new)
+            new = {}
+    cache.put("digest", new)
+    return digests, problems
 
 
 def open_photo(path: Path, side: int = 448) -> Image.Image:

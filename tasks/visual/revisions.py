@@ -1,7 +1,7 @@
 """Which weights a model's name stands for."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from gpdial.support.errors import InputError, needs_extra
@@ -13,11 +13,11 @@ PINNED = {
 }
 
 
-def revision_of(name: str, digest: Callable[[Path], str]) -> str:
+def revision_of(name: str, digests: Callable[[list[Path]], Iterable[str]]) -> str:
     """A commit on Hugging Face, or for a folder a digest of its files."""
     if Path(name).is_dir():
         files = sorted(path for path in Path(name).iterdir() if path.is_file())
-        return hashlib.sha256("".join(map(digest, files)).encode()).hexdigest()[:40]
+        return hashlib.sha256("".join(digests(files)).encode()).hexdigest()[:40]
     if name in PINNED:
         return PINNED[name]
     with needs_extra("visual"):

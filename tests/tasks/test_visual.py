@@ -101,7 +101,7 @@ def test_a_models_folder_is_known_by_its_content():
     revisions = set()
     for weights in ("one", "other", "one"):
         Path("model/model.safetensors").write_text(weights)
-        revisions.add(revision_of("model", Path.read_text))
+        revisions.add(revision_of("model", lambda files: map(Path.read_text, files)))
     assert len(revisions) == 2
 
 
