@@ -52,7 +52,7 @@ def make_photo_app(index: Index, new_game: Callable[[], Game]) -> FastAPI:
     async def take_turn(id: str, move: Move) -> View:
         own = opened(id)
         if move.turn in (None, own.turn):
-            if own.view().ended and move.undo is None:
+            if own.game.is_over and move.undo is None:
                 raise Refusal(409, "That game is over. Start a new one.")
             own.game.play(move)
             own.turn += 1

@@ -15,6 +15,10 @@ class FindGame:
         self._finder, self._index, self._finding = finder, finder.index, finder.begin()
         self._recorded = False
 
+    @property
+    def is_over(self) -> bool:
+        return self._finding.is_over
+
     def play(self, move: Move) -> None:
         finding = self._finding
         if move.undo is not None:
@@ -35,10 +39,7 @@ class FindGame:
         standing = (
             f"About {finding.in_the_running():,} of {len(self._index.paths):,} photos still fit"
         )
-        last, options = (
-            self._prompt(finding.question, finding.guess, finding.checking),
-            self._options(),
-        )
+        last, ended = self._prompt(finding.question, finding.guess, finding.checking), self.is_over
         if found is not None:
             picture = self._picture(found)
             last = Message(by="system", text=f"Found it: {picture.name}", picture=picture)
@@ -46,7 +47,6 @@ class FindGame:
         elif not shown:
             last = Message(by="system", text="You have ruled out every photo. Undo a no.")
             standing = "No photo is left"
-        ended = found is not None or not shown
         return View(
             title="Think of a photo",
             text=last.text,
@@ -59,7 +59,7 @@ class FindGame:
                 )
                 for x, p in shown
             ],
-            options=[] if ended else options,
+            options=[] if ended else self._options(),
             placeholder="" if ended else "Or describe it in your own words",
             ended=ended,
         )

@@ -13,6 +13,10 @@ class GuessWhichGame:
     def __init__(self, index: Index, game: GuessWhich) -> None:
         self._digests, self._game = index.digests, game
 
+    @property
+    def is_over(self) -> bool:
+        return self._game.found is not None
+
     def play(self, move: Move) -> None:
         if move.photo is not None:
             self._game.click(move.photo)
@@ -31,13 +35,12 @@ class GuessWhichGame:
             Message(by="system", text=right if x == game.found else "Not that one. Try another.")
             for x in game.clicked
         ]
+        standing = f"Guesses: {len(game.clicked)}" if game.clicked else f"Questions left: {left}"
         return View(
             title="Guess which",
             text=messages[-1].text,
             messages=messages,
-            standing=f"Questions left: {left}"
-            if not game.clicked
-            else f"Guesses: {len(game.clicked)}",
+            standing=standing,
             hint=messages[-1].text if game.clicked else "Your first guess ends the questions.",
             warning=f"A guess ends the questions, and you have {left} left." if left else "",
             candidates=[
@@ -50,5 +53,5 @@ class GuessWhichGame:
                 for place, x in enumerate(game.pool, 1)
             ],
             placeholder="Ask about the photo" if left else "",
-            ended=game.found is not None,
+            ended=self.is_over,
         )

@@ -59,6 +59,9 @@ class View(BaseModel):
 class Game(Protocol):
     """One game, as the page sees it."""
 
+    @property
+    def is_over(self) -> bool: ...
+
     def view(self) -> View: ...
 
     def play(self, move: Move) -> None: ...

@@ -15,6 +15,7 @@ from gpdial.tasks.visual.finder.finder import Finder
 from gpdial.tasks.visual.finder.finding import Finding
 from gpdial.tasks.visual.finder.people import People
 from gpdial.tasks.visual.finder.replies import ReplyReader
+from gpdial.tasks.visual.finder.search import Search
 from gpdial.tasks.visual.index import Index, Sources
 from gpdial.tasks.visual.questions import SHIPPED, read_bank
 
@@ -76,12 +77,25 @@ def test_typed_answers(reader, asked, text, answers, denials):
     ("texts", "verdict"),
     [
         ("yes that's it|yeah|That's it!|found it|that's the one", "yes"),
+        ("yes, the blue one|yes, just that one|but yes, the blue one", "yes"),
+        ("yes but darker|yes, only in blue|yes though mine has long sleeves", "no"),
+        (
+            "yes but not blue|yes, but with a dinosaur|yes but a different colour|yes, apart from the colour",
+            "no",
+        ),
+        ("yes, but I'm not sure|yes, but", "not sure"),
         ("wrong|no it doesn't|not that one|nope|not it|no, mine is red", "no"),
         ("I really don't know|maybe", "not sure"),
     ],
 )
 def test_verdicts_on_a_guess(reader, texts, verdict):
     assert {reader.read(text, None).verdict for text in texts.split("|")} == {verdict}
+
+
+@pytest.mark.parametrize("text", ["yes, but in blue", "Yes, except it's blue", "yeah but blue"])
+def test_a_yes_with_a_difference_asks_for_another_photo(reader, text):
+    reply = reader.read(text, None)
+    assert (reply.verdict, worded(reply.answers), reply.denials) == ("no", {COLOUR: "blue"}, {})
 
 
 def test_other_words_describe_the_photo(reader):
@@ -153,6 +167,16 @@ def test_undoing_every_move_in_any_order_gives_the_start(finder, options, chance
     assert (finding.question, finding.candidates(80), finding.found) == (*start, None)
 
 
+@given(st.lists(st.integers(-1, 1), max_size=4), st.integers(1, 90))
+def test_the_candidates_are_the_first_of_a_plain_sort(finder, options, count):
+    finding = finder.begin()
+    for option in options:
+        finding.answer(option)
+    scores = finding._search.scores[0].tolist()
+    plain = sorted(range(80), key=lambda photo: -scores[photo])
+    assert [photo for photo, _ in finding.candidates(count)] == plain[:count]
+
+
 def test_a_mistaken_no_and_a_doubt(finder):
     finding = finder.begin()
     with pytest.raises(InputError, match="nothing to take back"):
@@ -174,9 +198,8 @@ def test_a_pressed_answer_is_checked_once_and_a_typed_one_never(index):
     def colour_if_it_can(search):
         return torch.tensor(1 if search.checkable[0, 1] or not search.asked[0, 1] else 0)
 
-    pressed, typed = (
-        Finding(index, tables, colour_if_it_can, reader, People(slips=0.1)) for _ in "ab"
-    )
+    search = Search(tables, people=People(slips=0.1))
+    pressed, typed = (Finding(index, search, colour_if_it_can, reader) for _ in "ab")
     typed.say("red")
     pressed.answer(0)
     assert (typed.question, pressed.question, pressed.checking) == (0, 1, True)

@@ -17,6 +17,7 @@ from .finding import Finding
 from .game import Chooser
 from .people import AnswerCounts
 from .replies import ReplyReader
+from .search import Search
 from .study import learnt_policies, load_policy, load_tables
 
 _KEYS = {"answers": dict, "checked": int, "changed": int}
@@ -38,6 +39,7 @@ class Finder:
         self.counts = AnswerCounts(len(index.questions))
         if self.log.exists() and self.log.stat().st_size:
             self._count_earlier_games()
+        self._search = self._new_search()
 
     def _count_earlier_games(self) -> None:
         for number, game in read_json_lines(self.log, any_size=True):
@@ -49,10 +51,14 @@ class Finder:
             self._count(game)
 
     def begin(self) -> Finding:
+        return Finding(self.index, self._search, self._choose, self._reader)
+
+    def _new_search(self) -> Search:
+        """All games share its tables, until the counts change."""
         people = self.counts.people()
         if self.policy != "gp":  # only it has learnt when an answer is worth checking
             people = people._replace(slips=0.0)
-        return Finding(self.index, self._tables, self._choose, self._reader, people)
+        return Search(self._tables, people=people)
 
     def record(self, finding: Finding) -> None:
         """A game in which the photo was found. What was typed is not kept."""
@@ -65,6 +71,7 @@ class Finder:
         game = {"answers": answers, "checked": len(finding.checks), "changed": changed}
         log_game(self.log, FINDER_GAMES, policy=self.policy, **game)
         self._count(game)
+        self._search = self._new_search()
 
     def _count(self, game: Mapping[str, Any]) -> None:
         texts, answers = [question.text for question in self.index.questions], game["answers"]

@@ -6,12 +6,10 @@ import torch
 from torch import Tensor
 
 from gpdial.support.errors import InputError
-from gpdial.tasks.visual.embedding import Tables
 from gpdial.tasks.visual.index import Index
 from gpdial.tasks.visual.questions import NO_ANSWER
 
 from .game import GUESS, Chooser
-from .people import People
 from .replies import NO, UNSURE, YES, Options, Reply, ReplyReader
 from .search import RULED_OUT, Search
 
@@ -44,18 +42,22 @@ class Move:
 class Finding:
     """The belief is worked out afresh from the moves, so that any of them can be taken back."""
 
-    def __init__(
-        self, index: Index, tables: Tables, choose: Chooser, reader: ReplyReader, people: People
-    ) -> None:
-        self._index, self._tables, self._choose, self._reader = index, tables, choose, reader
-        self._people, self.moves = people, list[Move]()
+    def __init__(self, index: Index, search: Search, choose: Chooser, reader: ReplyReader) -> None:
+        self._index, self._search, self._choose, self._reader = index, search, choose, reader
+        self.moves: list[Move] = []
         self._replay()
 
     def candidates(self, count: int) -> list[tuple[int, float]]:
         """The likeliest photos that are not ruled out, with their chances."""
         scores, belief = self._search.scores[0], self._search.belief()[0]
-        best = scores.sort(descending=True, stable=True).indices[:count].tolist()
+        # `topk` alone would break ties in any order.
+        leaders = (scores >= scores.topk(min(count, len(scores))).values[-1]).nonzero()[:, 0]
+        best = leaders[scores[leaders].argsort(descending=True, stable=True)[:count]].tolist()
         return [(photo, float(belief[photo])) for photo in best if scores[photo] > RULED_OUT / 2]
+
+    @property
+    def is_over(self) -> bool:
+        return self.found is not None or not self.candidates(1)
 
     def in_the_running(self) -> int:
         """The perplexity of the belief: about how many photos are left."""
@@ -115,7 +117,7 @@ class Finding:
         return DESCRIPTION_WEIGHT * total
 
     def _replay(self) -> None:
-        self._search = search = Search(self._tables, people=self._people)
+        self._search = search = self._search.anew()
         self.answers, self.denials = dict[int, Options](), dict[int, Options]()
         self.checks: dict[int, bool] = {}  # whether the second answer was the same
         self.found: int | None = None
@@ -138,7 +140,7 @@ class Finding:
         self._hear_answers()
         search.just_guessed[0] = bool(standing) and standing[-1].reply.verdict == NO
         search.checkable[0, list(settled)] = False
-        search.asked[0] |= self._senseless()
+        search.asked[0] |= self._inapplicable()
         choice = GUESS if search.asked.all() else int(self._choose(search))
         self.question = None if choice == GUESS else choice
         self.guess = int(search.scores.argmax()) if choice == GUESS else None
@@ -167,7 +169,7 @@ class Finding:
                 del self.answers[question]
         self.answers |= reply.answers
 
-    def _senseless(self) -> Tensor:
+    def _inapplicable(self) -> Tensor:
         """The questions that are not for what was said, or for what the photo most likely shows."""
         questions, search = self._index.questions, self._search
         likely = search.context(search.belief())[0].split([len(x.options) for x in questions])

@@ -1,5 +1,6 @@
 """What a typed reply says. The built-in parser reads it, with each question as a slot."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -20,7 +21,11 @@ YES, NO, UNSURE = "yes", "no", "not sure"
 _VERDICTS = {"affirm": YES, "choose": YES, "negate": NO, "reqalts": NO}
 _BEHIND = frozenset(("on", "against"))  # "on a red bed" is not the thing's colour
 _ENDS_A_DENIAL = (",", "with", "on", "in")
-
+_RESERVATION = re.compile(
+    r"\b(?:but|(?:al)?though|however|except(?: for| that)?|apart from|other than"
+    r"|(?:only|just)(?= (?:in|with|without|not|mine|it)\b))\b",
+    re.IGNORECASE,
+)
 Options = frozenset[int]  # those that may be right. None of them means "I don't know"
 
 
@@ -41,6 +46,19 @@ class ReplyReader:
     def read(self, text: str, asked: int | None) -> Reply:
         """With no question `asked`, it answers a guess."""
         check_length(text)
+        agreed, *reserved = _RESERVATION.split(text, maxsplit=1)
+        if asked is not None or not reserved or self._read(agreed, None).verdict != YES:
+            return self._read(text, asked)
+        # "Yes, but in blue" asks for another photo. A vaguer reservation only casts doubt on it.
+        reply, difference = (
+            self._read(f"{agreed} but {reserved[0]}", None),
+            self._read(reserved[0], None),
+        )
+        differs = any(difference.answers.values()) or difference.denials or difference.described
+        reply.verdict = NO if differs or NO in (reply.verdict, difference.verdict) else UNSURE
+        return reply
+
+    def _read(self, text: str, asked: int | None) -> Reply:
         put = Act("confirm", ((NAME, A_PHOTO),))
         if asked is not None:
             name, slot = list(self._slots.items())[asked]

@@ -1,6 +1,8 @@
 """What the system knows in a batch of games. It never holds the targets."""
 
 from collections.abc import Set
+from copy import copy
+from typing import Self
 
 import torch
 from torch import Tensor
@@ -13,6 +15,7 @@ from .people import CAREFUL, People
 
 TURNS, GUESSES = 10, 3
 LEADERS = 5
+SUMMARY = 4 + LEADERS  # the first numbers of a state, which mean the same with any questions
 RULED_OUT = -1e9
 
 
@@ -25,15 +28,22 @@ class Search:
     def __init__(
         self, tables: Tables, pools: Tensor | None = None, games: int = 1, people: People = CAREFUL
     ) -> None:
-        self.tables, self.people, self.timed = (
-            tables.with_slips(people.slips),
-            people,
-            pools is not None,
-        )
+        self.tables, self.people = tables.with_slips(people.slips), people
+        self.timed = pools is not None
         self.pools = torch.arange(len(tables.chances)).expand(games, -1) if pools is None else pools
         self._own = self.tables if pools is None else self.tables.of(pools)
         self._meant = tables.chances  # of what a person means to say, before any slip
-        games, (options, questions) = len(self.pools), tables.owner.shape
+        self._odds = self._own.likeness.exp()
+        self._begin()
+
+    def anew(self) -> Self:
+        """The same games before their first turn. It shares the tables, which are slow to make."""
+        twin = copy(self)
+        twin._begin()
+        return twin
+
+    def _begin(self) -> None:
+        games, (options, questions) = len(self.pools), self.tables.owner.shape
         self.scores = torch.zeros(self.pools.shape)  # each photo's likeness to the dialogue
         self.dialogue = torch.zeros(games, options)  # the paper's vision belief
         self.asked, self.checkable = torch.zeros(2, games, questions, dtype=torch.bool)
@@ -87,7 +97,7 @@ class Search:
 
     def outcomes(self, count: int) -> tuple[Tensor, Tensor]:
         """(B, O): each answer's chance. (B, O, count): the weights of today's leaders after it."""
-        belief, odds = self.belief(), self._own.likeness.exp()
+        belief, odds = self.belief(), self._odds
         weights, places = belief.topk(min(count, belief.shape[1]))
         own = odds[torch.arange(len(belief))[:, None], places] if self.timed else odds[places]
         return self.context(belief), (weights[..., None] * own / _mean(belief, odds)[:, None]).mT
@@ -138,6 +148,3 @@ class Search:
 def _mean(weights: Tensor, table: Tensor) -> Tensor:
     """For a table that is each game's own, or that all share."""
     return (weights[:, None] @ table)[:, 0] if table.dim() == 3 else weights @ table
-
-
-SUMMARY = 4 + LEADERS  # the first numbers of a state, which mean the same with any questions
