@@ -60,11 +60,11 @@ def trainer(
     return lambda net, steps, advance: fit(net, partial(loss, net), steps, rate, advance, decay)
 
 
-def discounted(rewards: Tensor, discount: float) -> Tensor:
-    """The return from each step on. Time is the first axis."""
-    returns = rewards.clone()
-    for step in reversed(range(len(rewards) - 1)):
-        returns[step] += discount * returns[step + 1]
+def discounted(rewards: Tensor, discount: Tensor | float) -> Tensor:
+    """y_t = r_t + discount_t+1 y_t+1. Time is the first axis, and one number holds at all times."""
+    returns, discounts = rewards.clone(), torch.as_tensor(discount).expand_as(rewards)
+    for step in reversed(range(1, len(rewards))):
+        returns[step - 1] += discounts[step] * returns[step]
     return returns
 
 

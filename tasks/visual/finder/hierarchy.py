@@ -98,11 +98,10 @@ def level_steps(
 ) -> Steps:
     """One level's steps, from (time, game) arrays. Each lasts until that level next acts."""
     turns, games = acting.shape
-    gathered, discounts = rewards.clone(), torch.zeros(turns, games)
+    gathered, discounts = discounted(rewards, DISCOUNT * ~acting), torch.zeros(turns, games)
     following = torch.zeros(turns, games, dtype=torch.long)
     for now in reversed(range(turns - 1)):
         again = acting[now + 1]
-        gathered[now] += DISCOUNT * gathered[now + 1] * ~again
         discounts[now] = DISCOUNT * torch.where(again, 1.0, discounts[now + 1])
         following[now] = torch.where(again, now + 1, following[now + 1])
     later = following[acting], torch.arange(games).expand(turns, games)[acting]

@@ -11,8 +11,10 @@ from collections.abc import Callable
 import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn.functional import pad
 
 from gpdial.policy.gp.hierarchical import Deviations, HierarchicalPosterior
+from gpdial.tasks.neural.fitting import discounted
 from gpdial.tasks.visual.embedding import Tables
 
 from .features import OWN, Features, features_of
@@ -93,9 +95,8 @@ class Values(nn.Module):
 
         turn = Turn(*map(torch.stack, zip(*game.play(choose, GAMES, None, people, people))))
         x, taken, best, decay = map(torch.stack, zip(*steps))
-        y = turn.rewards.clone()
-        for t in reversed(range(1, len(y))):
-            y[t - 1] += turn.playing[t] * torch.lerp(best[t], y[t], decay[t])
+        ahead = (turn.playing * (1 - decay) * best)[1:]
+        y = discounted(turn.rewards + pad(ahead, (0, 0, 0, 1)), turn.playing * decay)
         return x[turn.playing], taken[turn.playing], y[turn.playing]
 
 
