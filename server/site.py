@@ -7,7 +7,7 @@ from typing import Any
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.middleware.cors import CORSMiddleware
-from fastapi.responses import Response
+from fastapi.responses import JSONResponse, Response
 
 from gpdial import __version__
 from gpdial.support.errors import InputError, Unavailable
@@ -26,13 +26,12 @@ log = logging.getLogger(__name__)
 
 
 def make_site(page: str, access: Access, lifespan: Any = None) -> FastAPI:
-    # FastAPI's own documentation pages would load scripts from another site.
+    # With an `openapi_url`, FastAPI would add pages that load scripts from another site.
     app = FastAPI(
         title="gpdial",
         version=__version__,
         lifespan=lifespan,
-        docs_url=None,
-        redoc_url=None,
+        openapi_url=None,
         responses=_PROBLEMS,
     )
     app.add_middleware(Guard, access=access)
@@ -45,6 +44,10 @@ def make_site(page: str, access: Access, lifespan: Any = None) -> FastAPI:
         )
     for kind in (Refusal, InputError, RequestValidationError):
         app.add_exception_handler(kind, _problem)
+
+    @app.get("/openapi.json", include_in_schema=False)
+    async def schema() -> Response:
+        return JSONResponse(app.openapi())
 
     @app.get("/", include_in_schema=False)
     async def front_page() -> Response:
