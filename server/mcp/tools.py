@@ -122,7 +122,7 @@ class DomainTools:
             topic = dialogue.topics.get(self.domain.name)
             if reference := topic and topic.form.reference_of(row, dict(details)):
                 raise _AlreadyMade(reference)
-            return Act("book", ((NAME, f"#{int(arguments['id'])}"), *details))
+            return Act("book", ((NAME, self._pointer(row)), *details))
 
         try:
             reply = await self._hear(dialogue_id, unless_made)
@@ -155,6 +155,13 @@ class DomainTools:
 
     def _row(self, row: int) -> dict[str, Any]:
         return {"id": self._table.ids.item(row), "cells": self._table.cells(row)}
+
+    def _pointer(self, row: int) -> str:
+        """In an act `#7` is an id, unless a row has that name. Then `#07` is."""
+        digits = str(self._table.ids.item(row))
+        while self.domain.rows_with(NAME, f"#{digits}"):
+            digits = f"0{digits}"
+        return f"#{digits}"
 
     def _place(self, identity: int) -> int:
         if (row := self._table.row_of(identity)) is None:

@@ -206,6 +206,22 @@ def test_each_booking_is_of_its_own_row_and_made_once(talk, pydial):
     ]
 
 
+def test_an_id_is_not_mistaken_for_another_rows_name(talk, imported, pydial):
+    sheet = inns().replace("The Swan 0", "#7", 1).replace("The Bell 0", "#07", 1)
+    imported("Rooms", sheet, booking="guest:text,nights:count")
+
+    async def script(call):
+        dialogue_id = (await call("search_Rooms"))["dialogue_id"]
+        for row in (7, 1):
+            await call("book_Rooms", dialogue_id=dialogue_id, id=row, details=DETAILS)
+
+    talk(script, "--domain=Rooms")
+    assert [x["row"]["Name"] for x in pydial.results("bookings", "--store=s.sqlite")] == [
+        "The Swan 1",
+        "#7",
+    ]
+
+
 def test_a_back_end_that_fails_or_refuses(talk):
     statuses, keys = [500, 200, 409], []
 
