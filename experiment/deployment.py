@@ -9,6 +9,7 @@ from pathlib import Path
 
 from gpdial.adaptation.rating.reward_model import RewardModel
 from gpdial.conversation.bot import Bot
+from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.settings import BotSettings
 from gpdial.language.generation.english import WORDINGS
 from gpdial.language.generation.templates import Templates
@@ -91,7 +92,17 @@ class Deployment:
         """How many of a server's stored outcomes the loaded policies already hold."""
         return self._outcomes.get(store, 0)
 
-    def take_up_lists(self) -> None:
+    def learn(self, dialogue: Dialogue, rating: bool | None) -> float | None:
+        """End a past dialogue and learn from it. Gives its chance of success, if it has one."""
+        if not dialogue.turns or (rating is None and not dialogue.is_judged):
+            return None
+        dialogue.success = rating
+        verdict = dialogue.verdict.success  # before the reward model learns from this rating
+        dialogue.end(rating)
+        self.trained += 1
+        return verdict
+
+    def add_catalogues(self) -> None:
         """Let each structured policy that has learnt nothing yet learn a catalogue's actions."""
         for policy in self.experiment.learners.values():
             if self.trained or not isinstance(policy, GPPolicy) or policy.catalogue:
@@ -102,6 +113,7 @@ class Deployment:
         self.bot.reward_model = model
 
     def catch_up(self) -> None:
+        """Fit now to the dialogues that are waiting for a refit."""
         for pipeline in self.bot.pipelines.values():
             if isinstance(pipeline.policy, GPPolicy):
                 pipeline.policy.catch_up()

@@ -36,14 +36,12 @@ class Lessons:
 def learn_from_logs(deployment: Deployment, logged: Iterable[Logged]) -> Lessons:
     lessons = Lessons()
     for dialogue, rating in logged:
-        if dialogue and dialogue.turns and (rating is not None or dialogue.is_judged):
-            dialogue.end(rating)
+        if dialogue and deployment.learn(dialogue, rating) is not None:
             lessons.learnt += 1
             lessons.rated += rating is not None
         else:
             lessons.skipped += 1
     deployment.catch_up()
-    deployment.trained += lessons.learnt
     return lessons
 
 
@@ -80,7 +78,7 @@ def from_file(deployment: Deployment, path: Path) -> Iterator[Logged]:
 
 def _bot_for(deployment: Deployment, logs: str) -> Bot:
     if '"narrow_' in logs:  # an action that only a catalogue has
-        deployment.take_up_lists()
+        deployment.add_catalogues()
     deployment.bot.bookings = PretendBookings()
     return deployment.bot
 

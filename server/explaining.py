@@ -38,7 +38,7 @@ def explain_turn(deployment: Deployment, store: Store, name: str, number: int) -
         return said | {"summary": "No learnt choice was made in this turn."}
     policy, action = deployment.bot.pipelines[step.domain].policy, step.move.action
     if not isinstance(policy, GPPolicy):
-        raise InputError("Only the generic policy and the structured kernel name features.")
+        raise InputError("That turn was decided by rules or a committee, which give no reasons.")
     worth, rival, reasons = policy.reasons(step.belief, action)
     summary = f"{action} was the only action allowed."
     if rival:

@@ -152,10 +152,7 @@ def _learn(deployment: Deployment, batch: Sequence[Any]) -> dict[str, float]:
         except InputError as error:
             log.warning("Outcome %d is not learnt from. %s", outcome.outcome, error)
             continue
-        dialogue.success = outcome.success
-        if outcome.success is not None or dialogue.is_judged:
-            verdicts[outcome.id] = dialogue.verdict.success
-            dialogue.end(outcome.success)
-    deployment.trained += len(verdicts)
+        if (verdict := deployment.learn(dialogue, outcome.success)) is not None:
+            verdicts[outcome.id] = verdict
     deployment.catch_up()  # or what it had put off would escape the gate
     return verdicts
