@@ -1,12 +1,9 @@
 """What the operator's page and `pydial report` show. Dialogues with no turn are left out."""
 
-import csv
-import datetime
-import io
 import json
 import time
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 import sqlalchemy as sa
@@ -42,7 +39,7 @@ class Reports:
         self._database = database
 
     def overview(self, days: int) -> dict[str, Any]:
-        since = (time.time() // DAY - days + 1) * DAY
+        since = _start_of(days)
         query = sa.select(_own.day, *(x.label(name) for name, x in _SUMS.items()))
         query = query.where(_own.started >= since, _own.turns > 0).group_by(_own.day)
         by_day = [x._asdict() for x in self._database.rows(query.order_by(_own.day))]
@@ -64,6 +61,7 @@ class Reports:
         """The newest first."""
         own = Versions(self._database)
         listed, live, kept, serving = own.all(), own.live(), own.with_files(), own.serving()
+        served = {x.number: live.get(x.number, (0, 0.0)) for x in listed}
         return [
             {
                 "version": x.number,
@@ -74,8 +72,8 @@ class Reports:
                 "dialogues": x.dialogues,
                 "learnt_to": x.learnt_to,
                 "simulated": x.simulated,
-                "served": live.get(x.number, (0, 0))[0],
-                "success": _share(*live.get(x.number, (0, 0))[::-1]),
+                "served": served[x.number][0],
+                "success": _share(*served[x.number]),
                 "reason": x.reason,
             }
             for x in reversed(listed)
@@ -89,8 +87,12 @@ class Reports:
             forms = (
                 {words} if words.isascii() else {words, words.lower(), words.title(), words.upper()}
             )
-            sides = turns.c.user, turns.c.system
-            said = sa.or_(*(x.icontains(form, autoescape=True) for x in sides for form in forms))
+            # Its LIKE ignores those capitals itself, and `icontains` would copy every text first.
+            tests = [
+                side.contains if self._database.is_file else side.icontains
+                for side in (turns.c.user, turns.c.system)
+            ]
+            said = sa.or_(*(has(form, autoescape=True) for has in tests for form in forms))
             found = sa.exists().where(turns.c.dialogue == _own.id, said)
             query = query.where((_own.id == words) | (_own.user == words) | found)
         first = sa.select(turns.c.user).where(turns.c.dialogue == _own.id, turns.c.number == 1)
@@ -104,13 +106,13 @@ class Reports:
 
     def csv(self, days: int) -> Iterator[str]:
         """Every turn. It begins with a byte-order mark, or Excel would misread its accents."""
-        yield "\ufeff" + _csv_lines([("time", *_CSV_COLUMNS)])
-        recent = _own.started >= (time.time() // DAY - days + 1) * DAY
+        yield "\ufeff" + _csv_line("time", *_CSV_COLUMNS)
+        recent = _own.started >= _start_of(days)
         names, last = sa.select(_own.id).where(recent).order_by(_own.id).limit(CSV_PAGE), ""
         while page := [x for (x,) in self._database.rows(names.where(_own.id > last))]:
             query = sa.select(*turns.c["made", *_CSV_COLUMNS]).where(turns.c.dialogue.in_(page))
             rows = self._database.rows(query.order_by(turns.c.dialogue, turns.c.number))
-            yield _csv_lines([(_moment(made), *rest) for made, *rest in rows])
+            yield "".join(_csv_line(_moment(made), *rest) for made, *rest in rows)
             last = page[-1]
 
     def _commonest(self, kind: str, since: float, known: set[Any]) -> list[dict[str, Any]]:
@@ -138,12 +140,12 @@ class Reports:
 
 def _with_shares(sums: dict[str, Any]) -> dict[str, Any]:
     return {name: sums[name] for name in ("dialogues", "turns", "bookings", "rated", "judged")} | {
-        "success": _share(sums["successes"], sums["rated"]),
-        "judged_success": _share(sums["judged_successes"], sums["judged"]),
+        "success": _share(sums["rated"], sums["successes"]),
+        "judged_success": _share(sums["judged"], sums["judged_successes"]),
     }
 
 
-def _share(successes: float, count: int) -> dict[str, float] | None:
+def _share(count: int, successes: float) -> dict[str, float] | None:
     if not count:
         return None
     low, high = wilson(successes, count)
@@ -151,13 +153,22 @@ def _share(successes: float, count: int) -> dict[str, float] | None:
 
 
 def _moment(seconds: float) -> str:
-    return datetime.datetime.fromtimestamp(seconds, datetime.UTC).isoformat(timespec="seconds")
+    return time.strftime("%Y-%m-%dT%H:%M:%S+00:00", time.gmtime(seconds))
 
 
-def _csv_lines(rows: Sequence[Sequence[Any]]) -> str:
-    """A spreadsheet would run a cell that starts like a formula. With quotes, none is split."""
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_ALL).writerows(
-        [f"'{x}" if str(x).lstrip().startswith(tuple("=+-@")) else x for x in row] for row in rows
-    )
-    return text.getvalue()
+def _start_of(days: int) -> float:
+    """When the last so many days began, of which today is one."""
+    return (time.time() // DAY - days + 1) * DAY
+
+
+def _csv_line(*cells: Any) -> str:
+    """As `csv.QUOTE_ALL` has it, so that no spreadsheet splits a cell. The library is slower."""
+    return '"' + '","'.join(map(_cell, cells)) + '"\r\n'
+
+
+def _cell(value: Any) -> str:
+    """A spreadsheet would run text that starts like a formula."""
+    if not isinstance(value, str):
+        return "" if value is None else str(value)
+    text = value.replace('"', '""')
+    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -5,6 +5,8 @@ import io
 import json
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from visiting import OPERATOR, admin, begin, eventually, say, talk
 
 pytest.importorskip("fastapi")
@@ -53,6 +55,19 @@ def test_the_report_and_its_command(serve, store, pydial):
     cells = [x["user"] for x in csv.DictReader(io.StringIO(sheet))]
     assert "' =1+1 100% CRÈME" in cells
     assert command("--csv").count("\n") == sheet.count("\n")
+
+
+@given(
+    st.lists(
+        st.none() | st.integers(0) | st.floats(0, 1) | st.text("a\"',\n\r\t =+-@é"), min_size=2
+    )
+)
+def test_a_line_of_the_export_is_what_the_library_writes(cells):
+    from gpdial.server.store.reports import _csv_line
+
+    safe = [f"'{x}" if str(x).lstrip().startswith(tuple("=+-@")) else x for x in cells]
+    csv.writer(plain := io.StringIO(), quoting=csv.QUOTE_ALL).writerow(safe)
+    assert _csv_line(*cells) == plain.getvalue()
 
 
 def test_a_synonym_reaches_every_server_and_can_be_taken_back(serve, store):
