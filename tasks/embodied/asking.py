@@ -39,12 +39,10 @@ def _plain(text: str) -> str:
 @torch.no_grad()
 def ask(run: Run, text: str, flat: House | None, away: int, seed: int) -> Outing:
     """In `flat`, or else in one of the unseen houses of which the question makes sense."""
-    chance, unseen = Random(seed), dict.fromkeys(x.house for x in run.dataset.splits["test"])
-    houses = (
-        [replace(flat, fineness=run.dataset.fineness)]
-        if flat
-        else [run.dataset.houses[name] for name in unseen]
-    )
+    rng, unseen = Random(seed), dict.fromkeys(x.house for x in run.dataset.splits["test"])
+    houses = [run.dataset.houses[name] for name in unseen]
+    if flat:
+        houses = [replace(flat, fineness=run.dataset.fineness)]
     known = [(house, question) for house in houses for question in questions_about(house)]
     fitting = [
         (house, question, distances)
@@ -58,13 +56,12 @@ def ask(run: Run, text: str, flat: House | None, away: int, seed: int) -> Outing
             "That question must name one thing that is there and can be walked up to. "
             + nearest(text, list(dict.fromkeys(others))[:2000], most=5)
         )
-    house, question, distances = chance.choice(fitting)
-    start = chance.choice((distances == min(away, distances.max())).nonzero()[0].tolist())
+    house, question, distances = rng.choice(fitting)
+    start = rng.choice((distances == min(away, distances.max())).nonzero()[0].tolist())
     features = run.vision.features(every_view(house, run.kinds))
     world = run.world_of({"": house}, [Case("", question, start)], features)
-    trail = walk(
-        world, run.navigator("reinforced"), world.starts(int(distances[start])), MAX_ACTS
-    ).trail
+    episodes = world.starts(int(distances[start]))
+    trail = walk(world, run.navigator("reinforced"), episodes, MAX_ACTS).trail
     confidence, answer = run.answerer()(world.words, world.last_frames(trail))[0].softmax(0).max(0)
     route = list(map(Grid(house).pose, trail[:, 0].tolist()))
     return Outing(house, question, run.answers[answer], float(confidence), route)

@@ -122,10 +122,8 @@ def _scene(house: House, side: int) -> tuple[Any, list[str]]:
         names.append(label)
 
     for name, (west, south, east, north) in house.rooms:
-        middle, half = (
-            [(west + east) / 2, (south + north) / 2],
-            [(east - west) / 2, (north - south) / 2],
-        )
+        middle = (west + east) / 2, (south + north) / 2
+        half = (east - west) / 2, (north - south) / 2
         add(f"{name} floor", FLOORS[name], "box", pos=[*middle, -0.05], size=[*half, 0.05])
         add("wall", [1, 1, 1], "box", pos=[*middle, WALL_HEIGHT + 0.05], size=[*half, 0.05])
     for x, y, across, along in walls(house):

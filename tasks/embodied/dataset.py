@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_json, write_text
 from gpdial.support.formats import HOUSES
+from gpdial.support.workers import Advance
 
 from .building import build_house
 from .furniture import Kind, load_kinds
@@ -41,15 +42,15 @@ def generate(
     count: int,
     seed: int,
     meshes: Path | None,
-    advance: Callable[[], None],
+    advance: Advance,
     fineness: int = 1,
 ) -> dict[str, int]:
     """Gives the number of questions in each split."""
     kinds, houses, found, paths = load_kinds(meshes), {}, {}, {}
     for number in range(count):
-        chance, name = Random(f"{seed} {number}"), f"house{number:05}"
-        grid = Grid(house := replace(build_house(kinds, chance), fineness=fineness))
-        houses[name], found[name] = house, list(_reachable(grid, chance))
+        rng, name = Random(f"{seed} {number}"), f"house{number:05}"
+        grid = Grid(house := replace(build_house(kinds, rng), fineness=fineness))
+        houses[name], found[name] = house, list(_reachable(grid, rng))
         advance()
     spread = spreads(question for own in found.values() for question, _ in own)
     records: dict[str, list[dict[str, Any]]] = {name: [] for name in houses}
@@ -94,11 +95,11 @@ def _holds(path: Path, content: dict[str, Any]) -> bool:
     )
 
 
-def _reachable(grid: Grid, chance: Random) -> Iterator[tuple[Question, dict[str, Any]]]:
+def _reachable(grid: Grid, rng: Random) -> Iterator[tuple[Question, dict[str, Any]]]:
     """Each question that can be answered, with a path from the far third of the house."""
     for question, distances in reachable_questions(grid):
         far = distances.argsort(kind="stable")[2 * len(distances) // 3 :]
-        poses, acts = shortest_path(grid.moves, distances, int(chance.choice(far.tolist())))
+        poses, acts = shortest_path(grid.moves, distances, int(rng.choice(far.tolist())))
         positions = [list(grid.pose(pose)) for pose in poses]
         yield question, {"spawn": poses[0], "actions": acts, "positions": positions}
 

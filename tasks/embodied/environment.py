@@ -64,14 +64,14 @@ class EmbodiedQA(gymnasium.Env[dict[str, Any], np.int64]):
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[dict[str, Any], dict[str, Any]]:
         super().reset(seed=seed)
-        chance = Random(int(self.np_random.integers(2**62)))
-        house = replace(self._flat or build_house(self._kinds, chance), fineness=self._fineness)
+        rng = Random(int(self.np_random.integers(2**62)))
+        house = replace(self._flat or build_house(self._kinds, rng), fineness=self._fineness)
         self._grid = Grid(house)
         asked = reachable_questions(self._grid)
         if not asked:
             raise InputError("Nothing in this flat can be asked about and walked up to.")
-        self._question, self._distances = chance.choice(asked)
-        self._pose = chance.randrange(len(self._distances))
+        self._question, self._distances = rng.choice(asked)
+        self._pose = rng.randrange(len(self._distances))
         self.close()
         self._camera = Camera(house, list(self._kinds))
         return self._observe(), {}

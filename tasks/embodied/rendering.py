@@ -30,8 +30,8 @@ def labelled_views(house: House, kinds: Sequence[str]) -> Sight:
     grid = Grid(house)
     fields = [x for thing in house.things if (x := grid.distances(thing)) is not None]
     weights = 0.25 + sum((x == 0 for x in fields), np.zeros(len(grid.moves)))
-    count, chance = min(LABELLED, len(weights)), np.random.default_rng(0)
-    poses = chance.choice(len(weights), count, replace=False, p=weights / weights.sum())
+    count, rng = min(LABELLED, len(weights)), np.random.default_rng(0)
+    poses = rng.choice(len(weights), count, replace=False, p=weights / weights.sum())
     with Camera(house, kinds) as camera:
         rgb, depth, labels = map(np.stack, zip(*(camera.sight(grid.pose(x)) for x in poses)))
     return Sight(rgb, depth[MIDDLES].copy(), labels[MIDDLES].copy())

@@ -44,12 +44,8 @@ class Run:
     ) -> None:
         if run_folder.settings["houses"] != dataset.fingerprint:
             raise InputError(f"{run_folder.folder} was trained on other houses. Train again.")
-        self.dataset, self.run_folder, self._progress, self._workers = (
-            dataset,
-            run_folder,
-            progress,
-            workers,
-        )
+        self.dataset, self.run_folder = dataset, run_folder
+        self._progress, self._workers = progress, workers
         self.kinds = list(dataset.kinds)
         self.vocabulary = Vocabulary.of(case.question.text for case in dataset.splits["train"])
         self.answers = possible_answers(self.kinds)
@@ -137,9 +133,8 @@ class Run:
 def train(folder: Path, seed: int, effort: float, progress: Progress, workers: int) -> None:
     dataset = read_dataset(folder)
     settings = {"seed": seed, "effort": effort, "houses": dataset.fingerprint}
-    Run(
-        dataset, RunFolder.begin(folder / f"seed{seed}", settings, progress), progress, workers
-    ).train()
+    run_folder = RunFolder.begin(folder / f"seed{seed}", settings, progress)
+    Run(dataset, run_folder, progress, workers).train()
 
 
 def _answering_loss(world: World, answerer: Answerer | Blind, progress: float) -> Tensor:

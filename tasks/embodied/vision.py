@@ -1,13 +1,12 @@
 """The CNN, which is pretrained to tell a picture's colours, depth and labels, and then frozen."""
 
-from collections.abc import Callable
-
 import numpy as np
 import torch
 from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, l1_loss
 
+from gpdial.support.workers import Advance
 from gpdial.tasks.neural.fitting import DEVICE, fit
 
 from .camera import Sight
@@ -49,7 +48,7 @@ class Vision(nn.Module):
         )
         return (maps / _STEP).round().clamp(-127, 127).to(torch.int8).permute(0, 2, 3, 1).cpu()
 
-    def pretrain(self, sights: Sight, steps: int, advance: Callable[[], None]) -> None:
+    def pretrain(self, sights: Sight, steps: int, advance: Advance) -> None:
         rgb, depth, labels = (torch.from_numpy(x).to(DEVICE) for x in sights)
         counts = torch.bincount(labels.flatten(), minlength=self.labels) + 1.0
 

@@ -1,4 +1,4 @@
-"""Gradient descent, written once."""
+"""Gradient descent, and the returns that reinforcement learning fits."""
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
@@ -7,15 +7,17 @@ from functools import partial
 import torch
 from torch import Tensor, nn
 
+from gpdial.support.workers import Advance, ignore_progress
+
 # Large networks run here. Small ones would gain nothing from a GPU, and stay on the CPU.
 DEVICE = "cuda" if torch.cuda.is_available() else "cpu"
 
 # Given a label and a number of steps, gives a function to call after each step.
-Progress = Callable[[str, int], AbstractContextManager[Callable[[], None]]]
+Progress = Callable[[str, int], AbstractContextManager[Advance]]
 
 
-def unseen(label: str, total: int) -> AbstractContextManager[Callable[[], None]]:
-    return nullcontext(lambda: None)
+def no_progress(label: str, total: int) -> AbstractContextManager[Advance]:
+    return nullcontext(ignore_progress)
 
 
 class Descent:
@@ -41,7 +43,7 @@ def fit(
     loss: Callable[[float], Tensor],
     steps: int,
     rate: float,
-    advance: Callable[[], None],
+    advance: Advance,
     decay: float = 0.0,
 ) -> None:
     """`loss` draws a batch. It is told what share of the training is done, for curricula."""
@@ -55,8 +57,8 @@ def fit(
 
 def trainer(
     loss: Callable[..., Tensor], rate: float, decay: float = 0.0
-) -> Callable[[nn.Module, int, Callable[[], None]], None]:
-    """`fit`, as a run_folder's stage calls it. `loss` is given the network first."""
+) -> Callable[[nn.Module, int, Advance], None]:
+    """`fit`, as `RunFolder.stage` calls it. `loss` is given the network first."""
     return lambda net, steps, advance: fit(net, partial(loss, net), steps, rate, advance, decay)
 
 

@@ -14,8 +14,9 @@ from torch import nn
 from gpdial.support.archive import read_about, read_arrays, reporting_damage, write_archive
 from gpdial.support.errors import InputError
 from gpdial.support.formats import NETWORK, NETWORK_RUN
+from gpdial.support.workers import Advance
 
-from .fitting import Progress, unseen
+from .fitting import Progress, no_progress
 
 N = TypeVar("N", bound=nn.Module)
 log = logging.getLogger(__name__)
@@ -24,7 +25,7 @@ log = logging.getLogger(__name__)
 class RunFolder:
     """Each network is an archive like a policy's, with no pickle. `run.npz` has the settings."""
 
-    def __init__(self, folder: Path, progress: Progress = unseen) -> None:
+    def __init__(self, folder: Path, progress: Progress = no_progress) -> None:
         self.folder, self._progress = folder, progress
         self.settings = _settings(folder)
 
@@ -48,7 +49,7 @@ class RunFolder:
         self,
         name: str,
         build: Callable[[], N],
-        train: Callable[[N, int, Callable[[], None]], None],
+        train: Callable[[N, int, Advance], None],
         steps: int,
     ) -> N:
         """The saved network, or else a new one, trained and saved. Each stage has its own seed."""

@@ -4,13 +4,13 @@ A dialogue is the sum of its answers, and a photo is the weighted log-chance of 
 product, the likeness, is then a tempered log-likelihood, and its softmax is a belief.
 """
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, one_hot
 
+from gpdial.support.workers import Advance
 from gpdial.tasks.neural.fitting import fit
 
 from .index import Index
@@ -107,9 +107,7 @@ class Embedding(nn.Module):
         said = torch.zeros(len(answers), len(self._owner))
         return said.scatter_(1, axes, (answers != NO_ANSWER).float())
 
-    def learn(
-        self, photos: Tensor, answers: Tensor, steps: int, advance: Callable[[], None]
-    ) -> None:
+    def learn(self, photos: Tensor, answers: Tensor, steps: int, advance: Advance) -> None:
         """From someone's `answers` (photos, questions): how to read SigLIP, and what to trust.
 
         A linear GP predicts their answers from a photo's vector. Everything else is fitted to its

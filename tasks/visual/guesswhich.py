@@ -46,14 +46,12 @@ def load_partner(index: Index, name: str) -> Partner:
 class GuessWhich:
     """The rank is the number of clicks that it took. Each finished game is a line of `log`."""
 
-    def __init__(
-        self, index: Index, partner: Partner, name: str, log: Path, chance: Random
-    ) -> None:
+    def __init__(self, index: Index, partner: Partner, name: str, log: Path, rng: Random) -> None:
         self._index, self._partner, self._name, self._log = index, partner, name, log
-        anchor = torch.tensor([chance.randrange(len(index.paths))])
+        anchor = torch.tensor([rng.randrange(len(index.paths))])
         self.pool: list[int] = similar_pools(index.vectors, anchor)[0].tolist()
-        chance.shuffle(self.pool)
-        self._secret = chance.choice(self.pool)
+        rng.shuffle(self.pool)
+        self._secret = rng.choice(self.pool)
         self.rounds: list[tuple[str, str]] = []
         self.clicked: list[int] = []
 

@@ -14,7 +14,7 @@ from torch import Tensor
 
 from gpdial.support.errors import InputError
 from gpdial.support.files import read_text, write_text
-from gpdial.tasks.neural.fitting import Progress, unseen
+from gpdial.tasks.neural.fitting import Progress, no_progress
 
 from .cache import Cache
 from .encoding import encode_photos
@@ -41,7 +41,7 @@ class Sources:
 class Index:
     """Opening one encodes whatever the cache lacks. Photos are in the order of their digests."""
 
-    def __init__(self, sources: Sources, progress: Progress = unseen) -> None:
+    def __init__(self, sources: Sources, progress: Progress = no_progress) -> None:
         self.sources, self.progress = sources, progress
         paths = list_photos(sources.folder)
         self._cache = Cache(sources.out / "cache.sqlite")

@@ -17,11 +17,11 @@ def similar_pools(vectors: Tensor, anchors: Tensor | None = None) -> Tensor:
     return torch.cat(pools)
 
 
-def deal(pools: Tensor, count: int, chance: torch.Generator | None = None) -> tuple[Tensor, Tensor]:
+def deal(pools: Tensor, count: int, rng: torch.Generator | None = None) -> tuple[Tensor, Tensor]:
     """Shuffled pools, and a target's place in each.
 
     Any member may be the target. If it were always the anchor, being central would give it away.
     """
-    dealt = pools[torch.randint(len(pools), (count,), generator=chance)]
-    order = torch.rand(dealt.shape, generator=chance).argsort(1)
-    return dealt.gather(1, order), torch.randint(dealt.shape[1], (count,), generator=chance)
+    dealt = pools[torch.randint(len(pools), (count,), generator=rng)]
+    order = torch.rand(dealt.shape, generator=rng).argsort(1)
+    return dealt.gather(1, order), torch.randint(dealt.shape[1], (count,), generator=rng)

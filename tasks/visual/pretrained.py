@@ -21,11 +21,9 @@ def fastest_precision() -> str:
         return "bfloat16" if torch.cuda.is_bf16_supported(including_emulation=False) else "float32"
     if torch.cpu._is_avx512_bf16_supported():
         return "bfloat16"
-    return (
-        "int8"
-        if torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available()
-        else "float32"
-    )
+    if torch.cpu._is_avx2_supported() and torch.backends.mkldnn.is_available():
+        return "int8"
+    return "float32"
 
 
 class _Pretrained:

@@ -21,10 +21,8 @@ log = logging.getLogger(__name__)
 
 def table_questions(path: Path, digests: Mapping[str, str]) -> list[Question]:
     """`digests` is by each photo's path in its folder. One column must name those files."""
-    columns, named = (
-        list(type_sheet(read_sheet(path), Choices())[0].columns.values()),
-        _by_every_name(digests),
-    )
+    table, _ = type_sheet(read_sheet(path), Choices())
+    columns, named = list(table.columns.values()), _by_every_name(digests)
     matches = {
         x: [named.get(_path(cell)) for cell in Cells(x.texts, x.codes).listed()] for x in columns
     }

@@ -28,7 +28,7 @@ Ints = NDArray[np.int64]
 
 def learn_code(seed: int, iterations: int = 5000) -> list[float]:
     """The share of all games won after each iteration of tabular REINFORCE, until all are."""
-    chance = np.random.default_rng(seed)
+    rng = np.random.default_rng(seed)
     tables = [np.zeros((states, actions)) for states, actions, _ in DECISIONS]
 
     def play(repeats: int, noise: float) -> tuple[Ints, list[tuple[Ints, Ints]]]:
@@ -38,7 +38,7 @@ def learn_code(seed: int, iterations: int = 5000) -> list[float]:
 
         def act(states: Ints) -> Ints:
             logits = tables[len(taken)][states]
-            taken.append((states, (logits + noise * chance.gumbel(size=logits.shape)).argmax(1)))
+            taken.append((states, (logits + noise * rng.gumbel(size=logits.shape)).argmax(1)))
             return taken[-1][1]
 
         history = np.zeros_like(task)

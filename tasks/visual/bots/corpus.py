@@ -58,9 +58,9 @@ def made_dialogues(index: Index, photos: Tensor, each: int) -> list[Dialogue]:
     best = torch.stack([chances[:, own].argmax(1) for own in tables.owner.T.bool()], 1).tolist()
     wordings = [(x.text.rstrip("?").lower(), x.options) for x in index.questions]
     weights = told.clamp(min=1e-4).expand(each, -1)
-    chance = torch.Generator().manual_seed(0)
+    rng = torch.Generator().manual_seed(0)
     return [
         Dialogue(ids[photo], CAPTION, [(wordings[q][0], wordings[q][1][said[q]]) for q in order])
         for photo, said in zip(photos.tolist(), best)
-        for order in torch.multinomial(weights, min(ROUNDS, len(told)), generator=chance).tolist()
+        for order in torch.multinomial(weights, min(ROUNDS, len(told)), generator=rng).tolist()
     ]

@@ -88,10 +88,8 @@ def pretrain(
     for (name, pair), variant in zip(pairs.items(), variants):
         loss = partial(asker_loss, penalties=variant)
         train = trainer(lambda bot, _, loss=loss: loss(bot, talk.batch(BATCH)), RATE)
-        pair.asker, pair.answerer = (
-            run_folder.stage(name, partial(QBot, *sizes), train, steps),
-            answerer,
-        )
+        pair.asker = run_folder.stage(name, partial(QBot, *sizes), train, steps)
+        pair.answerer = answerer
     return pairs
 
 
@@ -99,7 +97,7 @@ class Bots:
     """One run's bots. They see SigLIP's vectors less the training photos' mean, at unit length."""
 
     def __init__(self, index: Index, run_folder: RunFolder) -> None:
-        self._shelf, self.vocabulary = run_folder, Vocabulary(run_folder.settings["words"])
+        self._run_folder, self.vocabulary = run_folder, Vocabulary(run_folder.settings["words"])
         centred = index.vectors - torch.tensor(run_folder.settings["centre"])
         self.images = nn.functional.normalize(centred, dim=1)
         self.ids = image_ids(index)
@@ -112,15 +110,15 @@ class Bots:
     def pair(self, kind: str) -> Pair:
         pair = Pair(len(self.vocabulary), self.images.shape[1]).eval()
         if kind == "reinforced":
-            return self._shelf.load(kind, pair)
-        self._shelf.load(kind, pair.asker)
-        self._shelf.load("answerer", pair.answerer)
+            return self._run_folder.load(kind, pair)
+        self._run_folder.load(kind, pair.asker)
+        self._run_folder.load("answerer", pair.answerer)
         return pair
 
     @torch.no_grad()
     def score(self) -> Iterator[tuple[str, dict[str, float]]]:
         """Each pair talks about every held-out photo. What they said is written as VisDial JSON."""
-        folder = self._shelf.folder
+        folder = self._run_folder.folder
         tests = {x.image: x for x in read_dialogues(folder / "test.json")}
         testing = [x for image, x in tests.items() if image in self._photo_of]
         if len(testing) < 2:

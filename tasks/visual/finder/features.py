@@ -9,8 +9,8 @@ from torch.nn.functional import one_hot, pad
 from .search import GUESSES, TURNS, Search
 
 LEADERS = 20  # only these photos are followed through each possible answer
-# Far from the end one turn is a small part of the value, so the fit cannot tell a guess from a
-# question. No guess below the first weight is allowed while a question offers the second, in nats.
+# Early on, one turn is too small a part of the value for the fit to tell a guess from a question.
+# So a photo below the weight LONG_SHOT is not guessed while a question would gain TELLING nats.
 LONG_SHOT, TELLING = 0.04, 0.1
 OWN = 2  # an action's first features, on which each question also has weights of its own
 
@@ -24,7 +24,8 @@ class Features(NamedTuple):
 def features_of(search: Search) -> Features:
     belief, tables = search.belief(), search.tables
     leaders = pad(belief, (0, LEADERS)).topk(LEADERS).values
-    left = (GUESSES - search.guesses).clamp(min=1) if search.timed else search.guesses * 0 + GUESSES
+    used = search.guesses if search.timed else torch.zeros_like(search.guesses)
+    left = (GUESSES - used).clamp(min=1)
     in_reach = torch.arange(GUESSES) < left[:, None]  # the leaders that the guesses could try
     first, reach = leaders[:, 0], (leaders[:, :GUESSES] * in_reach).sum(1)
     entropy = torch.special.entr(belief).sum(1)

@@ -48,19 +48,19 @@ class Game:
         self,
         choose: Chooser,
         count: int,
-        chance: torch.Generator | None,
+        rng: torch.Generator | None,
         people: People = CAREFUL,
         believed: People = CAREFUL,
     ) -> Iterator[Turn]:
         """`believed` is what the player takes these people to be."""
         if self._pools is None:
-            pools, places = None, torch.randint(len(self._answers), (count,), generator=chance)
+            pools, places = None, torch.randint(len(self._answers), (count,), generator=rng)
         else:
-            pools, places = deal(self._pools, count, chance)
+            pools, places = deal(self._pools, count, rng)
         search, games = Search(self.tables, pools, count, believed), torch.arange(count)
         meant = self._answers[search.pools[games, places]]
-        said = people.say(meant, self.tables, chance)
-        said_again = People(slips=people.slips).say(meant, self.tables, chance)
+        said = people.say(meant, self.tables, rng)
+        said_again = People(slips=people.slips).say(meant, self.tables, rng)
         playing = torch.ones(count, dtype=torch.bool)
         while playing.any():
             choices = choose(search).masked_fill(search.asked.all(1), GUESS)
@@ -98,7 +98,7 @@ class Game:
                 self.play(choose, count, torch.Generator().manual_seed(seed), people, believed)
             )
         wins, length = (
-            sum(int(x.sum()) for x in column)
-            for column in zip(*((x.won, x.playing) for x in turns))
+            sum(int(x.won.sum()) for x in turns),
+            sum(int(x.playing.sum()) for x in turns),
         )
         return wins / count, length / count

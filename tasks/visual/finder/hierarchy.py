@@ -1,11 +1,11 @@
 """The hierarchical policy: one level chooses to ask or guess, and another chooses the question."""
 
-from collections.abc import Callable
 from typing import NamedTuple
 
 import torch
 from torch import Tensor, nn
 
+from gpdial.support.workers import Advance
 from gpdial.tasks.neural.fitting import discounted
 
 from .baselines import any_question
@@ -58,7 +58,7 @@ class Hierarchy(nn.Module):
             guessing ^= torch.rand(len(states)) < exploration / 2
         return questions.masked_fill(guessing, GUESS)
 
-    def learn(self, game: Game, rounds: int, advance: Callable[[], None]) -> None:
+    def learn(self, game: Game, rounds: int, advance: Advance) -> None:
         top = self.top if isinstance(self.top, GPLevel) else DoubleQ(self.top, rounds * UPDATES)
         lower = self.lower and DoubleQ(self.lower, rounds * UPDATES)
         for done in range(rounds):

@@ -18,9 +18,9 @@ class People(NamedTuple):
     slips: float = 0.0  # the share of answers that name another option
 
     @staticmethod
-    def forgetful(questions: int, chance: torch.Generator) -> "People":
+    def forgetful(questions: int, rng: torch.Generator) -> "People":
         """They can seldom answer a third of the questions, and a tenth of their answers slip."""
-        hard = torch.randperm(questions, generator=chance) < round(questions / 3)
+        hard = torch.randperm(questions, generator=rng) < round(questions / 3)
         return People(torch.where(hard, SELDOM, 1.0), SLIPS)
 
     @staticmethod
@@ -30,9 +30,9 @@ class People(NamedTuple):
         knowing = torch.where(hard, torch.rand(games, questions), 1.0)
         return People(knowing, 0.002 + 0.2 * float(torch.rand(())) ** 2)
 
-    def say(self, truth: Tensor, tables: Tables, chance: torch.Generator | None) -> Tensor:
+    def say(self, truth: Tensor, tables: Tables, rng: torch.Generator | None) -> Tensor:
         """(games, questions): their answers, given the right ones."""
-        knows, slips, which = torch.rand(3, *truth.shape, generator=chance)
+        knows, slips, which = torch.rand(3, *truth.shape, generator=rng)
         sizes = tables.owner.sum(0).long()
         other = (truth + 1 + (which * (sizes - 1)).long()) % sizes
         said = torch.where(slips < self.slips, other, truth)

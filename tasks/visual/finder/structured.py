@@ -14,6 +14,7 @@ from torch import Tensor, nn
 from torch.nn.functional import pad
 
 from gpdial.policy.gp.hierarchical import Deviations, HierarchicalPosterior
+from gpdial.support.workers import Advance
 from gpdial.tasks.neural.fitting import discounted
 from gpdial.tasks.visual.embedding import Tables
 
@@ -51,7 +52,7 @@ class Values(nn.Module):
         own[-1, : self._states] = SHARED_DEVIATION
         return Deviations(np.full(own.shape[1], SHARED_DEVIATION), own)
 
-    def learn(self, new_game: Callable[[], Game], rounds: int, advance: Callable[[], None]) -> None:
+    def learn(self, new_game: Callable[[], Game], rounds: int, advance: Advance) -> None:
         """Each round plays under draws from the posterior, and adds to its sums.
 
         G_a <- FADE G_a + sum x x' / sigma^2        m_a <- FADE m_a + sum x y / sigma^2
@@ -114,9 +115,7 @@ class StructuredFinder(nn.Module):
         best: Tensor = values.argmax(1)
         return best.masked_fill(best == values.shape[1] - 1, GUESS)
 
-    def learn(
-        self, new_game: Callable[[bool], Game], rounds: int, advance: Callable[[], None]
-    ) -> None:
+    def learn(self, new_game: Callable[[bool], Game], rounds: int, advance: Advance) -> None:
         """`new_game` is told whether a timed one is wanted."""
         self.timed.learn(lambda: new_game(True), rounds - rounds // 3, advance)
         self.whole.learn(lambda: new_game(False), rounds // 3, advance)

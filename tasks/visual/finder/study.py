@@ -21,8 +21,9 @@ from .search import Search
 from .structured import StructuredFinder
 
 EMBEDDING_STEPS = 300
+# Each policy's file. "gp" was the name of gp-top when its files were first stored.
 FILES = {name: name for name in LADDER} | {"gp-top": "gp", "gp": "structured"}
-COUNTING = "gp", "greedy, tuned"
+COUNTING = "gp", "greedy, tuned"  # the players that count what people can answer
 FEWEST, MOST = 100, 2000  # photos in one of the GP's training games
 ACQUAINTANCE = 10, 20  # rounds of so many games, in which answers are counted before a test
 
@@ -126,10 +127,10 @@ def score_finder(
 
 def get_to_know(people: People, game: Game, choose: Chooser, seed: int) -> People:
     """What a player comes to believe of these people, by playing with them."""
-    counts, chance = AnswerCounts(len(game.tables.weight)), torch.Generator().manual_seed(seed)
+    counts, rng = AnswerCounts(len(game.tables.weight)), torch.Generator().manual_seed(seed)
     rounds, games = ACQUAINTANCE
     for _ in range(rounds):
-        for turn in game.play(choose, games, chance, people, counts.people()):
+        for turn in game.play(choose, games, rng, people, counts.people()):
             fresh = turn.playing & (turn.choices != GUESS) & ~turn.checked
             checks = int(turn.checked.sum()), int(turn.changed.sum())
             counts.add(turn.choices[fresh], turn.answers[fresh] != NO_ANSWER, *checks)
