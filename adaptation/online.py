@@ -81,11 +81,8 @@ class Adaptation:
         self._chosen: UserPolicy | None = None
 
     def record(self, dialogue: Played, score: float, starter: int | None = None) -> None:
-        if (
-            starter is not None
-            and starter < len(self._counts)
-            and self._recorded < self._settings.trial
-        ):
+        on_trial = self._recorded < self._settings.trial
+        if on_trial and starter is not None and starter < len(self._counts):
             self._counts[starter] += 1
             self._totals[starter] += score
         self._waiting.append(dialogue)

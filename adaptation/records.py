@@ -14,11 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from gpdial.policy.structured.layout import (
-    KINDS,
-    LAYOUT,
-    FeatureLayout,
-)
+from gpdial.policy.structured.layout import KINDS, LAYOUT, FeatureLayout
 from gpdial.policy.structured.turns import Turns
 from gpdial.support.errors import InputError
 from gpdial.support.files import as_text, read_json_lines

@@ -51,9 +51,8 @@ def fit_starters(logs: Logs, count: int, method: str, seed: int) -> Starters:
 def save_starters(starters: Starters, logs: Logs, path: Path) -> None:
     arrays = LAYOUT.arrays() if logs.about["kind"] == "slot filling" else {}
     for number, (fit, turns) in enumerate(starters.policies):
-        arrays |= nested(f"{number}/fit", fit._asdict()) | nested(
-            f"{number}/turns", turns._asdict()
-        )
+        arrays |= nested(f"{number}/fit", fit._asdict())
+        arrays |= nested(f"{number}/turns", turns._asdict())
     write_archive(path, STARTERS, logs.about | {"count": len(starters.policies)}, arrays)
 
 

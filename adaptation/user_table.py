@@ -60,10 +60,8 @@ class UserTable:
         return self.database.change(_RECORDS.delete().where(_column.user == user, chosen))
 
     def lines(self) -> Iterator[str]:
-        query, last = (
-            sa.select(_column.number, _column.record).order_by(_column.number).limit(PAGE),
-            0,
-        )
+        query = sa.select(_column.number, _column.record).order_by(_column.number).limit(PAGE)
+        last = 0
         while page := self.database.rows(query.where(_column.number > last)):
             yield from (x.record + "\n" for x in page)
             last = page[-1].number

@@ -1,1 +1,1 @@
-"""Other people's stacks: PyDial, Gymnasium and Rasa."""
+"""Other people's stacks: PyDial, Gymnasium, Rasa, ConvLab and Stable-Baselines3."""

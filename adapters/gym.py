@@ -63,9 +63,8 @@ def _observer(domain: Domain, shopping: bool) -> tuple[Callable[[Belief], Floats
         dialogue, rows = features(belief, slots)
         return np.concatenate([dialogue, rows[:-1].ravel()]) / 4  # which brings them within 1
 
-    return observe, len(features.layout.dialogue_names) + len(slots) * len(
-        features.layout.slot_names
-    )
+    names = features.layout
+    return observe, len(names.dialogue_names) + len(slots) * len(names.slot_names)
 
 
 class _Part(NamedTuple):

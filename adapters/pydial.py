@@ -77,10 +77,8 @@ class _Policies:
                 save_policy(policy, self._path(policy.domain.name, "outpolicyfile"))
 
     def _load(self, policy: base.Policy, domain: str) -> None:
-        path, named = (
-            self._path(domain, "inpolicyfile"),
-            self.option("policy", domain, "inpolicyfile"),
-        )
+        path = self._path(domain, "inpolicyfile")
+        named = self.option("policy", domain, "inpolicyfile")
         # Training starts from iteration 0, or under Simulate.py from any name that is not there.
         iteration = named.rpartition(".")[2]
         starting = self.flag(domain, "learning") and not (iteration.isdigit() and int(iteration))
@@ -93,11 +91,9 @@ class _Policies:
     def _path(self, domain: str, option: str) -> Path:
         path = Path(self.option("policy", domain, option).removesuffix(SUFFIX) + SUFFIX)
         # With one [policy] section, PyDial gives every domain the same name.
-        return (
-            path.with_name(domain + path.name)
-            if self._several and domain not in path.name
-            else path
-        )
+        if self._several and domain not in path.name:
+            return path.with_name(domain + path.name)
+        return path
 
 
 class _HostedPolicy:
@@ -175,14 +171,11 @@ class PolicyManager:
     def bootup(self, domain: str) -> None:
         if domain in self._deciders:
             learning = self._policies.flag(domain, "learning")
-            self.domainPolicies[domain] = _HostedPolicy(
-                self._policies, self._deciders[domain], learning
-            )
+            policy = _HostedPolicy(self._policies, self._deciders[domain], learning)
         else:
-            self.domainPolicies[domain] = import_module(
-                "policy.HDCTopicManager"
-            ).HDCTopicManagerPolicy()
-        self.domainPolicies[domain].restart()
+            policy = import_module("policy.HDCTopicManager").HDCTopicManagerPolicy()
+        self.domainPolicies[domain] = policy
+        policy.restart()
 
     def restart(self) -> None:
         for policy in self.domainPolicies.values():

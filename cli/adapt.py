@@ -109,9 +109,8 @@ def fit(
     logs = read_logs(log)
     starters = fit_starters(logs, count, method, seed)
     save_starters(starters, logs, out)
-    draw_clusters(
-        starters.positions, starters.labels, picture := out.with_name(f"{out.stem}-clusters.png")
-    )
+    picture = out.with_name(f"{out.stem}-clusters.png")
+    draw_clusters(starters.positions, starters.labels, picture)
     labels = starters.labels.tolist()
     if as_json:
         click.echo(

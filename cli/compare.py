@@ -46,7 +46,7 @@ def compare(
             f"{scale * x.mean:.2f}",
             f"{scale * x.other_mean:.2f}",
             f"{scale * x.difference:+.2f} ± {scale * x.margin:.2f}",
-            "*" * (abs(x.difference) > x.margin),
+            "*" if abs(x.difference) > x.margin else "",
         ]
         for x in differences
     ]

@@ -68,13 +68,22 @@ def print_results(results: Sequence["Result"], as_json: bool, **more: Any) -> No
     if as_json:
         print_json((result._asdict() for result in results), **more)
         return
-    seeded = len({result.seed for result in results}) > 1
-    headings = ["domain", "phase", *["seed"] * seeded, "trained", "errors", "dialogues"]
+    headings = [
+        "domain",
+        "phase",
+        "seed",
+        "trained",
+        "errors",
+        "dialogues",
+        "success %",
+        "reward",
+        "turns",
+    ]
     rows = [
         [
             x.domain,
             x.phase,
-            *[str(x.seed)] * seeded,
+            str(x.seed),
             str(x.trained_dialogues),
             f"{x.error_rate:g}%",
             str(x.dialogues),
@@ -84,7 +93,10 @@ def print_results(results: Sequence["Result"], as_json: bool, **more: Any) -> No
         ]
         for x in results
     ]
-    print_table([*headings, "success %", "reward", "turns"], rows, words=2)
+    if len({result.seed for result in results}) < 2:
+        for row in (headings, *rows):
+            del row[2]
+    print_table(headings, rows, words=2)
     played = sum(result.dialogues for result in results)
     say(
         "%s dialogues in %.1f s. ± is a 95%% interval.",
@@ -113,19 +125,18 @@ def print_scores(
         )
         return
     grid = [["", *means[players[0]]]] + [
-        [
-            player,
-            *(
-                f"{x:.{2 * (x < 1000)}f}" + f" ± {y:.2f}" * (len(runs[player]) > 1)
-                for x, y in own.values()
-            ),
-        ]
+        [player, *(_score(*x, len(runs[player])) for x in own.values())]
         for player, own in means.items()
     ]
     headings, *rows = list(map(list, zip(*grid))) if across else grid
     print_table(headings, rows)
     if len(seeds) > 1:
         say("± is a 95%% interval over %d seeds.", len(seeds))
+
+
+def _score(mean: float, margin: float, seeds: int) -> str:
+    text = f"{mean:.2f}" if mean < 1000 else f"{mean:.0f}"
+    return f"{text} ± {margin:.2f}" if seeds > 1 else text
 
 
 def run_evaluations(

@@ -30,7 +30,7 @@ def list_versions(as_json: bool, **source: Any) -> None:
     versions = Reports(open_store(**source).database).versions()[::-1]
     rows = [
         [
-            f"{x['version']}{' serving' * x['serving']}",
+            f"{x['version']} serving" if x["serving"] else str(x["version"]),
             x["made"][:16],
             x["kind"],
             x["reason"],

@@ -74,11 +74,7 @@ server_flags: Callable[[Any], Any] = together(
         show_default=True,
         help="Open at once.",
     ),
-    click.option(
-        "--starters",
-        type=FILE,
-        help="For new users, from `pydial adapt fit`.",
-    ),
+    click.option("--starters", type=FILE, help="For new users, from `pydial adapt fit`."),
     option_flags("trainerrorrate", "trainsourceiteration"),
     root_flag,
     overrides_flag,

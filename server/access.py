@@ -36,7 +36,7 @@ class Access:
         return hmac.compare_digest(expected.encode(), signature.encode())
 
     def visitor(self, peer: str, forwarded_for: str) -> str | None:
-        """What stands for a public address today. A private one may be a proxy for anyone.
+        """A daily pseudonym for a public address. A private one may be a proxy, so it has none.
 
         A private peer is trusted to have added the last address in X-Forwarded-For.
         """
@@ -58,7 +58,7 @@ def is_loopback(host: str) -> bool:
 
 
 def origin_of(given: str) -> str:
-    """As a browser writes it."""
+    """A site, as a browser writes it in the header Origin."""
     if not (found := _ORIGIN.fullmatch(given.strip().lower())):
         raise InputError(f"--allow-origin takes a site such as https://shop.example, not {given}.")
     scheme, host, port = found.groups("")

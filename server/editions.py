@@ -66,8 +66,9 @@ class Editions:
         deployment = Deployment(config, self._setup.seed, domains)
         if version is not None:
             deployment.restore(self._versions.snapshot(version))
-        for name, pipeline in kept.bot.pipelines.items() if kept else ():
-            deployment.bot.pipelines[name].take_parser(pipeline)
+        if kept:
+            for name, pipeline in kept.bot.pipelines.items():
+                deployment.bot.pipelines[name].take_parser(pipeline)
         return Edition(deployment, version, tables)
 
 

@@ -1,6 +1,6 @@
 """An error with its HTTP status."""
 
-STORE_IS_DOWN = "The store cannot be used just now. Try again"  # where it is, is not for visitors
+STORE_IS_DOWN = "The store cannot be used just now. Try again"  # it hides the store's address
 
 
 class Refusal(Exception):

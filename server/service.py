@@ -41,12 +41,16 @@ class Once(NamedTuple):
 
 
 class Found(NamedTuple):
-    head: Any = None
+    """What the store has for a request."""
+
+    head: Any = None  # as in `Store.heads`
     dialogue: Dialogue | str | None = None  # its state, unless it is live and up to date
     earlier: Any = None  # the reply to the same key
 
 
 class Made(NamedTuple):
+    """What a request comes to, before it is stored."""
+
     change: Change
     sent: dict[str, Any]  # the reply to the client
     counted: list[str]  # for the metrics
@@ -129,6 +133,7 @@ class Service:
     async def _change(
         self, name: str | None, once: Once | None, make: Callable[[Found], Awaitable[Made]]
     ) -> bytes:
+        """Read, `make` and write. If another worker wrote meanwhile, begin again."""
         for _ in range(TRIES):
             live = self._live  # a new edition may come meanwhile, and must not get this dialogue
             found = await self._find((name, once)) if name or once else Found()
@@ -165,7 +170,9 @@ class Service:
         values = {"turns": dialogue.turns, "touched": now, "due": due}
         rows = turn_rows(said, reply, sent, self.edition.version, now)
         booked = bool(reply.booking)
-        counted = ["dialogues" if before is None else "turns", *["bookings"] * booked]
+        counted = ["dialogues" if before is None else "turns"]
+        if booked:
+            counted.append("bookings")
         state = to_json(dialogue.state).decode()
         return Made(Change(name, before, values, state, booked, rows), sent, counted, dialogue)
 
@@ -192,6 +199,7 @@ class Service:
         ]
 
     def _count_for_all(self, starting: list[None]) -> range:
+        """How many are open, counting those before it in the batch."""
         count = self.store.open_count()
         return range(count, count + len(starting))
 

@@ -42,15 +42,13 @@ class Rival(Policy):
         super().__init__(domain, summary)
         torch.set_num_threads(1)
         self._seed = (rng or Random(0)).getrandbits(31)
-        layout = layout_of(domain, {})
-        self._features = (
-            StructuredFeatures(domain) if features else SortedFeatures(domain, {}, layout)
-        )
-        self.size = (
-            self._features.size
-            if isinstance(self._features, StructuredFeatures)
-            else sum(layout.values())
-        )
+        self._features: StructuredFeatures | SortedFeatures
+        if features:
+            self._features = StructuredFeatures(domain)
+            self.size = self._features.size
+        else:
+            layout = layout_of(domain, {})
+            self._features, self.size = SortedFeatures(domain, {}, layout), sum(layout.values())
 
     def doubt_hanging_up(self, last_layer: torch.nn.Module, by: float) -> None:
         """The GP's prior knows that `bye` is poor, so the rivals are told the same."""
@@ -58,7 +56,7 @@ class Rival(Policy):
         last_layer.bias.data[self.actions.number("bye")] -= by
 
     def observe(self, belief: Belief) -> tuple[Observation, NDArray[np.bool_]]:
-        """And the mask."""
+        """The features, and the mask of allowed actions."""
         if self.actions.mask.lists:
             raise InputError("The neural rivals have PyDial's actions, and cannot serve shoppers.")
         mask = np.zeros(len(self.actions), bool)

@@ -66,12 +66,12 @@ class Translator:
             elif part.act.type == "request":
                 acts.append(["request", domain, self._theirs[part.act.items[0][0]], ""])
             elif part.rows and not acts:
-                slots = told if asked else [*told, *filter(self._is_news, part.slots)]
+                slots = told if asked else [*told, *filter(self._may_tell, part.slots)]
                 acts += [["inform", domain, *x] for x in self._facts(part.rows[0], slots)]
         return acts
 
-    def _is_news(self, slot: str) -> bool:
-        """What the user may yet wish for is not: telling it could only contradict them."""
+    def _may_tell(self, slot: str) -> bool:
+        """False for what the user may yet wish for, as telling it could only contradict them."""
         return slot not in self._domain.constraint_slots or self._theirs[slot] in _BOUNDS
 
     def _facts(self, row: int, slots: Iterable[str]) -> list[tuple[str, str]]:

@@ -99,15 +99,13 @@ class Policy:
         """The user's acts, with values as the tracker has them, and whatever else it changed."""
         said = state.get("user_action")
         quads = [[str(x).lower() for x in quad] for quad in said] if isinstance(said, list) else []
-        before, self._believed = (
-            self._believed,
-            {
-                (domain, slot): value.lower()
-                for domain, slots in state["belief_state"].items()
-                for slot, value in slots.items()
-                if value
-            },
-        )
+        before = self._believed
+        self._believed = {
+            (domain, slot): value.lower()
+            for domain, slots in state["belief_state"].items()
+            for slot, value in slots.items()
+            if value
+        }
         informed = {(domain, slot) for intent, domain, slot, _ in quads if intent == "inform"}
         tracked = [
             ["inform", *key, value]

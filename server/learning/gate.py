@@ -74,9 +74,10 @@ def judge(scores: Scores, start: Scores, best_lead: float) -> Ruling:
 
 
 def turn_for_the_worse(live: Sequence[tuple[int, float]]) -> tuple[int, str] | None:
-    """From each version's dialogues and successes in order: the last good one's place, and why.
+    """The place of the last good version and the evidence, if success has fallen since it.
 
-    Those since are pooled against those up to it, by the z-test for two shares.
+    `live` has each version's dialogues and successes, in order. At each place, those since are
+    pooled against those up to it, by the z-test for two shares.
     """
     worst, found = SURE, None
     for place in range(1, len(live)):

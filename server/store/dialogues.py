@@ -32,7 +32,7 @@ _ADVANCE = dialogues.update().where(
 )
 _ADVANCE = _ADVANCE.values(bookings=dialogues.c.bookings + sa.bindparam("booked"))
 _RESTATE = states.update().where(states.c.dialogue == sa.bindparam("name"))
-_KEYS = "booking keys of "  # a dialogue whose state has been dropped
+_KEYS = "booking keys of "  # with a dialogue's id, names a note in `about` that outlives its state
 _PARTS = states, turns, misses, replies
 
 
@@ -108,7 +108,7 @@ class Store:
         return self.database.rows(query.where(turns.c.dialogue == name).order_by(turns.c.number))
 
     def ended(self, after: int) -> Iterator[tuple[str, bool | None]]:
-        """Each state and rating that may teach a shared policy, but for outcomes up to `after`."""
+        """The states and ratings that may teach a shared policy, less outcomes up to `after`."""
         own, last = dialogues.c, ""
         query = sa.select(own.id, own.success, own.closed, states.c.state)
         query = query.join_from(dialogues, states, own.id == states.c.dialogue).where(
@@ -159,7 +159,7 @@ class Store:
                 bare = dialogues.update().where(own.id.in_(names))
                 connection.execute(bare.values(words_from=None, visitor=None, due=None))
                 # Forgetting a user must still be able to name their bookings.
-                dropped = connection.execute(states.select().where(states.c.dialogue.in_(names)))
+                dropped = connection.execute(_STATES, {"names": names})
                 for name, state in dropped.all():
                     if listed := " ".join(_keys_in(state)):
                         connection.execute(about.insert().values(name=_KEYS + name, value=listed))
