@@ -8,8 +8,9 @@ import click
 from gpdial.support.errors import InputError
 from gpdial.support.places import Place, named
 
-from .arguments import FILE, json_flag, ledger_place, store_flag
+from .arguments import FILE, json_flag
 from .display import print_json, print_table, say
+from .sources import ledger_place, store_flag
 
 
 @click.command()

@@ -11,9 +11,10 @@ import click
 
 from gpdial.support.errors import InputError
 
-from .arguments import config_flags, deploy, deployment_flags, option_flags, store_flag
+from .arguments import config_flags
 from .display import print_table, printable, say
 from .lines import input_lines, json_object
+from .sources import deploy, deployment_flags, option_flags, store_flag
 
 if TYPE_CHECKING:
     from gpdial.conversation.dialogue import Dialogue

@@ -8,8 +8,9 @@ import click
 from gpdial.support.errors import InputError
 from gpdial.support.places import Place
 
-from .arguments import json_flag, source_config
+from .arguments import json_flag
 from .display import print_json, print_table, printable, say
+from .sources import source_config
 from .stores import as_share, open_store, stored_flags
 
 SHOWN_ACTIONS, SHOWN_REASONS = 6, 10

@@ -9,19 +9,8 @@ import click
 from gpdial.support.errors import needs_extra
 from gpdial.support.places import Place, named
 
-from .arguments import (
-    FILE,
-    deploy,
-    deployment_flags,
-    message_flags,
-    option_flags,
-    overrides_flag,
-    port_flag,
-    root_flag,
-    store_flag,
-    together,
-    usual_store,
-)
+from .arguments import FILE, message_flags, overrides_flag, port_flag, root_flag, together
+from .sources import deploy, deployment_flags, option_flags, store_flag, usual_store
 
 server_flags: Callable[[Any], Any] = together(
     deployment_flags,

@@ -4,8 +4,9 @@ from pathlib import Path
 
 import click
 
-from .arguments import config_flags, configure, dialogues_out_flag, seeds_flag, workers_flag
+from .arguments import config_flags, dialogues_out_flag, seeds_flag, workers_flag
 from .display import run_evaluations
+from .sources import configure
 
 
 @click.command()

@@ -7,16 +7,8 @@ from typing import TYPE_CHECKING, Any
 from gpdial.support.errors import InputError
 from gpdial.support.places import Place
 
-from .arguments import (
-    message_flags,
-    overrides_flag,
-    root_flag,
-    source_config,
-    source_flags,
-    store_flag,
-    together,
-    usual_store,
-)
+from .arguments import message_flags, overrides_flag, root_flag, together
+from .sources import source_config, source_flags, store_flag, usual_store
 
 if TYPE_CHECKING:
     from gpdial.server.store.dialogues import Store

@@ -7,14 +7,13 @@ import click
 from .arguments import (
     Numbers,
     config_flags,
-    configure,
     dialogues_out_flag,
     dry_run_flag,
-    option_flags,
     seeds_flag,
     workers_flag,
 )
 from .display import run_evaluations, say
+from .sources import configure, option_flags
 
 
 @click.command()

@@ -9,17 +9,9 @@ import click
 from gpdial.support.errors import InputError
 from gpdial.support.places import Place, named, place_of
 
-from .arguments import (
-    config_flags,
-    configure,
-    dry_run_flag,
-    option_flags,
-    seeds_flag,
-    source_config,
-    source_flags,
-    workers_flag,
-)
+from .arguments import config_flags, dry_run_flag, seeds_flag, workers_flag
 from .display import print_json, print_results, progress_bar, say
+from .sources import configure, option_flags, source_config, source_flags
 
 if TYPE_CHECKING:
     from gpdial.experiment.configuration.config import Config
