@@ -4,23 +4,30 @@ python benchmarks/ablation.py --root PYDIAL_FILES
 """
 
 import argparse
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from statistics import fmean
 from unittest.mock import patch
 
+import numpy as np
+
 from gpdial.experiment.benchmark.tasks import choose_tasks, learning_curve, task_config
 from gpdial.experiment.configuration.experiment import Experiment
 from gpdial.policy.structured.features import StructuredFeatures
+from gpdial.policy.structured.layout import DIALOGUE_NAMES
 from gpdial.support.workers import worker_pool
 
 CHECKPOINTS, FIRST_SEEDS = (50, 200), (5000, 5100, 5200)
 
 
-def silenced(method):
-    original = getattr(StructuredFeatures, method)
-    return patch.object(StructuredFeatures, method, lambda *given: [0.0] * len(original(*given)))
+def silenced(first, last):
+    """The dialogue's features from one name to another are 0."""
+    parts, kept = StructuredFeatures.parts, np.ones(len(DIALOGUE_NAMES))
+    kept[DIALOGUE_NAMES.index(first) : DIALOGUE_NAMES.index(last) + 1] = 0
+    return patch.object(
+        StructuredFeatures, "parts", lambda *given: ((x := parts(*given))[0] * kept, x[1])
+    )
 
 
 CHANGES = {
@@ -30,14 +37,8 @@ CHANGES = {
     "no cutting of traces": (["gpsarsa.tracegap=0"], None),
     "whole returns as targets": (["gpsarsa.lambda=1", "gpsarsa.tracegap=0"], None),
     "no exploration": (["gpsarsa.exploration=0"], None),
-    "no features of the offer or the past": ([], lambda: both("_of_the_offer", "_of_the_past")),
+    "no features of the offer or the past": ([], lambda: silenced("just_offered", "repeats>2")),
 }
-
-
-@contextmanager
-def both(first, second):
-    with silenced(first), silenced(second):
-        yield
 
 
 def run(root, change, task, seed):

@@ -1,7 +1,7 @@
 """What the system believes after a turn. Only values that have been heard hold any mass."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from gpdial.ontology.domain import DONTCARE, Constraints, Domain, Matches
 from gpdial.ontology.ranking import Wish
@@ -25,6 +25,8 @@ class SlotBelief:
     second: str
     p_second: float
     accepted: bool
+    # Kept here by the structured kernel, as most turns leave most slots as they were.
+    features: bytes = field(default=b"", compare=False, repr=False)
 
 
 def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBelief:
@@ -36,7 +38,7 @@ def slot_belief(domain: Domain, slot: str, values: dict[str, float]) -> SlotBeli
         top, second = ranked[0][2], ranked[1][2]
         p_top, p_second = values[top], values[second]
     else:
-        top, p_top = next(iter(values.items()), (choices[0], 0.0))
+        ((top, p_top),) = values.items() or [(choices[0], 0.0)]
         second, p_second = choices[1 if top == choices[0] else 0], 0.0
     none = 1.0 - sum(values.values())
     # PyDial's bar is 1 / (values - 0.1), which a slot with a single value could never clear.
@@ -80,10 +82,10 @@ class Belief:
     @property
     def wanted(self) -> list[str]:
         """The slots that the user is asking for."""
-        requested = self.requested
-        if not requested:
+        if not self.requested:
             return []
-        return [slot for slot in self.domain.requestable if requested.get(slot, 0.0) > 0.5]
+        wanted = [slot for slot, p in self.requested.items() if p > 0.5]
+        return list(filter(wanted.__contains__, self.domain.requestable)) if wanted else wanted
 
     @property
     def order(self) -> str:
@@ -103,6 +105,8 @@ class Belief:
     def most_probable_first(self) -> Constraints:
         """The accepted constraints, with ties in alphabetical order."""
         slots = self.slots
+        if len(self.accepted) < 2:
+            return self.accepted
         return tuple(sorted(self.accepted, key=lambda constraint: -slots[constraint[0]].p_top))
 
 

@@ -17,7 +17,7 @@ from gpdial.ontology.columns.column import MEASURED
 from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
 from gpdial.ontology.facets import Spreads
 from gpdial.policy.gp.regression import Floats
-from gpdial.policy.structured.features import hats, one_hot
+from gpdial.policy.structured.bases import hats, one_hot
 from gpdial.policy.structured.layout import OWN, FeatureLayout
 
 from .interests import Interests

@@ -1,48 +1,59 @@
 """Counts over the system's own past acts."""
 
-from gpdial.dialogue.acts import Item
-from gpdial.dialogue.belief import Belief
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from gpdial.dialogue.acts import Item, Move
 from gpdial.ontology.table import NAME
 
+NEVER_NAMED: tuple[frozenset[str], int] = frozenset(), 0
 
+
+@dataclass(slots=True)
 class Past:
-    __slots__ = (
-        "answered", "answers", "answers_since_offer", "asked", "checked", "last", "last_item",
-        "offered", "offers", "repeats", "run", "told",
-    )  # fmt: skip
+    """It is never changed, so the next turn's is made from it and shares its parts."""
 
-    def __init__(self, belief: Belief) -> None:
-        self.asked: dict[str, int] = {}  # requests for each slot
-        self.checked: dict[Item, int] = {}  # confirms and selects of each value
-        self.told: set[str] = set()  # the slots given for the venue now on offer
-        self.answered: set[str] = set()  # those that the user has had answered, of any venue
-        self.offered: set[str | None] = set()
-        self.offers = self.answers = self.answers_since_offer = self.repeats = self.run = 0
-        before = None
-        for move in belief.moves:
-            kind, items, _ = move.act
-            if kind == "request":
-                self.asked[items[0][0]] = self.asked.get(items[0][0], 0) + 1
-            elif kind == "inform":
-                slots = [slot for slot, _ in items]
-                if items[0] == (NAME, belief.venue):
-                    self.told.update(slots)
-                    self.offers += 1
-                if move.action == "inform_byname":
-                    self.answered.update(slots)
-                    self.answers += 1
-                    self.answers_since_offer += 1
-                else:
-                    self.offered.add(items[0][1])
-                    self.answers_since_offer = 0
-            elif items:
-                self.checked[items[0]] = self.checked.get(items[0], 0) + 1
-            if before and move.action == before.action:
-                self.run += 1
-                self.repeats += move.act.same_as(before.act)  # each costs the user patience
+    moves: tuple[Move, ...] = ()
+    asked: Mapping[str, int] = field(default_factory=dict)  # requests for each slot
+    checked: Mapping[Item, int] = field(default_factory=dict)  # confirms and selects of each value
+    # For each venue, the slots that were given and the number of informs that gave them.
+    told: Mapping[str | None, tuple[frozenset[str], int]] = field(default_factory=dict)
+    answered: frozenset[str] = frozenset()  # the slots that were answered, of any venue
+    offered: frozenset[str | None] = frozenset()
+    answers: int = 0
+    answers_since_offer: int = 0
+    repeats: int = 0  # each costs the user patience
+    run: int = 0  # of the last summary action
+
+    def up_to(self, moves: tuple[Move, ...]) -> "Past":
+        """The counts over `moves`. That is quick if they go on from those counted here."""
+        past = self if moves[: len(self.moves)] == self.moves else Past()
+        for move in moves[len(past.moves) :]:
+            past = past._after(move)
+        return past
+
+    def _after(self, move: Move) -> "Past":
+        asked, checked, told = self.asked, self.checked, self.told
+        answered, offered = self.answered, self.offered
+        answers, since_offer, repeats, run = self.answers, self.answers_since_offer, self.repeats, 1
+        kind, items, _ = move.act
+        if kind == "request":
+            asked = {**asked, items[0][0]: asked.get(items[0][0], 0) + 1}
+        elif kind == "inform":
+            (first, name), slots = items[0], dict(items)
+            if first == NAME:
+                given, informs = told.get(name, NEVER_NAMED)
+                told = {**told, name: (given.union(slots), informs + 1)}
+            if move.action == "inform_byname":
+                answered, answers, since_offer = answered.union(slots), answers + 1, since_offer + 1
             else:
-                self.run = 1
-            before = move
-        self.last = belief.moves[-1].act
-        asked_about = self.last.items and self.last.type != "inform"
-        self.last_item = self.last.items[0] if asked_about else ("", None)
+                offered, since_offer = offered | {name}, 0
+        elif items:
+            checked = {**checked, items[0]: checked.get(items[0], 0) + 1}
+        if self.moves and move.action == self.moves[-1].action:
+            run += self.run
+            repeats += move.act.same_as(self.moves[-1].act)
+        moves = (*self.moves, move)
+        return Past(
+            moves, asked, checked, told, answered, offered, answers, since_offer, repeats, run
+        )
