@@ -73,7 +73,8 @@ def train_for_catalogues(recipe: Mapping[str, Any] = RECIPE["catalogue"]) -> Str
     rng, settings = Random(recipe["seed"]), GPSettings("structured", **recipe["learner"])
     domains = made_tables(recipe["tables"], rng)
     learner, worlds = CatalogueLearner(domains[0], settings, own=False), []
-    learner.refit_every = (2000, 500, 100, 20, 1)  # a refit over so long a memory is slow
+    # A refit over so long a memory is slow.
+    learner.refit_every = {0: 1, 200: 20, 1000: 100, 5000: 500, 20_000: 2000}
     for domain in domains:
         environment = Environment.named(rng.choice(recipe["environments"]))
         config = environment_config(environment, domain.name, POLICIES["structured"])

@@ -15,7 +15,7 @@ from gpdial.policy.gp.regression import Floats
 from gpdial.policy.gp_policy import GPPolicy, GPSettings
 from gpdial.policy.structured.layout import LAYOUT
 from gpdial.policy.structured.prior import SHIPPED_RELEVANCE, prior_weights
-from gpdial.policy.structured.turns import Turns
+from gpdial.policy.structured.turns import Choices, Turns
 from gpdial.support.archive import under, write_archive
 from gpdial.support.formats import RELEVANCE
 from gpdial.support.workers import worker_pool
@@ -75,7 +75,7 @@ def regression_of(task: str, seed: int, dialogues: int = DIALOGUES) -> Regressio
     assert isinstance(policy, GPPolicy)
     arrays, settings = policy.arrays(), policy.settings
     turns = Turns(**under("memory", arrays))
-    best = turns.best_values(arrays["weights"]).clip(max=2 * settings.prior_mean)
+    best = Choices(turns).best_values(arrays["weights"]).clip(max=2 * settings.prior_mean)
     targets = turns.targets(best, settings.gamma, settings.trace_decay)
     targets -= turns.taken_values(prior_weights(settings))
     kinds = len(LAYOUT.kind_names)

@@ -77,14 +77,17 @@ class GPPolicy(Policy):
         return self.catalogue if self.actions.mask.lists and self.catalogue else self.learner
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
-        allowed = self.actions.allowed(belief)
-        learner = self._acting
+        actions, learner = self.actions, self._acting
+        allowed = actions.allowed(belief)
         state = learner.encoder(self.view)(belief, allowed)
         scores = learner.scores(state, rng, explore).tolist()
         action = max(allowed, key=scores.__getitem__)
-        decision = self.take(action, belief, rng, memo=(state, action))
-        decision.estimates = lambda: self.name_estimates(allowed, *learner.predict(state))
-        return decision
+        return Decision(
+            actions.to_act(action, belief, rng),
+            actions.names[action],
+            (state, action),
+            lambda: self.name_estimates(allowed, *learner.predict(state)),
+        )
 
     def probability(self, decision: Decision, explore: bool) -> float:
         """Exact for the structured kernel, which draws from a fixed set. Else it is estimated."""

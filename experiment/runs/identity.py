@@ -25,10 +25,12 @@ from gpdial.support.sources import digest_of, files_behind
 RESULTS_SINCE = "0.1.0"  # the last release in which a seed's results changed
 MASKS_SINCE = "0.2.0"  # the same under manners, or with few slots to ask and some never asked
 _LATER_HABITS = ", leaves_quietly=0.0, settles=0.0, population=''"  # at these, no result changes
+# The structured learner's editions. The second had more settings, and the third refits less often.
+LEARNERS = 3, 2, 1
 
 
-def identity(experiment: Experiment, *more: object, before_version_4: bool = False) -> str:
-    """A digest of all but the seed that the results depend on, or what that was in older files."""
+def identity(experiment: Experiment, *more: object, learner: int = LEARNERS[0]) -> str:
+    """A digest of all but the seed that the results depend on."""
     config, run = experiment.config, experiment.config.run
     settings = RESULTS_SINCE, experiment.settings, config.settings(CommitteeSettings), *more
     texts = [*map(repr, (*settings, run.train_domains, run.test_domains))]
@@ -40,7 +42,7 @@ def identity(experiment: Experiment, *more: object, before_version_4: bool = Fal
             repr(policy.domain.fingerprint),
             repr(choice).replace(", ", tracker, 1),
         ]
-        texts += [repr(policy.actions.settings), _settings_text(policy, before_version_4)]
+        texts += [repr(policy.actions.settings), _settings_text(policy, learner)]
         texts += _own_parts(config, name)
     for name, simulation in experiment.simulations.items():
         measure = f"(measure={experiment.parts(name).judge!r}, "
@@ -54,12 +56,14 @@ def identity(experiment: Experiment, *more: object, before_version_4: bool = Fal
     return hashlib.sha256(f"[{', '.join(texts)}]".encode()).hexdigest()[:16]
 
 
-def _settings_text(policy: Policy, before_version_4: bool) -> str:
+def _settings_text(policy: Policy, learner: int) -> str:
     settings = getattr(policy, "settings", None)
-    if isinstance(settings, GPSettings) and (before_version_4 or settings.kernel != "structured"):
+    if not isinstance(settings, GPSettings):
+        return repr(settings)
+    if learner == 1 or settings.kernel != "structured":
         later = "".join(f", {name}={getattr(settings, name)!r}" for name in EVEN_LEARNER)
         return repr(settings).replace(later, "")
-    return repr(settings)
+    return repr(settings if learner == 2 else (settings, learner))
 
 
 def _has_unasked_slots(domain: Domain) -> bool:

@@ -3,7 +3,7 @@
 import hashlib
 import logging
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field
 from functools import partial
@@ -23,7 +23,7 @@ from gpdial.support.interrupts import interrupt_deferred
 from gpdial.support.threads import one_thread
 from gpdial.support.workers import Advance, ignore_progress
 
-from .identity import identity
+from .identity import LEARNERS, identity
 from .loading import load_start
 from .logs import Log
 from .naming import RunFiles
@@ -62,7 +62,7 @@ class Training:
             (settings.batch_test_size, settings.test_every_batch),
         )
         self._identity, seeded = digest(), seed is not None or settings.seed is not None
-        self._progress = self._unfinished(seeded, digest(before_version_4=True))
+        self._progress = self._unfinished(seeded, (digest(learner=x) for x in LEARNERS))
         self._run = f"{self._identity}-{experiment.seed}"
         self._iterations = range(
             settings.source_iteration + 1, settings.source_iteration + settings.batches + 1
@@ -233,7 +233,7 @@ class Training:
         snapshots = [files.snapshot(iteration, "train") for iteration in sorted(iterations)]
         set_aside_other_runs(self._run, outputs, [self.picture_path, *snapshots])
 
-    def _unfinished(self, seeded: bool, former_identity: str) -> _Progress:
+    def _unfinished(self, seeded: bool, identities: Iterable[str]) -> _Progress:
         """Take up this run's checkpoint, if there is one. A run without a seed takes its seed."""
         path, experiment = self.files.checkpoint, self.experiment
         if not path.is_file():
@@ -243,7 +243,7 @@ class Training:
             progress = _Progress(**about["progress"])
             fits = progress.played <= self._settings.batches * self._settings.batch_size
             if (
-                about["settings"] not in (self._identity, former_identity)
+                about["settings"] not in identities
                 or (seeded and about["seed"] != experiment.seed)
                 or not fits
             ):

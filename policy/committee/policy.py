@@ -113,8 +113,12 @@ class PolicyCommittee(Policy):
         self.active.trained_dialogues += 1
         by_turn, actions = zip(*[decision.memo for decision in episode.decisions])
         by_member = [list(states) for states in zip(*by_turn)]
-        for member, states, share in zip(self.members, by_member, self._shares(by_member, actions)):
-            member.learner.learn(states, list(actions), [share * r for r in episode.rewards])
+        for member, share in enumerate(self._shares(by_member, actions)):
+            lesson = by_member[member], list(actions), [share * r for r in episode.rewards]
+            if self._exact:
+                self._exact.learn(member, *lesson)
+            else:
+                self.members[member].learner.learn(*lesson)
 
     def _predict(self, states: list[State]) -> tuple[Floats, Floats]:
         if self._exact:

@@ -1,8 +1,9 @@
 """Fitted Q(lambda) with the structured kernel: keep turns, revise targets, solve again."""
 
+from collections.abc import Mapping
 from functools import cache
+from itertools import chain
 from random import Random
-from struct import Struct
 from typing import Self
 
 import numpy as np
@@ -14,19 +15,20 @@ from gpdial.support.archive import Arrays, nested, under
 from gpdial.support.errors import InputError
 
 from .features import StructuredFeatures
-from .layout import DIALOGUE_FEATURES, KINDS, LAYOUT, SLOT_FEATURES, FeatureLayout
+from .layout import KINDS, LAYOUT, FeatureLayout
 from .posterior import StructuredPosterior, StructuredState, boldness, values
 from .prior import prior_deviations, prior_weights
-from .turns import Turns
+from .turns import Choices, Turns
 
 NO_CELL = -1
-REFIT_EVERY = (100, 50, 25, 10, 5, 2, 1)  # the longest that is at most a tenth of the dialogues
+# From so many dialogues on, the interval between refits. The data grow by a fifth at most.
+REFIT_EVERY = {0: 1, 20: 2, 50: 5, 100: 10, 250: 50, 500: 100, 1000: 200}
 FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
 PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 
 
 class StructuredLearner:
-    refit_every: tuple[int, ...] = REFIT_EVERY
+    refit_every: Mapping[int, int] = REFIT_EVERY
 
     def __init__(self, settings: LearnerSettings, layout: FeatureLayout = LAYOUT) -> None:
         self.settings, self.layout, self._kinds = settings, layout, len(layout.kind_names)
@@ -61,11 +63,21 @@ class StructuredLearner:
     def learn(
         self, states: list[StructuredState], actions: list[int], rewards: list[float]
     ) -> None:
+        self.remember(states, actions, rewards)
+        if self.is_due(self.dialogues):
+            self.refit()
+
+    def remember(
+        self, states: list[StructuredState], actions: list[int], rewards: list[float]
+    ) -> None:
+        """Keep a dialogue for the next refit."""
         self._unfitted.append(as_turns(states, actions, rewards, self._kinds))
         self.dialogues += 1
-        every = next(n for n in self.refit_every if n == 1 or 10 * n <= self.dialogues)
-        if self.dialogues % every == 0:
-            self.refit()
+
+    def is_due(self, dialogues: int) -> bool:
+        """Whether to refit now, in a posterior that rests on this many dialogues in all."""
+        every = max([n for start, n in self.refit_every.items() if start <= dialogues])
+        return self.dialogues % every == 0
 
     @property
     def is_behind(self) -> bool:
@@ -99,17 +111,20 @@ class StructuredLearner:
         turns = Turns.joined([*self._memory, new])
         self._unfitted, self.fitted_at = [], self.dialogues
         surplus = max(0, len(turns.rewards) - settings.memory)
-        fade = FADE ** (surplus / settings.memory)
-        gram = self.posterior.gram - (1 - fade) * self._old_gram + new.gram(self._kinds) / noise
-        self._old_gram, self._old_moment = fade * self._old_gram, fade * self._old_moment
+        gram = new.gram(self._kinds, settings.sigma)
+        gram += self.posterior.gram
+        if surplus:
+            fade = FADE ** (surplus / settings.memory)
+            gram -= (1 - fade) * self._old_gram
+            self._old_gram, self._old_moment = fade * self._old_gram, fade * self._old_moment
         self._set_posterior(gram, self.posterior.weights)
         # V is clipped to the range of real returns, so that a wild estimate cannot feed on itself.
         returns = turns.targets(np.zeros(len(turns.rewards)), settings.gamma, 1.0)
         bounds = min(returns.min(), 0.0), max(returns.max(), 2 * settings.prior_mean)
-        bold = boldness(settings, self.dialogues)
+        bold, choices = boldness(settings, self.dialogues), Choices(turns)
         whole_decay = max(0.0, 1 - (1 - settings.trace_decay) / bold)
         for _ in range(sweeps or max(1, int(bold * settings.sweeps))):
-            best, decay = turns.best_values(self.posterior.weights), np.array(whole_decay)
+            best, decay = choices.best_values(self.posterior.weights), np.array(whole_decay)
             if settings.trace_gap:
                 gaps = best - turns.taken_values(self.posterior.weights)
                 decay = decay * np.exp(-gaps.clip(0) / settings.trace_gap)
@@ -118,7 +133,7 @@ class StructuredLearner:
             self.posterior.fit(self.moment, self.prior_weights)
         if surplus:
             old, turns = turns.split(surplus)
-            self._old_gram += old.gram(self._kinds) / noise
+            self._old_gram += old.gram(self._kinds, settings.sigma)
             self._old_moment += old.moment(targets[:surplus], self._kinds)
         self._memory = [turns]
 
@@ -180,17 +195,14 @@ def _make_encoder(view: View) -> Encoder:
         ]
     )
     unweighted = frozenset(np.flatnonzero(cells == NO_CELL).tolist())
-    # The quickest way from a list of numbers to an array. The padding is the row for no slot.
-    pack = Struct(f"{DIALOGUE_FEATURES + len(slots) * SLOT_FEATURES}d{8 * SLOT_FEATURES}x").pack
 
     def encode(belief: Belief, allowed: list[int]) -> StructuredState:
         if not unweighted.isdisjoint(allowed):
             raise _no_weights(actions[min(unweighted.intersection(allowed))].name)
-        flat = np.frombuffer(pack(*features(belief)))
-        rows = flat[DIALOGUE_FEATURES:].reshape(-1, SLOT_FEATURES)
+        dialogue, rows = features.parts(belief)
         if pairs:
             rows = np.vstack([rows, rows[checked] - rows[asked]])
-        return StructuredState(flat[:DIALOGUE_FEATURES], rows, cells, allowed)
+        return StructuredState(dialogue, rows, cells, allowed)
 
     return encode
 
@@ -202,16 +214,17 @@ def as_turns(
     count_of_kinds: int = len(KINDS),
 ) -> Turns:
     count, cells = len(states), states[0].cells
-    options = np.array([state.options for state in states], np.float32)
+    dialogue, rows, _, listed, _ = zip(*states)
+    options = np.array(rows, np.float32)
     allowed = np.zeros((count, options.shape[1] * count_of_kinds), dtype=bool)
-    for row, state in zip(allowed, states):
-        row[cells.take(state.allowed)] = True
+    every = np.fromiter(chain.from_iterable(listed), np.int64)
+    allowed[np.arange(count).repeat([*map(len, listed)]), cells.take(every)] = True
     chosen = cells.take(actions)
     if NO_CELL in chosen.tolist():
         raise _no_weights("an action of this dialogue")
     taken, kinds = np.divmod(chosen, count_of_kinds)
     return Turns(
-        shared=np.array([state.dialogue for state in states], np.float32),
+        shared=np.array(dialogue, np.float32),
         taken=options[np.arange(count), taken],
         groups=kinds.astype(np.int32),
         rewards=np.array(rewards, np.float32),

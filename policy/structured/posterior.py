@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from gpdial.dialogue.belief import Belief
-from gpdial.policy.gp.hierarchical import HierarchicalPosterior
+from gpdial.policy.gp.hierarchical import HierarchicalPosterior, inverse_factor, sizes_in_use
 from gpdial.policy.gp.regression import Floats
 from gpdial.policy.learner import LearnerSettings
 
@@ -43,15 +43,20 @@ class StructuredPosterior:
     ) -> None:
         self.gram, self.weights = gram, weights
         self._settings, self._dialogues = settings, dialogues
-        self._discounted: dict[float, Floats] = {}
+        self._discounted: dict[float, tuple[Floats, Floats]] = {}
+        self._acting: dict[int | None, tuple[Floats, Floats]] = {}  # by draw, or None for the mean
 
     def fit(self, moment: Floats, prior: Floats) -> None:
         """w = w0 + (K^-1 + G)^-1 (m - G w0), for the moment m and the prior mean w0."""
         self.weights = prior + self.joint.means(moment - (self.gram @ prior[..., None])[..., 0])
+        self._acting = {}
 
     def scores(self, state: StructuredState, rng: Random, explore: bool) -> Floats:
-        weights = self._draws[int(rng.random() * DRAWS)] if explore else self.weights
-        return values(weights, state)
+        draw = int(rng.random() * DRAWS) if explore else None
+        if draw not in self._acting:
+            weights = self.weights if draw is None else self._draws[draw]
+            self._acting[draw] = _split(weights, len(state.dialogue))
+        return _values(self._acting[draw], state)
 
     def share_of_draws(self, state: StructuredState, action: int) -> float:
         """Of those that `scores` explores by, under which this action is the best."""
@@ -66,12 +71,18 @@ class StructuredPosterior:
         spread = (shared @ state.dialogue)[kinds] + (local @ state.options.T)[kinds, :, options]
         return values(self.weights, state), np.vecdot(spread, spread)
 
-    def discounted(self, moment: Floats, deviation: float) -> Floats:
-        """(I + deviation^2 G)^-1 [G, moment], which a committee's other members ask for."""
+    def discounted(self, moment: Floats, deviation: float) -> tuple[Floats, Floats]:
+        """(I + deviation^2 G)^-1 times G and the moment, which a committee's others ask for."""
         if deviation not in self._discounted:
-            discount = np.eye(self.gram.shape[1]) + deviation**2 * self.gram
-            sums = np.concatenate([self.gram, moment[..., None]], axis=2)
-            self._discounted[deviation] = np.linalg.solve(discount, sums)
+            gram, kept = np.zeros_like(self.gram), np.zeros_like(moment)
+            for kind, size in enumerate(sizes_in_use(self.gram.diagonal(0, 1, 2))):
+                if size:
+                    own = self.gram[kind, :size, :size]
+                    root = inverse_factor(deviation**2 * own)
+                    discount = root.T @ root
+                    gram[kind, :size, :size] = discount @ own
+                    kept[kind, :size] = discount @ moment[kind, :size]
+            self._discounted[deviation] = gram, kept
             vars(self).pop("joint", None)  # frees memory: the committee factorises its own sum
         return self._discounted[deviation]
 
@@ -98,7 +109,15 @@ class StructuredPosterior:
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:
-    shared = len(state.dialogue)
-    table: Floats = state.options @ weights[:, shared:].T
-    table += weights[:, :shared] @ state.dialogue
+    return _values(_split(weights, len(state.dialogue)), state)
+
+
+def _split(weights: Floats, shared: int) -> tuple[Floats, Floats]:
+    """Those of the dialogue's features and of an option's. Copies multiply twice as fast."""
+    return weights[:, :shared].copy(), weights[:, shared:].T.copy()
+
+
+def _values(weights: tuple[Floats, Floats], state: StructuredState) -> Floats:
+    table: Floats = state.options.dot(weights[1])
+    table += weights[0].dot(state.dialogue)
     return table.take(state.cells)

@@ -82,10 +82,11 @@ def test_who_learns_and_from_what(kernel, method, share, shares, monkeypatch):
     if kernel == "structured":  # members that have shared every dialogue are equally sure
         for count, policy in enumerate(trial.policies.values(), 1):
             gpdial.train(policy, count)
-    given = []
+    given, taught = [], "remember" if kernel == "structured" else "learn"
     for policy in trial.policies.values():
+        teach = getattr(policy.learner, taught)
         monkeypatch.setattr(
-            policy.learner, "learn", lambda states, actions, rewards: given.append(rewards[0])
+            policy.learner, taught, lambda *x, teach=teach: given.append(x[2][0]) or teach(*x)
         )
     trial.simulator().play(Phase(True, 0), 3)
     if shares:

@@ -15,7 +15,7 @@ from gpdial.policy.generic import SHIPPED, SHIPPED_CATALOGUE
 from gpdial.policy.structured.layout import KINDS
 from gpdial.policy.structured.learner import StructuredLearner
 from gpdial.policy.structured.prior import prior_deviations, prior_weights
-from gpdial.policy.structured.turns import Turns
+from gpdial.policy.structured.turns import Choices, Turns
 from gpdial.simulation.simulator import Phase
 from gpdial.support.archive import read_about
 from gpdial.support.formats import GENERIC_PRIOR
@@ -152,6 +152,28 @@ def test_a_pool_trusts_very_different_domains_no_more_than_its_prior():
     assert gaps[0] > gaps[1] > 1e-3 > gaps[2]
 
 
+def test_another_domains_sums_are_discounted_by_the_formula():
+    learner = StructuredLearner(gpdial.GPSettings("structured"))
+    for episode in episodes("env3-DemoRestaurants", 3):
+        learner.learn(*episode)
+    gram = learner.posterior.gram
+    discount = np.linalg.inv(np.eye(gram.shape[1]) + 0.3**2 * gram)
+    found = learner.posterior.discounted(learner.moment, 0.3)
+    np.testing.assert_allclose(found[0], discount @ gram, atol=1e-9)
+    np.testing.assert_allclose(found[1], np.vecdot(discount, learner.moment[:, None]), atol=1e-9)
+
+
+def test_a_young_member_of_a_pool_refits_less_often_than_alone():
+    (episode,) = episodes("env3-DemoRestaurants", 1)
+    alone, member, elder = (StructuredLearner(gpdial.GPSettings("structured")) for _ in range(3))
+    elder.dialogues, pool, fitted = 500, WeightSpaceCommittee([member, elder], 0.3), []
+    for _ in range(10):
+        alone.learn(*episode)
+        pool.learn(0, *episode)
+        fitted.append((alone.fitted_at, member.fitted_at))
+    assert fitted == list(zip(range(1, 11), [1, 2, 3, 4, 4, 6, 6, 8, 8, 10]))
+
+
 def test_targets_equal_a_plain_loop():
     data = episodes("env3-DemoRestaurants", 3) + episodes("env4-DemoHotels", 3)
     learner = StructuredLearner(gpdial.GPSettings("structured"))
@@ -165,8 +187,14 @@ def test_targets_equal_a_plain_loop():
             own.insert(0, rewards[turn] + 0.9 * (0.3 * values[turn + 1] + 0.7 * own[0]))
         best, targets = best + values, targets + own
     turns = Turns.joined(learner._memory[0].split(5))
-    np.testing.assert_allclose(turns.best_values(learner.posterior.weights), best, atol=1e-3)
+    np.testing.assert_allclose(
+        Choices(turns).best_values(learner.posterior.weights), best, atol=1e-3
+    )
     np.testing.assert_allclose(turns.targets(np.array(best), 0.9, 0.7), targets)
+    kinds = [
+        vector(x, max(x.allowed, key=learner.predict(x)[0].item))[1] for xs, *_ in data for x in xs
+    ]
+    assert turns.best_groups(learner.posterior.weights).tolist() == kinds
     taken = [
         learner.predict(x)[0][a] for states, actions, _ in data for x, a in zip(states, actions)
     ]

@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import scipy.stats
 
 from gpdial.experiment.relevance import Regression, maximise_evidence, regression_of
 from gpdial.policy.gp.hierarchical import Deviations, HierarchicalPosterior
@@ -23,16 +22,16 @@ def drawn(rng, count=200):
     )
 
 
-def test_the_evidence_is_the_density_of_the_targets():
+def test_the_parts_of_the_posterior_equal_those_of_one_joint_regression():
     x, groups, y, sums = drawn(np.random.default_rng(0), 20)
-    shared, own = x * TRUE.shared, x * TRUE.own[groups]
-    covariance = shared @ shared.T + own @ own.T * np.equal.outer(groups, groups) + np.eye(20)
-    expected = (
-        scipy.stats.multivariate_normal(cov=covariance).logpdf(y) - scipy.stats.norm.logpdf(y).sum()
-    )
-    assert HierarchicalPosterior(TRUE, sums.gram).log_evidence(sums.moment) == pytest.approx(
-        expected
-    )
+    own = [x * TRUE.own[group] * (groups == group)[:, None] for group in range(2)]
+    features = np.hstack([x * TRUE.shared, *own])
+    covariance = np.linalg.inv(np.eye(9) + features.T @ features)
+    means, variances = HierarchicalPosterior(TRUE, sums.gram).parts(sums.moment)
+    for found, expected in ((means, covariance @ features.T @ y), (variances, np.diag(covariance))):
+        used = np.r_[TRUE.shared, TRUE.own.ravel()] > 0
+        found = np.r_[found.shared, found.own.ravel()]
+        np.testing.assert_allclose(found[used], expected[used], atol=1e-5)
 
 
 def test_maximising_it_recovers_the_deviations_and_the_noise():
