@@ -168,15 +168,14 @@ class Tracker(ABC):
         return read(self.domain, act, question, self._known)
 
     def _readings(self, nbest: NBest, question: Act) -> Readings:
-        total = 0.0
+        total, readings = 0.0, []
         for _, confidence in nbest:
             total += confidence
-        alone, in_context = self._read_alone, self._read_in_context
-        return [
-            (alone(act) or in_context(act, question), confidence / total)
-            for act, confidence in nbest
-            if confidence > 0
-        ]
+        for act, confidence in nbest:
+            if confidence > 0:
+                reading = self._read_alone(act) or self._read_in_context(act, question)
+                readings.append((reading, confidence / total))
+        return readings
 
     def accepted(self, slots: Mapping[str, SlotBelief]) -> Constraints:
         searched = self._searched
@@ -230,10 +229,10 @@ class Tracker(ABC):
     def _requests(
         self, before: Mapping[str, float], asked: dict[str, float]
     ) -> Mapping[str, float]:
-        return {
-            **before,
-            **{slot: min(1.0, p + before.get(slot, 0.0)) for slot, p in asked.items()},
-        }
+        requested = dict(before)
+        for slot, p in asked.items():
+            requested[slot] = min(1.0, p + before.get(slot, 0.0))
+        return requested
 
     def _method(
         self, belief: Belief, votes: list[float], readings: Readings

@@ -19,7 +19,7 @@ from gpdial.ontology.table import NAME
 _METHOD_OF_TYPE = {"reqalts": BY_ALTERNATIVES, "bye": FINISHED}
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)  # never changed; freezing it would slow its making
 class Reading:
     """The evidence in one hypothesis."""
 
@@ -31,7 +31,7 @@ class Reading:
 
 
 def needs_context(act: Act) -> bool:
-    return act.type in ("affirm", "negate") or any(not slot for slot, _ in act.items)
+    return act.type in ("affirm", "negate") or "" in dict(act.items)
 
 
 def read(domain: Domain, act: Act, question: Act, known: Set[str]) -> Reading:
@@ -51,7 +51,7 @@ def read(domain: Domain, act: Act, question: Act, known: Set[str]) -> Reading:
             valued.insert(0, (asked, DONTCARE))
     if kind == "request":
         requested = [slot for slot, value in items if value is None and slot in domain.requestable]
-    excluded = tuple(item for item in excluded if item[0] in known)
+    excluded = excluded and tuple(item for item in excluded if item[0] in known)
 
     stated = dict(valued)
     if kind in _METHOD_OF_TYPE:

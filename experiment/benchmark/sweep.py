@@ -92,6 +92,7 @@ def _perform_all(
         yield from ((path, job()) for path, job in jobs.items())
     else:
         with worker_pool(min(workers, len(jobs))) as pool:
-            futures = {pool.submit(job): path for path, job in jobs.items()}
+            # The last tasks are the longest, and a worker should not be left alone with one.
+            futures = {pool.submit(jobs[path]): path for path in reversed([*jobs])}
             for future in as_completed(futures):
                 yield futures.pop(future), future.result()

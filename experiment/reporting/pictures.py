@@ -30,13 +30,18 @@ def draw_chart(chart: Chart, title: str, path: Path, labels: Mapping[str, str] =
 def draw_grid(charts: Mapping[str, Chart], columns: int, path: Path) -> None:
     """One small panel of reward for each chart."""
     rows = -(-len(charts) // columns)
-    figure = Figure(figsize=(4 * columns, 0.6 + 2.2 * rows), layout="constrained")
+    width, height = 0.4 + 3.9 * columns, 0.5 + 2.2 * rows
+    figure = Figure(figsize=(width, height))
+    # Margins in inches. Matplotlib's own layout would draw everything twice.
+    figure.subplots_adjust(
+        0.85 / width, 0.7 / height, 1 - 0.15 / width, 1 - 0.3 / height, 0.17, 0.35
+    )
     for place, (title, chart) in enumerate(charts.items(), 1):
         axes = figure.add_subplot(rows, columns, place)
         _draw(axes, chart, "reward")
-        axes.set_title(title, fontsize=10)
-        figure.supxlabel(chart.axis)
-    figure.supylabel(_LABELS["reward"])
+        axes.set_title(title, fontsize=10, y=1)  # a given height is not searched for
+        figure.supxlabel(chart.axis, y=0.08 / height)
+    figure.supylabel(_LABELS["reward"], x=0.08 / width)
     _legend(figure.axes[0])
     save_figure(figure, path)
 
