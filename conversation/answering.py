@@ -12,7 +12,6 @@ from gpdial.language.glossary import role_of
 from gpdial.ontology.columns.column import IN_TIME, MEASURED, ColumnType
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import MENTIONS, NOTHING, Domain
-from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.ranking import Wish, first_rows, fitting, meets, nearest_rows, row_set
 from gpdial.ontology.table import NAME, bitset
 
@@ -170,7 +169,7 @@ class Answers:
         """The facts that matter: those wished for or asked for, the price, and then others."""
         belief, domain = self._belief, self._domain
         wished = [x.slot for x in belief.wishes] + [belief.order.removeprefix("-")]
-        price = main_price(domain.table)
+        price = domain.table.price
         slots = self._columns([*wished, *asked, price.slot if price else ""])
         columns = domain.table.columns
         others = self._columns([*domain.constraint_slots, *columns])

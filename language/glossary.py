@@ -11,7 +11,6 @@ from gpdial.ontology.columns.units import unit_named
 from gpdial.ontology.columns.words import comma_separated, heading_words
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.fields import Field
-from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.table import NAME
 
 from .words import COMMON, ENGLISH, key, name_parts
@@ -113,7 +112,7 @@ def slot_kind(domain: Domain, slot: str) -> dict[str, Any]:
     label = domain.words.slots.get(slot, {}).get("label", slot)
     kind: dict[str, Any] = SLOT_KINDS.get(key(slot)) or SLOT_KINDS.get(key(label), {})
     column = domain.table.columns.get(slot)
-    if not kind and column and column is main_price(domain.table):
+    if not kind and column and column is domain.table.price:
         return {"asks": SLOT_KINDS["price"]["asks"], "words": SLOT_KINDS["price"]["words"]}
     return kind if not column or column.type in kind.get("types", column.type) else {}
 
@@ -165,7 +164,7 @@ def degree_slot(domain: Domain, entry: Mapping[str, str]) -> str:
         for x in domain.table.columns.values()
         if x.numbers is not None and x.type != ColumnType.WEEKDAY
     ]
-    if entry.get("dimension") == "money" and (price := main_price(domain.table)):
+    if entry.get("dimension") == "money" and (price := domain.table.price):
         return price.slot
     for word in entry.get("headings", "").split():
         # "Quick" is about a running time, and not a time of day.

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns.column import MEASURED, ColumnType
+from .columns.column import FREE_FORM, MEASURED
 from .columns.words import is_blank, value_of
 from .domain import Domain
 from .table import NAME, sample_of
@@ -38,7 +38,7 @@ def find_facets(domain: Domain) -> list[Facet]:
     others = [
         slot
         for slot, column in domain.table.columns.items()
-        if column.type not in (ColumnType.TEXT, ColumnType.CODE) and len(column.texts) > 1
+        if column.type not in FREE_FORM and len(column.texts) > 1
         if slot not in (*asked, *domain.binned, NAME)
     ]
     facets = [Facet(slot, asked_as, True) for slot, asked_as in asked.items()]

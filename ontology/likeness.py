@@ -8,18 +8,16 @@ from numpy.typing import NDArray
 from gpdial.support.encoder import find_encoder
 
 from .columns.column import Column, search_words
-from .columns.words import heading_words
 
 LIKE = "~"  # `sort="~warm in the snow"` puts first the rows that are most like those words
 MOST_ROWS = 10_000  # the encoder takes some minutes for so many
-DESCRIBING = 6  # words that a column's texts have on average, if they describe and do not name
 
 
 class Likeness:
     """By meaning if there is an encoder, and else by the words that a description shares."""
 
     def __init__(self, prose: list[Column], size: int) -> None:
-        self.columns = [x for x in prose if _describes(x)]
+        self.columns = [x for x in prose if x.is_description]
         self._size = size
         self._encoder = find_encoder() if self.columns and self._size <= MOST_ROWS else None
         self.by_meaning = bool(self._encoder)
@@ -37,9 +35,3 @@ class Likeness:
         for word in search_words(phrase):
             shared += np.any([x.mentioning(word).take(x.codes) for x in self.columns], 0)
         return shared
-
-
-def _describes(column: Column) -> bool:
-    words = [len(text.split()) for text in column.texts[:200]]
-    address = {"address", "addr", "street"}.intersection(heading_words(column.heading))
-    return column.slot != "name" and not address and sum(words) >= DESCRIBING * len(words)

@@ -24,6 +24,7 @@ def row_set(rows: Iterable[int]) -> int:
 
 
 def fitting(domain: Domain, wishes: Sequence[Wish]) -> int:
+    """The bitset of the rows that meet all the wishes."""
     wanted, unwanted = (tuple(x[:2] for x in wishes if x.unwanted == no) for no in (False, True))
     return domain.search(wanted, unwanted).rows
 
@@ -33,7 +34,7 @@ def meets(domain: Domain, row: int, wish: Wish) -> bool:
 
 
 def first_rows(domain: Domain, rows: int, order: str, most: int) -> list[int]:
-    """`order` is a slot, with a minus for the greatest first, or `LIKE` and words. Ties stay."""
+    """`order` is a slot, with a minus for the greatest first, or `LIKE` and words."""
     if not order:
         return list(islice(members(rows), most))
     places = np.flatnonzero(flags_of(rows, domain.size))

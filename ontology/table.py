@@ -7,7 +7,8 @@ from typing import overload
 import numpy as np
 from numpy.typing import NDArray
 
-from .columns.column import Cells, Column, ColumnType
+from .columns.column import Cells, Column, ColumnType, search_words
+from .columns.words import heading_says, heading_words
 from .likeness import Likeness
 
 NAME = "name"
@@ -37,6 +38,23 @@ class Table:
     def prose(self) -> list[Column]:
         """The columns in which words are looked for."""
         return [column for column in self.columns.values() if column.type == ColumnType.TEXT]
+
+    @cached_property
+    def price(self) -> Column | None:
+        """Of the columns of prices, that with the plainest heading: `Price`, not `Min.Price`."""
+
+        def narrowness(column: Column) -> tuple[bool, bool, int]:
+            words = heading_words(column.heading)
+            return "range" in words, heading_says(column.heading, "qualifiers"), len(words)
+
+        numbers = (x for x in self.columns.values() if x.type == ColumnType.NUMBER)
+        prices = (x for x in numbers if heading_says(x.heading, "price") and x.span[0] < x.span[1])
+        return min(prices, key=narrowness, default=None)
+
+    def mentions(self, word: str) -> bool:
+        """Whether some row has the word in one of its texts."""
+        wanted = search_words(word)
+        return bool(wanted) and any(wanted <= x.word_index.keys() for x in self.prose)
 
     @cached_property
     def likeness(self) -> Likeness:

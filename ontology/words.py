@@ -6,7 +6,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class DomainWords:
-    topic: list[str] = field(default_factory=list)
+    topic: list[str] = field(default_factory=list)  # words that call the domain up
     slots: dict[str, dict[str, Any]] = field(default_factory=dict)
     synonyms: dict[str, dict[str, list[str]]] = field(default_factory=dict)  # by slot and value
     # The least and the most of each range.

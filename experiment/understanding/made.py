@@ -14,7 +14,6 @@ from gpdial.ontology.columns.units import unit_named
 from gpdial.ontology.columns.words import comma_separated, heading_words
 from gpdial.ontology.domain import Constraints, Domain
 from gpdial.ontology.fields import Field
-from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.table import NAME
 
 from .corpus import PEOPLE, SAID, Corpus, Turn, asking, fold_of
@@ -46,7 +45,7 @@ class _Speaker:
             and x.type != ColumnType.CODE
             and (x.numbers is not None or len(_values(x)) > 1)
         ]
-        self._price = main_price(domain.table)
+        self._price = domain.table.price
         self._ends = [x for x in self._columns if x.members and role_of(x.heading)][:2]
         if [role_of(x.heading) for x in self._ends] != ["from", "to"]:
             self._ends = []

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from gpdial.dialogue.acts import Act
 from gpdial.dialogue.answers import BOOKING, Answer, Kind, row_act
 from gpdial.language.words import ENGLISH
-from gpdial.ontology.columns.column import MEASURED, ColumnType
+from gpdial.ontology.columns.column import FREE_FORM, MEASURED
 from gpdial.ontology.conditions import Between, values_in
 from gpdial.ontology.domain import MENTIONS, Constraints
 from gpdial.ontology.fields import Field
@@ -73,11 +73,7 @@ class AnswerWriter:
         domain, columns = self._domain, self._domain.table.columns
         asked = [x if x in columns else domain.binned.get(x, x) for x in domain.constraint_slots]
         sources = set(domain.binned.values())
-        others = [
-            x
-            for x, own in columns.items()
-            if own.type not in (ColumnType.TEXT, ColumnType.CODE) and x not in sources
-        ]
+        others = [x for x, own in columns.items() if own.type not in FREE_FORM and x not in sources]
         labels = [self._phrases.label(x) for x in dict.fromkeys((*asked, *others)) if x != NAME]
         return (
             joined([*labels[:LISTED_SLOTS], "more"] if len(labels) > LISTED_SLOTS else labels)

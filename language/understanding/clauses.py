@@ -7,7 +7,7 @@ from itertools import takewhile
 from gpdial.dialogue.acts import IN_FORCE, IN_HAND, ROW, SORT
 from gpdial.language.glossary import label_words
 from gpdial.language.words import ENGLISH, EVERYDAY
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import FREE_FORM, ColumnType
 from gpdial.ontology.conditions import AllOf, AnyOf, Between, values_in
 from gpdial.ontology.domain import DONTCARE, MENTIONS, Constraint, Domain
 from gpdial.ontology.table import NAME
@@ -246,7 +246,7 @@ class ClauseReader:
             return
         else:
             if not negated and slot in domain.requestable:
-                told = kind in (ColumnType.TEXT, ColumnType.CODE) and slot not in domain.values
+                told = kind in FREE_FORM and slot not in domain.values
                 if told and (asking or question or not self._found):
                     content.requested += slots
                 elif (

@@ -3,7 +3,7 @@
 import re
 
 from gpdial.dialogue.acts import IN_HAND, ROW, SAME, SORT, TYPE, UNHEARD, Act, Item
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import FREE_FORM
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
 from gpdial.ontology.table import NAME
@@ -88,11 +88,7 @@ def _question_about_the_table(content: Content, said: str, domain: Domain) -> st
     ):
         return "compare"
     about_a_row = rows or re.search(r"\b(it|its|they|their|this|that one)\b", said)
-    listed = [
-        x
-        for x in content.requested
-        if x not in columns or columns[x].type not in (ColumnType.TEXT, ColumnType.CODE)
-    ]
+    listed = [x for x in content.requested if x not in columns or columns[x].type not in FREE_FORM]
     if listed and not about_a_row and "options" in cues:
         return "options"
     if (

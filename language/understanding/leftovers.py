@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from gpdial.language.words import COMMON, EVERYDAY, stems
-from gpdial.ontology.columns.column import search_words
 from gpdial.ontology.domain import Domain
 
 from .lexicon import DEGREE, Span
@@ -35,8 +34,4 @@ def find_leftovers(clause: list[Span], used: set[int]) -> Iterator[range]:
 
 def mentioned_form(word: str, domain: Domain) -> str | None:
     """The word, or its stem, if some row's text has it."""
-    for form in (word, *stems(word)):
-        wanted = search_words(form)
-        if wanted and any(wanted <= column.word_index.keys() for column in domain.table.prose):
-            return form
-    return None
+    return next(filter(domain.table.mentions, (word, *stems(word))), None)

@@ -28,7 +28,7 @@ from gpdial.language.words import (
     stems,
     tokens,
 )
-from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key, search_words
+from gpdial.ontology.columns.column import MEASURED, Column, ColumnType, code_key
 from gpdial.ontology.columns.times import WEEKDAYS
 from gpdial.ontology.columns.units import UNITS
 from gpdial.ontology.columns.words import comma_separated, heading_words, is_blank, value_of
@@ -202,9 +202,7 @@ class Lexicon:
             )
         ):
             return word
-        if any(
-            search_words(word) <= column.word_index.keys() for column in self._domain.table.prose
-        ):
+        if self._domain.table.mentions(word):
             return word
         best = extractOne(
             word, candidates.keys(), scorer=OSA.distance, score_cutoff=1 + (len(word) > 8)

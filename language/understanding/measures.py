@@ -6,7 +6,7 @@ import math
 from gpdial.language.glossary import label_words
 from gpdial.language.words import COUNTED
 from gpdial.ontology.columns.column import Column, ColumnType
-from gpdial.ontology.columns.times import WEEKDAYS
+from gpdial.ontology.columns.times import WEEKDAYS, weekdays_between
 from gpdial.ontology.columns.units import MONEY, UNITS, unit_named
 from gpdial.ontology.columns.words import heading_says
 from gpdial.ontology.conditions import AnyOf, Between
@@ -109,7 +109,7 @@ def condition_on(
         ends = (
             [(first.low, last.high)] if sign == "between" else [(x.low, x.high) for x in quantities]
         )
-        days = (int(a + step) % 7 for a, b in ends for step in range(int(b - a) % 7 + 1))
+        days = (day for a, b in ends for day in weekdays_between(a, b))
         return AnyOf.of(WEEKDAYS[day] for day in days)
     if sign == "or":
         return AnyOf.of(_value(column, x.low, domain) for x in quantities)

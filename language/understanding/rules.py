@@ -9,7 +9,7 @@ from functools import lru_cache
 
 from gpdial.dialogue.acts import REFERENCE, ROW, Act, NBest
 from gpdial.language.words import ENGLISH, key, tokens
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import FREE_FORM
 from gpdial.ontology.columns.words import comma_separated
 from gpdial.ontology.domain import DONTCARE, Constraint, Domain
 from gpdial.support.encoder import find_encoder
@@ -176,7 +176,7 @@ class RuleParser(Parser):
 
     def _is_only_told(self, slot: str) -> bool:
         column = self.domain.table.columns.get(slot)
-        searched = column and column.type not in (ColumnType.TEXT, ColumnType.CODE)
+        searched = column and column.type not in FREE_FORM
         return not searched and slot not in self.domain.constraint_slots
 
 

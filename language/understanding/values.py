@@ -2,7 +2,7 @@
 
 import re
 
-from gpdial.ontology.columns.column import ColumnType
+from gpdial.ontology.columns.column import FREE_FORM, ColumnType
 from gpdial.ontology.domain import Domain
 
 from .lexicon import ANYTHING, DEGREE, SLOT, THING, VALUE, Sense, Span
@@ -137,11 +137,7 @@ class Values:
             [sense.slot for sense in span.senses if sense.kind == SLOT],
             self._domain.table.columns,
         )
-        others = (
-            x
-            for x in slots
-            if x in columns and columns[x].type not in (ColumnType.TEXT, ColumnType.CODE)
-        )
+        others = (x for x in slots if x in columns and columns[x].type not in FREE_FORM)
         return next(
             (slot for slot in slots if slot in self._domain.constraint_slots), next(others, None)
         )

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ from gpdial.ontology.conditions import COMPARISONS, AllOf, AnyOf, Between
 
 from .numbers import read_number
 from .times import WEEKDAYS, clock, iso_date, read_date, read_time, read_weekday
-from .words import is_blank, unaccented, value_of
+from .words import heading_words, is_blank, unaccented, value_of
 
 Flags = NDArray[np.bool_]
 
@@ -35,6 +35,8 @@ class ColumnType(StrEnum):
 
 MEASURED = (ColumnType.NUMBER, ColumnType.TIME, ColumnType.DATE)
 IN_TIME = (ColumnType.TIME, ColumnType.DATE)
+FREE_FORM = (ColumnType.TEXT, ColumnType.CODE)  # they have neither an order nor a list of values
+DESCRIPTION_WORDS = 6  # the least that a description has on average
 
 
 class Cells(NamedTuple):
@@ -57,12 +59,15 @@ class Column:
     texts: Sequence[str]  # as the owner sees them
     codes: NDArray[np.int32]  # for each row, a place in `texts`
     numbers: NDArray[np.float64] | None = None  # if the cells have an order; NaN where unknown
-    members: Sequence[Sequence[str]] | None = None  # of a listed type: its value, or its tags
+    members: Sequence[Sequence[str]] | None = None  # of a category and the like: its value or tags
     unit: str = ""
 
     def prepare(self) -> None:
         """Build now the indexes that a first search would wait for."""
-        indexes = ["counts", "_places"]
+        indexes = ["counts"]
+        # Numbers are found by their size, and long texts by their words.
+        if self.type not in MEASURED and not self.is_description:
+            indexes.append("_places")
         if self.numbers is not None:
             indexes += ["by_row", "span", "known_numbers"]
         if self.type == ColumnType.TEXT:
@@ -77,6 +82,14 @@ class Column:
         if self.members is not None:
             return bool(self.members[self.codes.item(row)])
         return not is_blank(self.text(row))
+
+    @cached_property
+    def is_description(self) -> bool:
+        """Whether its cells are sentences about the rows, and not names or addresses."""
+        words = [len(text.split()) for text in self.texts[:200]]
+        address = {"address", "addr", "street"}.intersection(heading_words(self.heading))
+        long = sum(words) >= DESCRIPTION_WORDS * len(words)
+        return self.type == ColumnType.TEXT and self.slot != "name" and long and not address
 
     @cached_property
     def counts(self) -> NDArray[np.int64]:
@@ -178,11 +191,16 @@ class Column:
 
     @cached_property
     def word_index(self) -> dict[str, NDArray[np.int32]]:
-        """For each word, the places of the texts that have it."""
-        index: defaultdict[str, array[int]] = defaultdict(lambda: array("i"))
+        """For each word, the places of the texts that have it, in no order and with repeats."""
+        # What stands between spaces mostly repeats, so each such piece is split into words once.
+        pieces = defaultdict[str, "array[int]"](partial(array, "i"))
         for place, text in enumerate(self.texts):
-            for word in search_words(text):
-                index[word].append(place)
+            for piece in text.split():
+                pieces[piece].append(place)
+        index = defaultdict[str, "array[int]"](partial(array, "i"))
+        for piece, places in pieces.items():
+            for word in search_words(piece):
+                index[word] += places
         return {word: np.frombuffer(places, np.int32) for word, places in index.items()}
 
     def _key(self, value: str) -> str:
@@ -198,6 +216,7 @@ class Column:
 
 
 _NOWHERE = np.zeros(0, np.int32)
+_PUNCTUATION = re.compile(r"[\W_]+")
 _WORD = re.compile(r"[^\W\d_]+|\d+")
 
 
@@ -209,4 +228,4 @@ def search_words(text: str) -> set[str]:
 
 def code_key(code: str) -> str:
     """People space and punctuate a phone number or a postcode as they like."""
-    return re.sub(r"[\W_]+", "", code.lower())
+    return _PUNCTUATION.sub("", code.lower())

@@ -15,7 +15,7 @@ from .units import UNITS
 from .words import HEADING_WORDS, heading_says, heading_words
 
 SAMPLE = 1000  # the distinct cells that a guess looks at
-MOST = 0.8  # of the rows must fit a type. The others are told as written, and match no condition
+MOST = 0.8  # the share of rows that must fit a type. The rest are kept, and meet no condition
 LONGEST_VALUE = 60
 
 _CODES = re.compile(
@@ -34,6 +34,7 @@ _CODES = re.compile(
     """
 )
 _TIME_WORDS = frozenset(("time", "times", "start", "starts", "end", "ends", "opens", "closes"))
+_ENDS_OF_CODES = ("address", "10", "13", "1", "2")  # Email address, ISBN 13, Phone 2
 
 
 def guess_type(raw: RawColumn) -> ColumnType:
@@ -43,6 +44,7 @@ def guess_type(raw: RawColumn) -> ColumnType:
 class _Guess:
     def __init__(self, raw: RawColumn) -> None:
         self._raw, self._words = raw, heading_words(raw.heading)
+        self._last = "".join(self._words[-1:])
         places = list(raw.filled)
         if len(places) > SAMPLE:  # the commonest, and an even spread of the rest
             commonest = sorted(places, key=raw.counts.__getitem__)[-SAMPLE // 10 :]
@@ -77,7 +79,8 @@ class _Guess:
         return self._raw.rows_in(places) / self._raw.rows_in(self._cells)
 
     def _share_like(self, pattern: re.Pattern[str] | str) -> float:
-        return self._share([at for at, x in self._cells.items() if re.fullmatch(pattern, x)])
+        fits = re.compile(pattern).fullmatch
+        return self._share([at for at, text in self._cells.items() if fits(text)])
 
     def _is_yes_or_no(self) -> bool:
         said = {text.lower().removesuffix(".0") for text in self._cells.values()}
@@ -104,31 +107,19 @@ class _Guess:
         if heading_says(self._raw.heading, "price") or self._share_like(r"[^\d@/.]*") > 0.5:
             return False
         # "Mobile" names a phone number, and "Mobile data" does not.
-        named = (
-            HEADING_WORDS["code"] | HEADING_WORDS["numbering"] | {"address", "10", "13", "1", "2"}
-        )
-        if (
-            self._words[-1:]
-            and self._words[-1] in named
-            and heading_says(self._raw.heading, "code")
-        ):
+        named = {*HEADING_WORDS["code"], *HEADING_WORDS["numbering"], *_ENDS_OF_CODES}
+        if self._last in named and heading_says(self._raw.heading, "code"):
             return self._share_like(r"\d+(\.\d+)? ?[A-Za-z]{1,4}") < MOST or "id" in self._words
-        if (
-            self._words[-1:] in (["long"], ["x"], ["y"])
-            and self._share_like(r"-?\d+\.\d{3,}") >= MOST
-        ):
-            return True
-        if (
-            "".join(self._words).endswith("id")
-            and self._share_like(r"\d+") >= MOST
-            and len(self._cells) > 50
-        ):  # userid
-            return not "".join(self._words).endswith(("paid", "bid"))
+        if self._last in ("long", "x", "y") and self._share_like(r"-?\d+\.\d{3,}") >= MOST:
+            return True  # a coordinate
+        joined = "".join(self._words)  # as in `userid`
+        if joined.endswith("id") and self._share_like(r"\d+") >= MOST and len(self._cells) > 50:
+            return not joined.endswith(("paid", "bid"))
         leading_zeros = self._share_like(r"0\d+") > 0 and self._share_like(r"[\d-]+") >= MOST
         return leading_zeros or self._share_like(_CODES) >= MOST
 
     def _is_number(self) -> bool:
-        raw, last = self._raw, "".join(self._words[-1:])
+        raw, last = self._raw, self._last
         whole = self._share_like(r"\d+") >= MOST
         if whole and (
             last in HEADING_WORDS["places"]
@@ -140,11 +131,8 @@ class _Guess:
         except InputError:  # only the decimal mark is in doubt
             return True
         # 12A and 14B are no quantities, though 12 seats and 14 seats are.
-        if (
-            unit
-            and unit.lower() not in UNITS
-            and self._share_like(r"[\d.,]+ ?[^\W\d]{2,}.*") < MOST
-        ):
+        unknown_unit = unit and unit.lower() not in UNITS
+        if unknown_unit and self._share_like(r"[\d.,]+ ?[^\W\d]{2,}.*") < MOST:
             return False
         strays = len(self._cells) - len(numbers)
         if heading_says(raw.heading, "price") or unit in ("£", "$", "€"):
@@ -152,7 +140,7 @@ class _Guess:
         return self._share(numbers) >= (0.6 if strays <= 2 <= len(numbers) // 2 else MOST)
 
     def _is_identifier(self) -> bool:
-        last = "".join(self._words[-1:])
+        last = self._last
         one_word = self._share_like(r"\S+") >= MOST
         if last in HEADING_WORDS["code"] and one_word and self._distinct > 0.5:
             return True
@@ -173,17 +161,11 @@ class _Guess:
         tags = [tag for own in lists.values() for tag in own]
         if not several or max(median(map(len, tags)), _median_length(several)) > 40:
             return False
-        if heading_says(raw.heading, "tags") or any(
-            isinstance(x, tuple) for x in raw.typed.values()
-        ):
+        listed = any(isinstance(x, tuple) for x in raw.typed.values())
+        if listed or heading_says(raw.heading, "tags") or self._share_like(r"\[.*\]") >= MOST:
             return True
-        if self._share_like(r"\[.*\]") >= MOST:
-            return True
-        if (
-            heading_says(raw.heading, "numbering")
-            or heading_says(raw.heading, "prose")
-            or self._share(several) < 0.05
-        ):
+        no_tags = heading_says(raw.heading, "numbering") or heading_says(raw.heading, "prose")
+        if no_tags or self._share(several) < 0.05:
             return False
         # In "Leeds, UK" each part keeps its place. A tag turns up first, later and alone.
         firsts = Counter(own[0] for own in lists.values() if own)
@@ -196,7 +178,7 @@ class _Guess:
     def _is_category(self) -> bool:
         texts = list(self._cells.values())
         length, words = median(map(len, texts)), median(len(text.split()) for text in texts)
-        prose = bool(self._words) and self._words[-1] in HEADING_WORDS["prose"]
+        prose = self._last in HEADING_WORDS["prose"]
         hours = self._share_like(r"(?i)\d[\d:.]* ?([ap]\.?m\.?) ?(-|–|to) ?\d.*") >= MOST
         if length > LONGEST_VALUE or words > (8 if len(texts) < 300 else 3) or hours:
             return False

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Mapping
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from gpdial.support.errors import InputError
@@ -30,6 +31,7 @@ _PARTS = re.compile(r"""(\d+(?:\.\d+)?)\s*([a-z]+|['"])[\s,]*(?:and )?""")
 _CLOCK = re.compile(r"(\d{1,3}):([0-5]\d)(?::([0-5]\d))?")
 _PLAIN = re.compile(r"-?\d{1,15}(?:\.(?:\d\d?|\d{4,}))?")  # the same under any convention
 _GROUPED = {mark: re.compile(rf"[1-9]\d{{0,2}}(\{mark}\d\d)*(\{mark}\d{{3}})+") for mark in ".,"}
+_SPACERS, _DECIMAL = re.compile("['’ ]"), re.compile(r"\d{1,15}\.\d*")
 _NO_UNIT = Unit("", "")
 # Units that in a heading are more often plain words.
 _ALSO_WORDS = frozenset(("in", "year", "yr", "month", "day", "week", "hour", "ha", "mo", "second"))
@@ -80,7 +82,7 @@ def read_numbers(
         if factor != 1 or scale != 1:
             number = float(f"{number * factor * scale:.12g}")
         if own is not _NO_UNIT:
-            number = _in(number, own, unit)
+            number = _converted(number, own, unit)
         if number is not None and (own is not _NO_UNIT or bare_is_clear):
             by_cell[place] = number
     return Numbers(by_cell, unit.symbol, proved)
@@ -95,10 +97,10 @@ def read_number(text: str, unit: str) -> float | None:
     number = _with_mark(digits, ".") if isinstance(digits, str) else digits
     if number is None or not unit or amount.unit is _NO_UNIT:
         return number and number * amount.factor
-    return _in(number * amount.factor, amount.unit, unit_named(unit))
+    return _converted(number * amount.factor, amount.unit, unit_named(unit))
 
 
-def _in(number: float, own: Unit, unit: Unit) -> float | None:
+def _converted(number: float, own: Unit, unit: Unit) -> float | None:
     same_word = own.dimension == unit.dimension and own.symbol.lower().startswith(own.dimension)
     return number if same_word else own.convert(number, unit)
 
@@ -145,6 +147,7 @@ class _Context:
         return _Amount(match["digits"].rstrip(".,"), factor, unit, _period(match["per"] or ""))
 
 
+@lru_cache(2**8)
 def _period(per: str) -> str:
     word = re.sub(r"^(/|per |an? )\s*", "", per)
     return {"pcm": "month", "mo": "month", "pw": "week", "pa": "year", "each": ""}.get(word, word)
@@ -230,9 +233,10 @@ def _with_either_mark(digits: str, usual: str) -> float | None:
 
 
 def _with_mark(digits: str, mark: str) -> float | None:
+    """The number, if the digits make one with this decimal mark."""
     grouping = "," if mark == "." else "."
-    whole, _, fraction = re.sub("['’ ]", "", digits).partition(mark)
+    whole, _, fraction = _SPACERS.sub("", digits).partition(mark)
     if grouping in whole and not _GROUPED[grouping].fullmatch(whole):
         return None
     number = f"{whole.replace(grouping, '') or 0}.{fraction}"
-    return float(number) if re.fullmatch(r"\d{1,15}\.\d*", number) else None
+    return float(number) if _DECIMAL.fullmatch(number) else None

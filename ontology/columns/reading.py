@@ -12,7 +12,7 @@ import numpy as np
 
 from .column import Cells, Column, ColumnType
 from .numbers import read_numbers
-from .times import WEEKDAYS, read_dates, read_time, read_weekday
+from .times import WEEKDAYS, read_dates, read_time, read_weekday, weekdays_between
 from .words import COLUMN_ENGLISH, comma_separated, is_blank, unaccented, value_of
 
 TRUTH = dict.fromkeys(COLUMN_ENGLISH["yes"].split(), "1") | dict.fromkeys(
@@ -25,6 +25,8 @@ _SCALES = [
 _SEPARATOR = re.compile(r"\s*(?:[;|\n]|,(?!\d{3}\b))\s*(?![^()]*\))")
 _SLASH = re.compile(r"\s*/\s*")
 _DAYS = re.compile(r"\s*(?:[,;/&\n]|\band\b)\s*")
+_SPANS = dict.fromkeys(("daily", "every day"), "mon-sun")
+_SPANS |= {"weekdays": "mon-fri", "weekends": "sat-sun"}
 
 
 @dataclass
@@ -107,19 +109,12 @@ def times_of(raw: RawColumn, cells: Mapping[int, str], loose: bool) -> dict[int,
 
 def weekdays_of(cell: str) -> list[int]:
     """Friday; Tue & Thu; Mon-Fri. Empty unless all of the cell is days."""
-    spans = {
-        "daily": "mon-sun",
-        "every day": "mon-sun",
-        "weekdays": "mon-fri",
-        "weekends": "sat-sun",
-    }
     days: list[int] = []
     for part in filter(None, _DAYS.split(cell.lower())):
-        ends = [read_weekday(x) for x in re.split(r"\s*(?:[-–]| to )\s*", spans.get(part, part))]
+        ends = [read_weekday(x) for x in re.split(r"\s*(?:[-–]| to )\s*", _SPANS.get(part, part))]
         if ends[0] is None or ends[-1] is None:
             return []
-        first, last = int(ends[0]), int(ends[-1])
-        days += [(first + step) % 7 for step in range((last - first) % 7 + 1)]
+        days += weekdays_between(ends[0], ends[-1])
     return days
 
 

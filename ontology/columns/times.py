@@ -19,7 +19,11 @@ _CLOCK = re.compile(r"(\d\d?)(?:[:.h]([0-5]\d)(?::[0-5]\d)?)?\s*(?:([ap])\.?\s?m
 _TIME = r"(?:[ t,]+(?:at )?\d\d?:?\d\d.{0,22})?"
 _YEAR_FIRST = re.compile(rf"(\d{{4}})([-/.]|(?=\d{{4}}t))(\d\d?)\2(\d\d?){_TIME}")
 _YEAR_LAST = re.compile(rf"(\d\d?)([-/.])(\d\d?)\2(\d{{4}}|\d\d){_TIME}")
-_MONTH = re.compile(rf"\b({'|'.join(MONTH_NAMES)})\b")
+_MONTH = re.compile(rf"\b(?P<month>{'|'.join(MONTH_NAMES)})\b")
+# "5 March 2024" and "Mar 5th, 2024". dateutil reads these too, but far more slowly.
+_DAY, _YEAR = r"(?P<day>0?[1-9]|[12][0-9]|3[01])(?:st|nd|rd|th)?", r"(?P<year>[12][0-9]{3})"
+_DAY_MONTH = re.compile(rf"{_DAY}(?P<gap>[ -]){_MONTH.pattern}(?P=gap){_YEAR}")
+_MONTH_DAY = re.compile(rf"{_MONTH.pattern} {_DAY},? {_YEAR}")
 
 
 def read_time(cell: str, loose: bool = False) -> float | None:
@@ -46,6 +50,11 @@ def read_weekday(cell: str) -> float | None:
     return WEEKDAY_NAMES.get(cell.lower().rstrip("."))
 
 
+def weekdays_between(first: float, last: float) -> list[int]:
+    """With both ends. Friday to Monday runs over the weekend."""
+    return [int(first + step) % 7 for step in range(int(last - first) % 7 + 1)]
+
+
 def read_date(cell: str, day_first: bool = False) -> float | None:
     """A date with its year, and perhaps a time, which is not kept."""
     text = cell.lower()
@@ -56,6 +65,9 @@ def read_date(cell: str, day_first: bool = False) -> float | None:
             day, month = (match[1], match[3]) if day_first else (match[3], match[1])
             form = "%d %m %Y" if len(match[4]) == 4 else "%d %m %y"
             return datetime.datetime.strptime(f"{day} {month} {match[4]}", form).toordinal()
+        if match := _DAY_MONTH.fullmatch(text) or _MONTH_DAY.fullmatch(text):
+            number = MONTH_NAMES[match["month"]]
+            return datetime.date(int(match["year"]), number, int(match["day"])).toordinal()
         if len(text) < 45 and _MONTH.search(text):
             from dateutil.parser import parse
 
@@ -75,7 +87,7 @@ def iso_date(days: float) -> str:
 def read_dates(
     cells: Mapping[int, str], typed: Mapping[int, Any], order: str | None
 ) -> tuple[dict[int, float], str | None]:
-    """Those that are dates, and one that could be read two ways if nothing settles which."""
+    """The cells that are dates, and an example if it is in doubt whether days come first."""
 
     def read(day_first: bool) -> dict[int, float]:
         found = {

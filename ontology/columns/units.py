@@ -1,5 +1,6 @@
 """Units and currencies, and converting between those of one dimension."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from .words import COLUMN_ENGLISH, comma_separated
@@ -38,6 +39,7 @@ def _units() -> dict[str, Unit]:
 UNITS = _units()
 
 
+@lru_cache(2**10)
 def unit_named(name: str) -> Unit:
     """A word that is no known unit, such as "seats", is a dimension of its own."""
     word = name.lower()

@@ -41,9 +41,14 @@ def unaccented(value: str) -> str:
     return re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFD", value))
 
 
+def without_notes(heading: str, gap: str = "") -> str:
+    """`Weight (kg)` without its part in brackets."""
+    return re.sub(r"\(.*\)|\[.*\]", gap, heading)
+
+
 def heading_words(heading: str) -> list[str]:
     """`screenSize (in)` is "screen" and "size", and `MPG.city` is "mpg" and "city"."""
-    bare = re.sub(r"\(.*\)|\[.*\]", " ", heading)
+    bare = without_notes(heading, " ")
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z]{2})(?=[A-Z][a-z]{2})", " ", bare)
     return re.findall(r"[^\W_]+", spaced.lower()) or re.findall(r"[^\W_]+", heading.lower())
 

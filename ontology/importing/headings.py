@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 from contextlib import closing
 
-from gpdial.ontology.columns.words import heading_words
+from gpdial.ontology.columns.words import HEADING_WORDS, heading_words, without_notes
 from gpdial.support.errors import InputError, nearest
 
 # Names that mean something else in a dialogue act, here or in PyDial.
@@ -24,7 +24,7 @@ def slot_names(headings: Sequence[str], source: str) -> list[str]:
     for place, heading in enumerate(headings, 1):
         if heading and heading.lower() in map(str.lower, headings[: place - 1]):
             raise InputError(f"{source} has two columns called {heading}. Rename one.")
-        bare, whole = _slot_name(re.sub(r"\(.*\)|\[.*\]", "", heading)), _slot_name(heading)
+        bare, whole = _slot_name(without_notes(heading)), _slot_name(heading)
         spellings = bare or whole, whole, f"{whole or 'column'}{place}", f"column{place}x"
         slots.append(next(slot for slot in spellings if slot and slot not in slots))
     return slots
@@ -36,7 +36,7 @@ def same_heading(given: str, heading: str) -> bool:
 
 def find_heading(given: str, headings: Sequence[str], source: str) -> int:
     """Its case, its punctuation and a note in brackets may be left out."""
-    bare = [re.sub(r"\(.*\)|\[.*\]", "", heading) for heading in headings]
+    bare = [without_notes(heading) for heading in headings]
     found = [at for at, heading in enumerate(headings) if heading == given]
     for spellings in (headings, bare):
         found += [at for at, heading in enumerate(spellings) if same_heading(given, heading)]
@@ -47,11 +47,8 @@ def find_heading(given: str, headings: Sequence[str], source: str) -> int:
 
 def label_of(heading: str) -> str:
     """`screenSize (in)` is "screen size". Initials such as RAM keep their capitals."""
-    initials = (
-        set()
-        if heading.isupper() and len(heading) > 4
-        else set(re.findall("[A-Z]{2,5}(?![a-z])", heading))
-    )
+    shouted = heading.isupper() and len(heading) > 4
+    initials = [] if shouted else re.findall("[A-Z]{2,5}(?![a-z])", heading)
     words = (word.upper() if word.upper() in initials else word for word in heading_words(heading))
     return " ".join(words) or heading
 
@@ -69,3 +66,13 @@ def _slot_name(heading: str) -> str:
         except sqlite3.Error:
             return slot and (f"the{slot}" if slot[0].isdigit() else f"{slot}value")
     return _RENAMED.get(slot, slot)
+
+
+def identifies(heading: str) -> bool:
+    """Whether a column of codes identifies its rows, as an id does and a phone number does not."""
+    words = heading_words(heading)
+    return (
+        not words
+        or words[-1] in ("id", "ref", "sku", "isbn")
+        or HEADING_WORDS["code"].isdisjoint(words)
+    )

@@ -1,14 +1,12 @@
 """From a sheet to a catalogue: its typed table, and PyDial's view of it."""
 
 import re
-from typing import NamedTuple
 
 import numpy as np
 
 from gpdial.ontology.catalogue import Catalogue
 from gpdial.ontology.columns.column import Cells, Column, ColumnType
 from gpdial.ontology.columns.words import heading_words, is_blank, value_of
-from gpdial.ontology.conditions import LEVELS
 from gpdial.ontology.domain import DONTCARE, NOTHING, UNKNOWN
 from gpdial.ontology.fields import read_fields
 from gpdial.ontology.table import NAME, Table
@@ -17,21 +15,10 @@ from gpdial.support.errors import InputError
 
 from .bins import FEW_NUMBERS, thirds
 from .choices import Choices
-from .files.sheet import Sheet
 from .headings import find_heading, label_of
-from .questions import columns_to_ask, main_price
+from .questions import columns_to_ask
 
 MAX_ASKED = 30
-
-
-class Role(NamedTuple):
-    """What became of a column."""
-
-    heading: str
-    slot: str
-    type: str
-    unit: str
-    use: str
 
 
 def make_catalogue(table: Table, name: str, choices: Choices, source: str) -> Catalogue:
@@ -49,53 +36,16 @@ def make_catalogue(table: Table, name: str, choices: Choices, source: str) -> Ca
     for column in table.columns.values():
         if column.slot != NAME and (label := label_of(column.heading)) != column.slot:
             words.slots[column.slot] = {"label": label}
-    price = main_price(table)
     for column in asked:
-        slot, cells = _informable(column, column is price, table, words)
+        slot, cells = _informable(column, column is table.price, table, words)
         informable.setdefault(slot, cells)
     if len(informable) == 1:  # PyDial needs something to ask, even if it never has to
-        slot = next(
-            x
-            for x in ("kind", "sortofthing", f"kind{len(table.columns)}")
-            if x not in table.columns
-        )
+        names = "kind", "sortofthing", f"kind{len(table.columns)}"
+        slot = next(x for x in names if x not in table.columns)
         informable[slot] = Cells([entity_type], np.zeros(len(table), np.int32))
     if choices.booking:
         words.booking.update(read_fields(choices.booking))
     return Catalogue(name, entity_type, table, informable, words, vars(choices))
-
-
-def roles(sheet: Sheet, catalogue: Catalogue) -> list[Role]:
-    columns = {column.heading: column for column in catalogue.table.columns.values()}
-    found = [
-        Role(heading, x.slot, x.type, x.unit, _use(x, catalogue)) for heading, x in columns.items()
-    ]
-    left_out = [x.heading for x in sheet.columns if x.heading and x.heading not in columns]
-    return found + [Role(heading, "", "", "", "left out") for heading in left_out]
-
-
-def _use(column: Column, catalogue: Catalogue) -> str:
-    words = catalogue.words
-    if column.slot == NAME:
-        return f"names each {catalogue.entity_type}"
-    if all(map(is_blank, column.texts)):
-        return "empty"
-    for slot, ranges in words.ranges.items():
-        if words.slots[slot]["ranges_of"] == column.slot:
-            spans = (
-                f"{x} ({a:.10g} to {b:.10g})" if x in LEVELS else x for x, (a, b) in ranges.items()
-            )
-            return f"asked: {', '.join(spans)}"
-    use = "asked" if column.slot in catalogue.informable else "searched when named"
-    if column.type == ColumnType.YES_NO:
-        return f"{use}: yes or no"
-    if column.members is not None:
-        some = ", ".join(f"{value:.20}" for value, _ in column.values.most_common(4))
-        more = ", ..." if len(column.values) > 4 else ""
-        return f"{use}: {len(column.values)} values ({some}{more})"
-    if column.numbers is not None:
-        return f"{use}: {' to '.join(map(column.value_at, column.span))}"
-    return "searched for words" if column.type == ColumnType.TEXT else "told, and looked up"
 
 
 def _names(table: Table, entity_type: str) -> Cells:

@@ -12,57 +12,15 @@ from .bins import FEW_NUMBERS
 
 MOST_GUESSED = 8
 MOST_VALUES, MOST_FAMILIAR_VALUES = 30, 500
-# Words of a heading that make it one figure among several, or the owner's own business.
-_QUALIFIERS = frozenset(
-    [
-        "min",
-        "max",
-        "minimum",
-        "maximum",
-        "old",
-        "original",
-        "initial",
-        "was",
-        "list",
-        "wholesale",
-        "unit",
-        "per",
-        "value",
-        "score",
-        "status",
-        "currency",
-        "stock",
-        "quantity",
-        "qty",
-    ]
-)
 
 
 def columns_to_ask(table: Table) -> list[Column]:
-    price = main_price(table)
     worth = {
-        column: np.inf if column is price else _worth(column, len(table))
+        column: np.inf if column is table.price else _worth(column, len(table))
         for column in table.columns.values()
         if column.slot != NAME
     }
     return [x for x in sorted(worth, key=lambda x: -worth[x]) if worth[x] > 0][:MOST_GUESSED]
-
-
-def main_price(table: Table) -> Column | None:
-    """`Price` beats `Min.Price`."""
-    prices = [
-        column
-        for column in table.columns.values()
-        if column.type == ColumnType.NUMBER
-        and heading_says(column.heading, "price")
-        and column.span[0] < column.span[1]
-    ]
-
-    def plainness(column: Column) -> tuple[bool, bool, int]:
-        words = heading_words(column.heading)
-        return "range" in words, not _QUALIFIERS.isdisjoint(words), len(words)
-
-    return min(prices, key=plainness, default=None)
 
 
 def _worth(column: Column, rows: int) -> float:
@@ -73,15 +31,12 @@ def _worth(column: Column, rows: int) -> float:
     if column.members is not None:
         counts = np.array(list(column.values.values()))
         known = int(column.counts[[bool(own) for own in column.members]].sum())
-        most = MOST_FAMILIAR_VALUES if heading_says(column.heading, "familiar") else MOST_VALUES
-        coded = column.numbers is None and all(len(value) < 4 for value in column.values)
-        if len(counts) > most or any(len(value) > 40 for value in column.values):
+        familiar = heading_says(column.heading, "familiar")
+        longest = max(map(len, column.values), default=0)
+        if len(counts) > (MOST_FAMILIAR_VALUES if familiar else MOST_VALUES) or longest > 40:
             return 0.0
-        if (
-            coded
-            and column.type != ColumnType.YES_NO
-            and not heading_says(column.heading, "familiar")
-        ):
+        abbreviated = longest < 4 and column.numbers is None and column.type != ColumnType.YES_NO
+        if abbreviated and not familiar:
             return 0.0
     elif column.type == ColumnType.NUMBER and (
         column.unit or words[-1].endswith("s") or heading_says(column.heading, "countable")
@@ -97,9 +52,8 @@ def _worth(column: Column, rows: int) -> float:
     if len(counts) < 2 or 2 * known < rows or counts.max() > 0.95 * known:
         return 0.0
     shares = counts / counts.sum()
-    return float(
-        min(-(shares * np.log(shares)).sum(), 2.0) - 0.1 * np.log(len(counts)) * (len(counts) > 30)
-    )
+    penalty = 0.1 * np.log(len(counts)) if len(counts) > MOST_VALUES else 0.0
+    return float(min(-(shares * np.log(shares)).sum(), 2.0) - penalty)
 
 
 def _is_plain(heading: str, words: list[str]) -> bool:
@@ -110,6 +64,5 @@ def _is_plain(heading: str, words: list[str]) -> bool:
         for word in words
     )
     coded = heading_says(heading, "numbering") and words[:2] != ["number", "of"]
-    return (
-        spelt and 0 < len(words) <= 4 and not (shortened or coded) and _QUALIFIERS.isdisjoint(words)
-    )
+    qualified = heading_says(heading, "qualifiers")
+    return spelt and 0 < len(words) <= 4 and not (shortened or coded or qualified)

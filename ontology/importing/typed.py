@@ -1,9 +1,8 @@
-"""From a sheet to a typed table: which rows count, which column names them, and each type."""
+"""From a sheet to a typed table: each column's type, and which column names the rows."""
 
 import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import replace
 from itertools import islice
 
 import numpy as np
@@ -19,21 +18,18 @@ from gpdial.support.errors import InputError
 
 from .choices import GUESS, Choices
 from .files.sheet import Sheet, SheetColumn
-from .headings import find_heading, slot_names
-
-FOOTER = 5  # the last rows, among which totals and notes are looked for
-_TOTAL = re.compile(r"((grand|sub) ?)?(totals?|sum|average)( ?:)?", re.IGNORECASE)
+from .footer import without_footer
+from .headings import find_heading, identifies, slot_names
 
 
 def type_sheet(sheet: Sheet, choices: Choices) -> tuple[Table, list[str]]:
     """The table, and what its owner should know about how it was read."""
-    given = [
-        x for at, x in enumerate(sheet.columns) if not (at == 0 and _is_index(x))
-    ] or sheet.columns
+    first, *others = sheet.columns
+    given = others if others and _is_index(first) else sheet.columns
     raws = [
         RawColumn(x.heading, Cells(x.texts, x.codes), x.typed, dates=choices.dates) for x in given
     ]
-    raws, notes = _without_footer(raws)
+    raws, notes = without_footer(raws)
     headings, source = [raw.heading for raw in raws], sheet.source
     slots = slot_names(headings, source)
     ignored = {find_heading(x, headings, source) for x in choices.ignored or ()}
@@ -86,10 +82,8 @@ def _read(raw: RawColumn, slot: str, kind: ColumnType, stated: bool, notes: list
             f"No cell of {raw.heading} can be read as {kind}, such as {raw.filled[strays[0]]}."
         )
     if strays:
-        count, examples = (
-            raw.rows_in(strays),
-            ", ".join(f'"{raw.filled[at]:.30}"' for at in strays[:3]),
-        )
+        count = raw.rows_in(strays)
+        examples = ", ".join(f'"{raw.filled[at]:.30}"' for at in strays[:3])
         notes.append(
             f"In the column {raw.heading}, {count:,} of the cells cannot be read as "
             f"{f'{kind} {column.unit}'.strip()} ({examples}). They are told as written, and meet "
@@ -103,46 +97,6 @@ def _is_index(column: SheetColumn) -> bool:
     return bool(re.fullmatch(r"|Unnamed: 0", column.heading)) and all(
         map(str.isdigit, column.texts)
     )
-
-
-def _without_footer(raws: list[RawColumn]) -> tuple[list[RawColumn], list[str]]:
-    size = end = len(raws[0].cells.codes)
-    while end > max(1, size - FOOTER) and _is_footer(raws, end - 1):
-        end -= 1
-    notes = [
-        f'Left out the row "{next(filter(None, _row(raws, row)), ""):.40}" under the table, as '
-        "totals or a note."
-        for row in range(end, size)
-    ]
-    kept = [replace(raw, cells=Cells(raw.cells.texts, raw.cells.codes[:end])) for raw in raws]
-    return kept, notes
-
-
-def _row(raws: Sequence[RawColumn], row: int) -> list[str]:
-    return [raw.cells.texts[raw.cells.codes[row]] for raw in raws]
-
-
-def _is_footer(raws: Sequence[RawColumn], row: int) -> bool:
-    """A product called Total has words in its other cells, or numbers that add nothing up."""
-    filled = {at: cell for at, cell in enumerate(_row(raws, row)) if cell}
-    first = min(filled, default=0)
-    if len(filled) <= 1:  # a note is a sentence, where a name is a few words
-        cell = filled.get(first, "")
-        sentence = len(cell.split()) > 4 or re.match(r"[*#(]|.*(: |\.$)|.* \d{4}\b|.* in ", cell)
-        return len(raws) > 2 and bool(sentence or _TOTAL.fullmatch(cell))
-    if not _TOTAL.fullmatch(filled.pop(first)):
-        return False
-    wordy = [
-        at for at, x in enumerate(_row(raws, 0)) if at != first and x and not re.search(r"\d", x)
-    ]
-    return filled.keys().isdisjoint(wordy) and (
-        bool(wordy) or any(_adds_up(raws[at], row) for at in filled)
-    )
-
-
-def _adds_up(raw: RawColumn, row: int) -> bool:
-    *above, last = with_type(replace(raw, decimal="."), "", ColumnType.NUMBER).by_row[: row + 1]
-    return row > 1 and bool(np.isclose(last, np.nansum(above), rtol=1e-3))
 
 
 def _proved_decimal(raws: Sequence[RawColumn]) -> str | None:
@@ -160,24 +114,20 @@ def _guess_name_column(raws: Sequence[RawColumn], kinds: dict[int, ColumnType]) 
     rows = len(raws[0].cells.codes)
 
     def signs(at: int) -> tuple[bool, ...]:
-        """From the surest to the weakest."""
+        """The signs that this column names the rows, the surest first."""
         raw, words = raws[at], heading_words(raws[at].heading)
         distinct = len(raw.filled) / rows
-        short = (
-            sum(len(text) < 100 for text in islice(raw.filled.values(), 100))
-            > min(100, len(raw.filled)) / 2
-        )
+        sample = list(islice(raw.filled.values(), 100))
+        short = sum(len(text) < 100 for text in sample) > len(sample) / 2
         wordy = kinds[at] in (ColumnType.TEXT, ColumnType.CATEGORY) and short
         prose = heading_says(raw.heading, "prose")
         called = bool(words) and words[-1] in HEADING_WORDS["names"]
+        named = called and distinct >= 0.5 and kinds[at] != ColumnType.NUMBER
         return (
             words == [NAME] and bool(raw.filled),
             words == ["title"] and len(raw.filled) > min(10, rows / 2),
-            called
-            and distinct >= 0.5
-            and words[-1] in (NAME, "title")
-            and kinds[at] != ColumnType.NUMBER,
-            called and distinct >= 0.5 and kinds[at] != ColumnType.NUMBER,
+            named and words[-1] in (NAME, "title"),
+            named,
             wordy and distinct >= 0.8 and not prose,
             wordy and called and at < 2,
             wordy and distinct >= 0.8,
@@ -186,13 +136,3 @@ def _guess_name_column(raws: Sequence[RawColumn], kinds: dict[int, ColumnType]) 
 
     best = max(kinds, key=signs)
     return best if any(signs(best)) else None
-
-
-def identifies(heading: str) -> bool:
-    """An id or a train's number does. A phone number, a link or a latitude does not."""
-    words = heading_words(heading)
-    return (
-        not words
-        or words[-1] in ("id", "ref", "sku", "isbn")
-        or HEADING_WORDS["code"].isdisjoint(words)
-    )

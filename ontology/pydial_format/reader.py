@@ -3,13 +3,12 @@
 import hashlib
 import logging
 import sqlite3
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Any
 
 from gpdial.ontology.catalogue import Catalogue, read_catalogue
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.sqlite_files import read_only, sql_name
 from gpdial.ontology.table import MAX_ROWS
 from gpdial.support.errors import InputError, nearest
 from gpdial.support.files import as_text, read_json, read_text, search_folders
@@ -60,7 +59,7 @@ def read_domain(
 ) -> tuple[Domain, Catalogue | None]:
     """Without its owner's words. Hand edits to the rules or to PyDial's table are honoured."""
     text, path = read_text(rules), (databases or rules.parent) / (name + DATABASE)
-    with _opened(path) as database:
+    with read_only(path) as database:
         catalogue = read_catalogue(database, name, path)
         if catalogue and digest(text) in catalogue.rules:
             return catalogue.domain(), catalogue
@@ -73,11 +72,6 @@ def read_domain(
 
 def digest(rules: str) -> str:
     return hashlib.sha256(rules.encode()).hexdigest()[:16]
-
-
-def sql_name(identifier: str) -> str:
-    """A table's or a column's name, as text that SQL cannot mistake."""
-    return '"' + identifier.replace('"', '""') + '"'
 
 
 def _read_rules(path: Path) -> Rules:
@@ -112,14 +106,3 @@ def _read_rows(database: sqlite3.Connection, name: str, path: Path) -> StoredRow
     if len(rows) > MAX_ROWS:
         raise InputError(f"{path} is over the limit of {MAX_ROWS:,} rows.")
     return StoredRows(str(path), columns, [[as_text(cell) for cell in row] for row in rows])
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[sqlite3.Connection]:
-    if not path.is_file():
-        raise InputError(f"The database {path} is missing.")
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            yield database
-    except sqlite3.Error as error:
-        raise InputError(f"Cannot read {path}: {error}.") from None

@@ -18,7 +18,7 @@ PLACEHOLDERS = ("value", "Value", "a_value", "the_place")
 
 
 def read_words(path: Path, domain: Domain, retired: Sequence[list[str]] = ()) -> DomainWords:
-    """The domain's words with the file's over them. What it says of `retired` things lies idle."""
+    """The domain's words with the file's over them. Words for `retired` things are ignored."""
     words = _read(path)
     for place, name, known in _mentioned(words, domain):
         if name not in known and [*place, name] not in retired:

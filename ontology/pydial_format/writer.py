@@ -7,10 +7,11 @@ from pathlib import Path
 
 from gpdial.ontology.catalogue import Catalogue
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.sqlite_files import sql_name
 from gpdial.support.files import read_text, replacing, write_text
 from gpdial.support.formats import DOMAIN_WORDS
 
-from .reader import DATABASE, WORDS, digest, sql_name
+from .reader import DATABASE, WORDS, digest
 
 
 def write_catalogue(catalogue: Catalogue, domain: Domain, path: Path) -> None:

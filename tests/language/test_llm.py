@@ -1,8 +1,6 @@
 """`semitype = llm`: a scripted server for each way to fail, and a real one with a small model."""
 
 import json
-import os
-import shutil
 import socket
 import threading
 import time
@@ -151,8 +149,6 @@ def test_a_server_answers_others_while_it_waits_and_loses_no_turn(server, served
 
 
 def test_a_real_server_with_a_small_model(caplog):
-    if not shutil.which("llama-server"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("llama-server is not on the path")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with serving(port) as url:

@@ -34,7 +34,7 @@ def talk(domain, *lines):
     ("text", "genre"),
     [("something funny", "Comedy"), ("a scary film", "Horror"), ("a singing one", "Musical")],
 )
-def test_another_word_finds_the_value(imported, monkeypatch, text, genre):
+def test_another_word_finds_the_value(encoder_model, imported, monkeypatch, text, genre):
     films = imported("Films", FILMS)
     assert talk(films, text).matches == 30
     monkeypatch.delenv("GPDIAL_ENCODER")
@@ -76,7 +76,7 @@ def test_a_batch_agrees_with_one_at_a_time(semantic):
         assert together(texts) == pytest.approx(alone, abs=1e-3)
 
 
-def test_a_folder_stands_in_and_vectors_are_cached(pydial):
+def test_a_folder_stands_in_and_vectors_are_cached(encoder_model, pydial):
     snapshot_download(MODEL, revision=REVISION, allow_patterns=list(FILES), local_dir="model")
     offline = os.environ | {"HF_HUB_OFFLINE": "1", "HF_HOME": str(Path("home").resolve())}
 

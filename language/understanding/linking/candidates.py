@@ -12,7 +12,7 @@ from gpdial.language.understanding.measures import as_numbers_of, condition_on
 from gpdial.language.understanding.quantities import Quantity, find_quantities
 from gpdial.language.understanding.situation import Situation
 from gpdial.language.words import COMMON, COUNTED, EVERYDAY, FUNCTION_WORDS, stems
-from gpdial.ontology.columns.column import MEASURED, ColumnType
+from gpdial.ontology.columns.column import FREE_FORM, MEASURED, ColumnType
 from gpdial.ontology.conditions import values_in
 from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.table import NAME
@@ -64,7 +64,7 @@ class Candidate:
             return "number" if self.target.type == ColumnType.NUMBER else "moment"
         if self.match in (Match.MEANING, Match.LACKING, Match.HEADING):
             return self.match
-        if self.target.type in (ColumnType.TEXT, ColumnType.CODE):
+        if self.target.type in FREE_FORM:
             return "title"
         return (
             "everyday"

@@ -11,7 +11,6 @@ from gpdial.language.words import ENGLISH, FAMILIES
 from gpdial.ontology.columns.column import Column, ColumnType
 from gpdial.ontology.domain import MENTIONS, Domain
 from gpdial.ontology.fields import Field
-from gpdial.ontology.importing.questions import main_price
 from gpdial.ontology.table import NAME
 
 _SORTS = {sort: frozenset(words.split()) for sort, words in ENGLISH["heading_sorts"].items()}
@@ -38,7 +37,7 @@ class Target:
 
 
 def find_targets(domain: Domain) -> dict[str, Target]:
-    columns, price = domain.table.columns, main_price(domain.table)
+    columns, price = domain.table.columns, domain.table.price
     targets = {slot: _of_column(x, domain, x is price) for slot, x in columns.items()}
     targets |= {x.slot: _of_field(x) for x in domain.fields}
     for slot in sorted({*domain.words.synonyms, NAME, MENTIONS} - targets.keys()):

@@ -2,11 +2,10 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing
 from pathlib import Path
 
+from gpdial.ontology.sqlite_files import read_only, sql_name
 from gpdial.ontology.table import MAX_ROWS
-from gpdial.support.errors import InputError
 
 from .sheet import Cell, Sheet, as_cell, check_size, choose_table, encode_sheet
 
@@ -17,20 +16,15 @@ _TABLES = (
 
 
 def read_database(path: Path, table: str | None) -> Sheet:
-    try:
-        with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as database:
-            name = choose_table(str(path), [name for (name,) in database.execute(_TABLES)], table)
-            query = 'SELECT * FROM "{}"'.format(name.replace('"', '""'))
-            (length,) = database.execute(
-                f"SELECT count(*) FROM ({query} LIMIT {MAX_ROWS + 1})"
-            ).fetchone()
-            check_size(str(path), length, 0)
-            cursor = database.execute(query)
-            headings = [column[0] for column in cursor.description]
-            notes: list[str] = []
-            return encode_sheet(str(path), headings, _rows(cursor, headings, notes), notes)
-    except sqlite3.Error as error:
-        raise InputError(f"Cannot read {path}: {error}.") from None
+    with read_only(path) as database:
+        name = choose_table(str(path), [name for (name,) in database.execute(_TABLES)], table)
+        query = f"SELECT * FROM {sql_name(name)}"
+        counting = database.execute(f"SELECT count(*) FROM ({query} LIMIT {MAX_ROWS + 1})")
+        check_size(str(path), counting.fetchone()[0], 0)
+        cursor = database.execute(query)
+        headings = [column[0] for column in cursor.description]
+        notes: list[str] = []
+        return encode_sheet(str(path), headings, _rows(cursor, headings, notes), notes)
 
 
 def _rows(cursor: sqlite3.Cursor, headings: list[str], notes: list[str]) -> Iterator[list[Cell]]:

@@ -3,16 +3,12 @@
 import datetime
 import re
 
+from gpdial.ontology.columns.times import MONTHS, WEEKDAYS
+
 from .sheet import TypedCell
 
 DATE_CODE = r"am/pm|a/p|y+|m+|d+|h+|s+|\[(?:h+|m+|s+)\]"
 
-# Not `strftime`'s, which follow the process's locale.
-_MONTHS = (
-    "January", "February", "March", "April", "May", "June",
-    "July", "August", "September", "October", "November", "December",
-)  # fmt: skip
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _SECONDS = {"h": 3600, "n": 60, "s": 1}  # "n" is a minute, where "m" is a month
 _LAST_DAY = 2_957_000  # in the year 9999, from either epoch
 
@@ -66,14 +62,9 @@ def _part(code: str, moment: datetime.datetime, elapsed: datetime.timedelta, twe
     if letter == "y":
         return str(moment.year)[0 if length > 2 else 2 :]
     if letter in ("m", "d") and length > 2:
-        name = _MONTHS[moment.month - 1] if letter == "m" else _WEEKDAYS[moment.weekday()]
+        # Not by `strftime`, whose names follow the process's locale.
+        name = (MONTHS[moment.month - 1] if letter == "m" else WEEKDAYS[moment.weekday()]).title()
         return name[:3] if length == 3 else name[0] if code == "mmmmm" else name
     hour = (moment.hour % 12 or 12) if twelve else moment.hour
-    numbers = {
-        "m": moment.month,
-        "d": moment.day,
-        "h": hour,
-        "n": moment.minute,
-        "s": moment.second,
-    }
+    numbers = dict(zip("mdhns", (moment.month, moment.day, hour, moment.minute, moment.second)))
     return str(numbers[letter]).zfill(min(length, 2)) if letter in numbers else code

@@ -11,19 +11,14 @@ from typing import NamedTuple
 
 from openpyxl.styles.numbers import BUILTIN_FORMATS
 
+from gpdial.ontology.conditions import COMPARISONS
+
 from .date_formats import DATE_CODE, formatted_date
 from .sheet import Cell, TypedCell
 
 _TOKEN = re.compile(rf'"[^"]*"|[\\_*].|{DATE_CODE}|\[[^\]]*\]|general|e[+-]|.', re.I | re.S)
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=)\s*(-?\d+\.?\d*)\]")
-_COMPARISONS = {
-    "<": operator.lt,
-    "<=": operator.le,
-    "=": operator.eq,
-    "<>": operator.ne,
-    ">=": operator.ge,
-    ">": operator.gt,
-}
+_COMPARISONS = {**COMPARISONS, "=": operator.eq, "<>": operator.ne}
 _PADDING = {"0": "0", "#": "", "?": ""}  # what each digit's placeholder shows when it has none
 _EXACT = Context(prec=1000, rounding=ROUND_HALF_UP)
 _BUILT_IN = {

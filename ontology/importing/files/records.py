@@ -68,10 +68,8 @@ def _parse(file: TextIO, path: Path, notes: list[str]) -> Any:
             return decode(text)
         except ValueError as error:
             # JSON Lines are often saved as .json.
-            if not (
-                str(error).startswith("Extra data")
-                and text.partition("\n")[0].rstrip().endswith("}")
-            ):
+            first_line = text.partition("\n")[0].rstrip()
+            if not (str(error).startswith("Extra data") and first_line.endswith("}")):
                 raise InputError(f"{path} is not valid JSON: {error}.") from None
         file.seek(0)
     records = []
@@ -111,12 +109,8 @@ def _tables(content: Any, keys: Keys) -> Iterator[tuple[str, list[Record]]]:
             return
         inner = [table for key, part in content.items() for table in _tables(part, (*keys, key))]
         yield from inner
-        if (
-            not inner
-            and not keys
-            and content
-            and all(isinstance(p, dict) for p in content.values())
-        ):
+        outermost = content and not inner and not keys
+        if outermost and all(isinstance(part, dict) for part in content.values()):
             yield "", _keyed_records(content)
 
 
