@@ -27,10 +27,12 @@ Partner = Callable[[int, Sequence[tuple[str, str]], str], str]
 def load_partner(index: Index, name: str) -> Partner:
     """`blip`, or the A-BOT of a kind of pair."""
     if name == "blip":
-        index.vqa_model.answers(open_photo(index.paths[0]), ["what is it?"])  # load it now
-        return lambda photo, _, asked: index.vqa_model.answers(
-            open_photo(index.paths[photo]), [asked]
-        )[0]
+
+        def look(photo: int, rounds: Sequence[tuple[str, str]], asked: str) -> str:
+            return index.vqa_model.answers([open_photo(index.paths[photo])], [asked])[0][0]
+
+        look(0, [], "what is it?")  # so that the first question does not wait for the model to load
+        return look
     bots = Bots(index, trained_runs(index, "bots")[0])
     answerer = bots.pair(name).answerer
 

@@ -25,7 +25,7 @@ from .products import table_questions
 from .questions import NO_ANSWER, SHIPPED, Question, read_bank
 from .revisions import ENCODER, VQA_MODEL, revision_of
 
-BATCH = 8  # of sentences
+BATCH = 8  # of sentences for SigLIP, and of photos for BLIP
 log = logging.getLogger(__name__)
 
 
@@ -137,23 +137,28 @@ class Index:
         """(photos, questions): the option that BLIP's own words name, or that the table gives."""
         rows = []
         with self.progress("Asking BLIP", len(photos)) as advance:
-            for photo in photos.tolist():
-                said, known = self._vqa_words(photo), self.digests[photo]
-                rows.append([
-                    x.exact.get(known, NO_ANSWER) if x.exact else x.option_in(said[x.text])
-                    for x in self.questions
-                ])  # fmt: skip
-                advance()
+            for batch in photos.split(BATCH):
+                for known, said in self._vqa_words(batch.tolist()):
+                    rows.append([
+                        x.exact.get(known, NO_ANSWER) if x.exact else x.option_in(said[x.text])
+                        for x in self.questions
+                    ])  # fmt: skip
+                    advance()
         return torch.tensor(rows)
 
-    def _vqa_words(self, photo: int) -> dict[str, str]:
-        known = self.digests[photo]
-        stored = self._cache.get(self.vqa_model.key, [known])
-        said: dict[str, str] = json.loads(stored.get(known, "{}"))
-        if new := [x.text for x in self.questions if not x.exact and x.text not in said]:
-            said.update(zip(new, self.vqa_model.answers(open_photo(self.paths[photo]), new)))
-            self._cache.put(self.vqa_model.key, {known: json.dumps(said).encode()})
-        return said
+    def _vqa_words(self, photos: Sequence[int]) -> list[tuple[str, dict[str, str]]]:
+        """Each photo's digest, and BLIP's answers by their questions."""
+        kind, digests = self.vqa_model.key, [self.digests[photo] for photo in photos]
+        stored = self._cache.get(kind, digests)
+        said = {photo: json.loads(stored.get(x, "{}")) for photo, x in zip(photos, digests)}
+        texts = [x.text for x in self.questions if not x.exact]
+        if lacking := [x for x in photos if not said[x].keys() >= set(texts)]:
+            new = [text for text in texts if any(text not in said[x] for x in lacking)]
+            images = [open_photo(self.paths[x]) for x in lacking]
+            for photo, answers in zip(lacking, self.vqa_model.answers(images, new)):
+                said[photo].update(zip(new, answers))
+            self._cache.put(kind, {self.digests[x]: json.dumps(said[x]).encode() for x in lacking})
+        return [(known, said[photo]) for photo, known in zip(photos, digests)]
 
 
 def _stacked(vectors: Sequence[bytes]) -> Tensor:

@@ -93,28 +93,36 @@ class VQAModel(_Pretrained):
     SIDE = 224  # a third of the cost of its own 384
 
     @torch.no_grad()
-    def answers(self, image: Image, questions: Sequence[str]) -> list[str]:
-        """As `generate` does, but the photo is encoded once for all the questions."""
+    def answers(self, images: Sequence[Image], questions: Sequence[str]) -> list[list[str]]:
+        """For each photo, what `generate` gives for each question, with the work shared."""
         model, processor = self._parts
         pixels = processor.image_processor(
-            image, size={"height": self.SIDE, "width": self.SIDE}, return_tensors="pt"
+            list(images), size={"height": self.SIDE, "width": self.SIDE}, return_tensors="pt"
         ).pixel_values
-        seen = model.vision_model(pixels.to(DEVICE), interpolate_pos_encoding=True)[0]
-        rows = processor.tokenizer(list(questions), truncation=True, max_length=40).input_ids
-        said = [""] * len(rows)
-        for length in set(map(len, rows)):  # its decoder would attend to padding
-            places = [place for place, row in enumerate(rows) if len(row) == length]
-            asked = torch.tensor([rows[place] for place in places], device=DEVICE)
+        asked = processor.tokenizer(
+            list(questions), padding=True, truncation=True, max_length=40, return_tensors="pt"
+        ).to(DEVICE)
+
+        def read(photo: Tensor) -> Any:
+            seen = model.vision_model(photo, interpolate_pos_encoding=True)[0]
+            return model.text_encoder(
+                asked.input_ids, asked.attention_mask, encoder_hidden_states=seen
+            )[0]
+
+        states = torch.cat([read(photo) for photo in pixels.to(DEVICE).split(1)])
+        lengths, said = asked.attention_mask.sum(1).repeat(len(images)), {}
+        for length in lengths.unique():  # its decoder would attend to padding
+            rows = (lengths == length).nonzero()[:, 0]
             replies = model.text_decoder.generate(
-                input_ids=torch.full_like(asked[:, :1], model.decoder_start_token_id),
-                encoder_hidden_states=model.text_encoder(asked, encoder_hidden_states=seen)[0],
+                input_ids=torch.full_like(rows[:, None], model.decoder_start_token_id),
+                encoder_hidden_states=states[rows, :length],
                 eos_token_id=model.config.text_config.sep_token_id,
                 pad_token_id=model.config.text_config.pad_token_id,
                 max_new_tokens=6,
             )
-            for place, reply in zip(places, replies):
-                said[place] = processor.decode(reply, skip_special_tokens=True)
-        return said
+            said |= zip(rows.tolist(), processor.batch_decode(replies, skip_special_tokens=True))
+        count = len(questions)
+        return [[said[at * count + x] for x in range(count)] for at in range(len(images))]
 
 
 def _unit(vectors: Tensor) -> Tensor:

@@ -13,7 +13,7 @@ from walkthrough import walk_through
 
 from gpdial.cli.visual import LEARNERS, visual
 from gpdial.support.errors import InputError
-from gpdial.tasks.visual.pretrained import Encoder
+from gpdial.tasks.visual.pretrained import Encoder, VQAModel
 
 pytestmark = pytest.mark.xdist_group("visual")
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
@@ -23,6 +23,7 @@ PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobil
 def command(index, monkeypatch):
     """`pydial visual` in this process, as loading the models anew would take most of the time."""
     monkeypatch.setattr(Encoder, "_parts", index.encoder._parts)
+    monkeypatch.setattr(VQAModel, "_parts", index.vqa_model._parts)
     return lambda *arguments: visual.main(arguments, standalone_mode=False)
 
 

@@ -106,26 +106,27 @@ def test_a_models_folder_is_known_by_its_content():
 
 
 def test_the_vqa_model_answers_as_the_library_does(index):
-    image = open_photo(index.sources.folder / "one-red-star-on-black.png")
+    names = "one-red-star-on-black.png", "one-blue-circle-on-white.png"
+    images = [open_photo(index.sources.folder / name) for name in names]
     questions = ["What colour is the shape?", "Is it a star?", "What colour is the background?"]
-    said = index.vqa_model.answers(image, questions)
+    said = index.vqa_model.answers(images, questions)
     model, processor = index.vqa_model._parts
-    pixels = processor.image_processor(
-        image, size={"height": 224, "width": 224}, return_tensors="pt"
-    ).pixel_values
-    rows = [torch.tensor([processor.tokenizer(x).input_ids]) for x in questions]
-    plain = [
-        model.generate(
-            x.to(model.device),
+
+    def plain(image, question):
+        pixels = processor.image_processor(
+            image, size={"height": 224, "width": 224}, return_tensors="pt"
+        ).pixel_values
+        asked = torch.tensor([processor.tokenizer(question).input_ids])
+        reply = model.generate(
+            asked.to(model.device),
             pixels.to(model.device),
             interpolate_pos_encoding=True,
             max_new_tokens=6,
-        )[0]
-        for x in rows
-    ]
-    assert (
-        said == processor.batch_decode(plain, skip_special_tokens=True) == ["red", "yes", "black"]
-    )
+        )
+        return processor.decode(reply[0], skip_special_tokens=True)
+
+    assert said[0] == [plain(images[0], x) for x in questions] == ["red", "yes", "black"]
+    assert said[1] == ["blue", plain(images[1], questions[1]), "white"]
 
 
 def test_an_answer_names_its_option():
