@@ -8,7 +8,7 @@ import scipy
 from numpy.typing import NDArray
 
 from gpdial.policy.gp.regression import Floats
-from gpdial.policy.structured.turns import Turns
+from gpdial.policy.structured.turns import Choices, Turns
 
 from .fitting import Fitter, UserPolicy
 
@@ -28,9 +28,8 @@ def policy_distances(known: Sequence[UserPolicy], rng: np.random.Generator) -> F
     """d(u, v) = sqrt(the number of probe states in which their greedy acts differ)."""
     turns = Turns.joined([policy.turns for policy in known])
     dialogues = int((turns.remaining == 0).sum())
-    probes = turns.dialogues(
-        rng.permutation(dialogues)[: max(1, PROBES * dialogues // len(turns.rewards))]
-    )
+    chosen = rng.permutation(dialogues)[: max(1, PROBES * dialogues // len(turns.rewards))]
+    probes = Choices(turns.dialogues(chosen))
     acts = np.array([probes.best_groups(policy.fit.weights) for policy in known])
     chose = [(acts == act).astype(np.float32) for act in np.unique(acts)]
     agreements = np.sum([flags @ flags.T for flags in chose], axis=0, dtype=float)

@@ -64,7 +64,10 @@ def record_turns(record: Mapping[str, Any]) -> Turns:
     count, options = len(turns), sum(len(turn["options"]) for turn in turns)
 
     def column(name: str, *shape: int) -> Any:
-        return _finite(np.concatenate([np.ravel(turn[name]) for turn in turns])).reshape(shape)
+        return _finite([turn[name] for turn in turns]).reshape(shape)
+
+    def by_option(name: str, width: int) -> Any:
+        return _finite([row for turn in turns for row in turn[name]]).reshape(options, width)
 
     stored = Turns(
         shared=column("state", count, len(dialogue_names)),
@@ -73,8 +76,8 @@ def record_turns(record: Mapping[str, Any]) -> Turns:
         rewards=column("reward", count),
         remaining=np.arange(count - 1, -1, -1, dtype=np.int32),
         option_counts=np.array([len(turn["options"]) for turn in turns], np.int32),
-        options=column("options", options, len(slot_names)),
-        allowed=column("allowed", options, len(kinds)) > 0,
+        options=by_option("options", len(slot_names)),
+        allowed=by_option("allowed", len(kinds)) > 0,
     )
     return layout.turns(stored)
 

@@ -48,7 +48,7 @@ class Cache:
 
     def get(self, kind: str, keys: Iterable[str]) -> dict[str, bytes]:
         """Those that are there."""
-        wanted, found = {_bytes(key): key for key in keys}, {}
+        wanted, found = {_bytes(key): key for key in keys}, dict[str, bytes]()
         stored = list(wanted)
         for start in range(0, len(stored), AT_ONCE):
             rows = self._database.rows(_GET, kind=kind, keys=stored[start : start + AT_ONCE])

@@ -110,7 +110,7 @@ class VQAModel(_Pretrained):
             )[0]
 
         states = torch.cat([read(photo) for photo in pixels.to(DEVICE).split(1)])
-        lengths, said = asked.attention_mask.sum(1).repeat(len(images)), {}
+        lengths, said = asked.attention_mask.sum(1).repeat(len(images)), dict[int, str]()
         for length in lengths.unique():  # its decoder would attend to padding
             rows = (lengths == length).nonzero()[:, 0]
             replies = model.text_decoder.generate(
