@@ -10,10 +10,12 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from needs import lack, need_model, need_program
 
 from gpdial.ontology.importing.choices import Choices
 from gpdial.ontology.importing.updating import import_domain
 from gpdial.ontology.pydial_format.reader import load_domain
+from gpdial.support import encoder
 
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("OMP_NUM_THREADS", "1")  # the tests themselves fill the cores
@@ -28,7 +30,7 @@ def shared():
     """PyDial's files and reference figures, which lie beside the checkout."""
     folder = Path(__file__).resolve().parents[2] / "shared"
     if not (folder / "pydial").is_dir():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("../shared/pydial is absent")
+        lack("../shared/pydial is absent")
     return folder
 
 
@@ -48,7 +50,12 @@ def restaurants():
 
 
 @pytest.fixture
-def semantic(monkeypatch):
+def encoder_model():
+    need_model(encoder.MODEL, encoder.REVISION, "tokenizer.json")
+
+
+@pytest.fixture
+def semantic(encoder_model, monkeypatch):
     """Turns the sentence encoder on."""
     monkeypatch.delenv("GPDIAL_ENCODER")
 
@@ -130,7 +137,7 @@ def postgres():
     from postgres import Postgres, find_programs
 
     if not find_programs():
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("PostgreSQL is not installed")
+        lack("PostgreSQL is not installed")
     yield (server := Postgres())
     server.remove()
 
@@ -160,8 +167,7 @@ def serve(served):
 def browser():
     from playwright.sync_api import sync_playwright
 
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the path")
+    chromium = need_program("chromium")
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=chromium)
 
@@ -170,8 +176,11 @@ def browser():
 def index(tmp_path_factory):
     """The drawn shapes. Tests that use it are in the group "visual", so it is made once."""
     from gpdial.tasks.visual.index import Index, Sources
+    from gpdial.tasks.visual.revisions import PINNED
     from gpdial.tasks.visual.shapes import draw_shapes
 
+    for name, revision in PINNED.items():
+        need_model(name, revision)
     out = tmp_path_factory.mktemp("visual")
     return Index(Sources(draw_shapes(out / "drawn" / "shapes"), out))
 

@@ -8,6 +8,8 @@ from functools import cache
 
 import pytest
 
+__tracebackhide__ = True  # so that a skip is reported at its test
+
 
 def lack(reason):
     if os.environ.get("CI", "").lower() not in ("", "0", "false"):

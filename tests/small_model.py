@@ -10,6 +10,7 @@ from pathlib import Path
 import gguf
 import httpx
 from huggingface_hub import cached_assets_path, snapshot_download
+from needs import need_model, need_program
 from safetensors.torch import load_file
 
 MODEL = "HuggingFaceTB/SmolLM2-360M-Instruct"
@@ -20,6 +21,7 @@ def as_gguf():
     path = cached_assets_path("gpdial", "tests") / "smollm2-360m.gguf"
     if path.exists():
         return path
+    need_model(MODEL)
     folder = Path(snapshot_download(MODEL, allow_patterns=["*.json", "model.safetensors"]))
     config, tokenizer, chat = (
         json.loads((folder / f"{name}.json").read_text())
@@ -66,7 +68,8 @@ def as_gguf():
 
 @contextmanager
 def serving(port, threads=1):
-    command = ["llama-server", "-m", as_gguf(), "--port", port, "-t", threads, "-c", 4096, "-np", 1]
+    program = need_program("llama-server")
+    command = [program, "-m", as_gguf(), "--port", port, "-t", threads, "-c", 4096, "-np", 1]
     quiet = subprocess.DEVNULL
     with subprocess.Popen(list(map(str, command)), stdout=quiet, stderr=quiet) as server:
         try:

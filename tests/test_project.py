@@ -12,6 +12,7 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+from needs import need_drawing
 from walkthrough import TUTORIALS, walk_through
 
 import gpdial
@@ -146,6 +147,8 @@ def test_links_lead_somewhere():
     ],
 )
 def test_python_examples_run(page):
+    if page == "docs/embodied.md":
+        need_drawing()
     examples = blocks(page, "python")
     assert examples
     for example in examples:

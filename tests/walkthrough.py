@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from needs import need_program
+
 TUTORIALS = Path(__file__).resolve().parents[1] / "tutorials"
 
 
@@ -18,6 +20,8 @@ def walk_through(name):
     shell, python, shown = (
         "".join(x for kind, x in blocks if kind == wanted) for wanted in ("sh", "python", "text")
     )
+    if "curl " in shell:
+        need_program("curl")
     said = ""
     for command in (["bash", "-euo", "pipefail", "-c", shell], [sys.executable, "-c", python]):
         done = subprocess.run(command, capture_output=True, text=True, env=settings)
