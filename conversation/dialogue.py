@@ -39,7 +39,7 @@ from gpdial.support.settings import BOOLEAN, whole
 from .answering import plain_answer
 from .booking.ledger import Bookings
 from .exchange import Exchange
-from .hypotheses import check_slots, read_nbest
+from .hypotheses import fitted_to, read_nbest
 from .pipeline import Pipeline
 from .reply import Reply
 from .rewards import episode_of, rewards_of
@@ -133,7 +133,7 @@ class Dialogue:
             nbest[0][0], [pipeline.domain for pipeline in pipelines.values()], self.domain
         )
         if domain:
-            check_slots(nbest, pipelines[domain].domain)
+            nbest = fitted_to(pipelines[domain].domain, nbest)
         return self._turn(nbest, domain)
 
     def drop(self, wish: str) -> Reply:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
+from itertools import starmap
 from typing import Any
 
-from gpdial.dialogue.acts import REFERENCE, ROW, SAME, SORT, TYPE, UNHEARD, Act, NBest
+from gpdial.dialogue.acts import REFERENCE, ROW, SAME, SORT, TYPE, UNHEARD, Act, Item, NBest
 from gpdial.language.understanding.base import check_length, typed_act
+from gpdial.ontology.columns.words import normalise
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import DONTCARE, Domain
+from gpdial.ontology.fields import FIELD
 from gpdial.ontology.likeness import LIKE
 from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
@@ -33,14 +36,23 @@ def read_nbest(scored: Iterable[Any]) -> NBest:
     return [*nbest, (Act("null"), rest)] if rest > 1e-6 else nbest
 
 
+def fitted_to(domain: Domain, nbest: NBest) -> NBest:
+    """Checked, and in lower case for any column whose slot is named like a booking's field."""
+    check_slots(nbest, domain)
+
+    def spelt(slot: str, value: str | None) -> Item:
+        column = slot.startswith(FIELD) and slot in domain.slots
+        return slot, normalise(value) if column and type(value) is str else value
+
+    return [(act._replace(items=tuple(starmap(spelt, act.items))), p) for act, p in nbest]
+
+
 def check_slots(nbest: NBest, domain: Domain) -> None:
     """An unknown value is a thing that the domain lacks; an unknown slot is a mistake."""
     for act, _ in nbest:
         for slot, value in act.items + act.excluded:
-            if slot not in domain.slots and slot not in (
-                *_PSEUDO_SLOTS,
-                *(x.slot for x in domain.fields),
-            ):
+            known = slot in domain.slots or slot in _PSEUDO_SLOTS
+            if not known and all(slot != field.slot for field in domain.fields):
                 raise InputError(
                     f"{domain.name} has no slot {slot}. {nearest(slot, domain.requestable)}"
                 )

@@ -18,7 +18,7 @@ from gpdial.ontology.domain import Domain
 from gpdial.policy.base import Policy
 from gpdial.simulation.judge import Judge
 
-from .hypotheses import check_slots, read_nbest
+from .hypotheses import fitted_to, read_nbest
 
 
 @dataclass
@@ -38,12 +38,12 @@ class Pipeline:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        """By which the domain is told from others, whatever its parser."""
+        """For telling this domain from others, whatever its parser is."""
         return self.parser.lexicon if isinstance(self.parser, RuleParser) else Lexicon(self.domain)
 
     @cached_property
     def english(self) -> English:
-        """For what a wording of one's own has no words for."""
+        """For the answers that a custom wording has no words for."""
         return self.wording if isinstance(self.wording, English) else English(self.domain)
 
     @cached_property
@@ -53,7 +53,7 @@ class Pipeline:
         return replace(self, policy=self.policy.masked_by(PoliteMask)) if listing else self
 
     def take_parser(self, other: "Pipeline") -> None:
-        """From one for the same table, if that has made its own."""
+        """Reuse that of a pipeline for the same table, if it has built one."""
         vars(self).update((x, vars(other)[x]) for x in ("parser", "lexicon") if x in vars(other))
 
     def tell(self, answer: Answer, belief: Belief | None, heard: Act) -> str:
@@ -68,5 +68,5 @@ class Pipeline:
     def understand(self, text: str, question: Act) -> NBest:
         nbest = self.parser.parse(text, question)
         if type(self.parser) is not RuleParser:
-            check_slots(nbest := read_nbest(nbest), self.domain)
+            return fitted_to(self.domain, read_nbest(nbest))
         return nbest

@@ -1,12 +1,16 @@
 """The interface that every parser implements, and what holds for any text from a user."""
 
+import re
 from abc import ABC, abstractmethod
 
-from gpdial.dialogue.acts import USER_ACT_TYPES, Act, NBest, parse_act
+from gpdial.dialogue.acts import USER_ACT_TYPES, Act, Item, NBest, parse_act
+from gpdial.ontology.columns.words import normalise
 from gpdial.ontology.domain import Domain
+from gpdial.ontology.fields import FIELD
 from gpdial.support.errors import InputError
 
 MAX_CHARACTERS = 2000
+_DETAIL = re.compile(rf'\b({FIELD}\w+)\s*=\s*(?:"((?:[^"\\]|\\.)*+)"|([^,]*))', re.I | re.S)
 
 
 class Parser(ABC):
@@ -28,11 +32,14 @@ class Parser(ABC):
 def typed_act(text: str) -> Act | None:
     """The act, if `text` is one written out, such as `inform(food=thai)`."""
     act = parse_act(text)
-    return (
-        act
-        if act.type in USER_ACT_TYPES and text.lstrip().lower().startswith(f"{act.type}(")
-        else None
-    )
+    if act.type not in USER_ACT_TYPES or not text.lstrip().lower().startswith(f"{act.type}("):
+        return None
+    # An act's values are in lower case, but a name or a note must reach a booking as it was given.
+    spellings: dict[Item, str] = {}
+    for slot, quoted, plain in _DETAIL.findall(text.rstrip().removesuffix(")")):
+        given = " ".join((re.sub(r'\\(["\\])', r"\1", quoted) or plain.strip("' ")).split())
+        spellings[slot.lower(), normalise(given)] = given
+    return act._replace(items=tuple((x[0], spellings.get(x, x[1])) for x in act.items))
 
 
 def check_length(text: str) -> None:

@@ -224,3 +224,26 @@ def test_a_server_killed_in_the_middle_of_a_booking(hook, served, pydial):
     assert [x["booking"] and x["booking"]["reference"] for x in replies] == ["W1", None]
     assert hook.calls == hook.calls[:1] * 2
     assert [x["reference"] for x in pydial.results("bookings", Path("s.bookings.sqlite"))] == ["W1"]
+
+
+@pytest.mark.parametrize(
+    "give",
+    [
+        lambda x: talk(x, "book Stew", "Ann McKay", 'No "NUTS"'),
+        lambda x: x.say('book(name=Stew, BOOK_NAME=Ann McKay, book_note="No \\"NUTS\\"")'),
+        lambda x: x.hear([(gpdial.Act("book", (("name", "Stew"), ("book_name", "Ann McKay"), ("book_note", 'No "NUTS"'))), 1.0)]),
+    ],
+)  # fmt: skip
+def test_free_text_is_booked_as_it_was_written(give, imported):
+    menu = imported("Menu", "Name,Kind\nStew,main\nBroth,soup\n", booking="name:text,note:text")
+    bot = gpdial.Bot(gpdial.HDCPolicy(menu))
+    give(dialogue := bot.open())
+    booking = bot.resume(dialogue.to_json()).say("yes").booking
+    assert booking["fields"] == {"name": "Ann McKay", "note": 'No "NUTS"'}
+
+
+def test_a_column_named_like_a_field_is_still_searched_in_any_case():
+    rows = [{"name": "emma", "book_type": "hardback"}, {"name": "kim", "book_type": "paperback"}]
+    values = {slot: [row[slot] for row in rows] for slot in rows[0]}
+    books = gpdial.Domain("Books", "book", values, ["book_type"], list(values), rows)
+    assert gpdial.Bot(gpdial.HDCPolicy(books)).open().say("inform(book_type=Hardback)").matches == 1
