@@ -156,7 +156,11 @@ def _print_details(shown: dict[str, Any]) -> None:
         print_table(["slot", "value", "belief", ""], beliefs, words=3)
     ranked = sorted(shown["estimates"].items(), key=lambda item: -item[1]["mean"])
     rows = [
-        [name + " ←" * (name == shown["action"]), f"{x['mean']:.2f}", f"{x['deviation']:.2f}"]
+        [
+            f"{name} ←" if name == shown["action"] else name,
+            f"{x['mean']:.2f}",
+            f"{x['deviation']:.2f}",
+        ]
         for name, x in ranked
     ]
     if rows:

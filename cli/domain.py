@@ -157,14 +157,8 @@ def _print_check(found: "Domain", result: "Result") -> None:
     name, rows = found.name, []
     for slot in ("name", *found.constraint_slots):
         codes, count = found.codes(slot), len(found.values[slot])
-        rows.append(
-            [
-                slot,
-                str(count),
-                str(count - len(set(codes[codes >= 0].tolist()))),
-                str((codes < 0).sum()),
-            ]
-        )
+        unused = count - len(set(codes[codes >= 0].tolist()))
+        rows.append([slot, str(count), str(unused), str((codes < 0).sum())])
     print_table(["slot", "values", "values in no row", "rows without one"], rows)
     click.echo(
         f"{name} has {found.size:,} rows under {len(found.named):,} names. "

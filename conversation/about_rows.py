@@ -87,7 +87,8 @@ class AboutRows:
                 rows = both if len(both) > 1 else self._view.listed[-SHOWN:] or rows
             return answers.extreme(rows, turn.ranking)
         # In "is the red one waterproof?", the first condition only describes.
-        conditions = turn.conditions[kind == "confirm" and DESCRIBED in turn.pointers :]
+        describing = kind == "confirm" and DESCRIBED in turn.pointers
+        conditions = turn.conditions[1:] if describing else turn.conditions
         missed = any(not meets(self._domain, row, x) for row in rows for x in conditions)
         if conditions and (missed or kind == "confirm" or AMONG in turn.pointers):
             return answers.check(rows, conditions)

@@ -21,7 +21,7 @@ USUAL_FACTS, DESCRIBING_FACTS, COMPARED_FACTS = 3, 12, 10
 
 
 class Answers:
-    """Given what is now believed. Each answer also puts its rows into the view."""
+    """The answers for one belief. Each also puts its rows into the view."""
 
     def __init__(self, belief: Belief, view: View) -> None:
         self._belief, self._view, self._domain = belief, view, belief.domain
@@ -64,7 +64,7 @@ class Answers:
         own = [row for row in view.listed if rows >> row & 1]
         if row_set(own) != rows:
             own = first_rows(domain, rows, "", SHOWN)
-        slots = self._differences(own[:SHOWN])[:USUAL_FACTS]
+        slots = self._differences(own[:SHOWN], USUAL_FACTS)
         view.show(own := own[:SHOWN])
         act = Act("select", tuple((NAME, domain.entities[row][NAME]) for row in own))
         return self._with_misses(Answer(Kind.WHICH, act, tuple(own), slots, among=rows.bit_count()))
@@ -101,7 +101,7 @@ class Answers:
         return answer
 
     def compare(self, rows: Rows, asked: Sequence[str]) -> Answer:
-        slots = tuple(x for x in asked if x != NAME) or self._differences(rows)[:COMPARED_FACTS]
+        slots = tuple(x for x in asked if x != NAME) or self._differences(rows, COMPARED_FACTS)
         if all(_is_long(self._domain, x, rows) for x in slots) and not asked:  # they are alike
             slots = self._telling(rows, (), USUAL_FACTS)
         self._view.show(rows)
@@ -123,16 +123,17 @@ class Answers:
         asked = (*asked, *belief.wanted)
         slots = self._telling(rows, asked, USUAL_FACTS)
         act = row_act(domain, rows[0], slots)
-        if len(rows) > 1 and kind in (Kind.LIST, Kind.MORE):  # what all share, the wishes have said
-            differing = [x for x in self._differences(rows) if not _is_long(domain, x, rows)]
+        if len(rows) > 1 and kind in (Kind.LIST, Kind.MORE):
+            # A list leaves out what its rows share, unless that is a number or was asked for.
+            columns, wanted = domain.table.columns, self._columns(asked)
             needed = [
                 x
-                for x in self._telling(rows, asked, 0)
-                if x in differing
-                or x in self._columns(asked)
-                or domain.table.columns[x].type in MEASURED
+                for x in self._wished(asked)
+                if x in wanted or columns[x].type in MEASURED or _tells_apart(domain, x, rows)
             ]
-            slots = tuple(dict.fromkeys((*needed, *differing)))[: max(USUAL_FACTS, len(needed))]
+            others = (x for x in self._by_interest() if x not in needed)
+            differing = (x for x in others if _tells_apart(domain, x, rows))
+            slots = (*needed, *islice(differing, max(0, USUAL_FACTS - len(needed))))
         return Answer(kind, act, rows, slots)
 
     def _best(self, rows: int) -> list[int]:
@@ -143,20 +144,20 @@ class Answers:
 
     @cached_property
     def _named_for(self) -> int:
-        words, names = (
-            dict(self._belief.accepted).get(MENTIONS),
-            self._domain.table.columns.get(NAME),
-        )
+        words = dict(self._belief.accepted).get(MENTIONS)
+        names = self._domain.table.columns.get(NAME)
         return bitset(names.meeting(words)) if words and names else 0
 
     @cached_property
     def _order(self) -> str:
         """Unless another is wished, "after ten" starts from ten, and "by five" from five."""
-        for slot, value, unwanted in () if self._belief.order else self._belief.wishes:
+        if self._belief.order:
+            return self._belief.order
+        for slot, value, unwanted in self._belief.wishes:
             column = self._domain.table.columns.get(slot)
             if isinstance(value, Between) and not unwanted and column and column.type in IN_TIME:
                 return slot if value.bounds[0][0].startswith(">") else f"-{slot}"
-        return self._belief.order
+        return ""
 
     def _about(self, kind: Kind, rows: Rows, slots: tuple[str, ...], listed: Rows = ()) -> Answer:
         view = self._view
@@ -165,30 +166,36 @@ class Answers:
         view.in_hand, view.hand_emptied = rows, False
         return Answer(kind, row_act(self._domain, rows[0], slots), rows, slots)
 
-    def _telling(self, rows: Rows, asked: Sequence[str], least: int) -> tuple[str, ...]:
-        """The facts that matter: those wished for or asked for, the price, and then others."""
-        belief, domain = self._belief, self._domain
+    def _wished(self, asked: Sequence[str]) -> list[str]:
+        """The columns that were wished for or asked for, and the price."""
+        belief, price = self._belief, self._domain.table.price
         wished = [x.slot for x in belief.wishes] + [belief.order.removeprefix("-")]
-        price = domain.table.price
-        slots = self._columns([*wished, *asked, price.slot if price else ""])
+        return self._columns([*wished, *asked, price.slot if price else ""])
+
+    def _telling(self, rows: Rows, asked: Sequence[str], least: int) -> tuple[str, ...]:
+        """Those columns, made up to `least` with others that are known for all the rows."""
+        domain, slots = self._domain, self._wished(asked)
         columns = domain.table.columns
         others = self._columns([*domain.constraint_slots, *columns])
         known = (x for x in others if x not in slots and all(map(columns[x].is_known, rows)))
         brief = (x for x in known if least > USUAL_FACTS or not _is_long(domain, x, rows))
         return (*slots, *islice(brief, max(0, least - len(slots))))
 
-    def _differences(self, rows: Sequence[int]) -> tuple[str, ...]:
+    def _differences(self, rows: Sequence[int], most: int) -> tuple[str, ...]:
+        """Short facts that tell the rows apart, or else one long one."""
+        domain, slots = self._domain, self._by_interest()
+        short = tuple(islice((x for x in slots if _tells_apart(domain, x, rows)), most))
+        return short or tuple(islice((x for x in slots if _differs(domain, x, rows)), 1))
+
+    def _by_interest(self) -> list[str]:
+        """All columns: the wished ones, the times of a journey, those asked about, and the rest."""
         domain, columns = self._domain, self._domain.table.columns
         timed = [
             slot
             for slot, column in columns.items()
             if column.type in IN_TIME and (role_of(column.heading) or slot in ("date", "time"))
         ]
-        slots = self._columns(
-            [*self._telling(tuple(rows), (), 0), *timed, *domain.constraint_slots, *columns]
-        )
-        differing = [x for x in slots if len({columns[x].text(row) for row in rows}) > 1]
-        return tuple([x for x in differing if not _is_long(domain, x, rows)] or differing[:1])
+        return self._columns([*self._wished(()), *timed, *domain.constraint_slots, *columns])
 
     def _columns(self, slots: Iterable[str]) -> list[str]:
         """A slot of bins that is no column is told by its numbers."""
@@ -224,6 +231,14 @@ class Answers:
 def no_such_row(name: str = "") -> Answer:
     named = ((NAME, name),) if name else ()
     return Answer(Kind.NO_SUCH_ROW, Act("inform", ((NAME, NOTHING), *named)), note=name)
+
+
+def _differs(domain: Domain, slot: str, rows: Sequence[int]) -> bool:
+    return len(set(map(domain.table.columns[slot].text, rows))) > 1
+
+
+def _tells_apart(domain: Domain, slot: str, rows: Sequence[int]) -> bool:
+    return _differs(domain, slot, rows) and not _is_long(domain, slot, rows)
 
 
 def _is_long(domain: Domain, slot: str, rows: Sequence[int]) -> bool:

@@ -1,4 +1,4 @@
-"""A turn with a person. What has one right answer is answered by rule; the policy has the rest."""
+"""A turn with a person. Rules answer what has one right answer, and the policy the rest."""
 
 from collections.abc import Callable, Generator
 from dataclasses import replace
@@ -155,7 +155,7 @@ class Exchange:
         belief = topic.agent.belief
         sure = not turn.searches or max(p for _, p in self._nbest) >= SURE
         unseen = belief.matches.rows & ~row_set(self._view.seen)
-        # Where more rows are wanted, such a policy may ask something beside them.
+        # A policy that shows lists may answer a wish for more rows with a question as well.
         narrowing = topic.agent.policy.actions.mask.lists and (unseen or not belief.matches.rows)
         if sure and (kind == "list" or (kind == "reqalts" and not narrowing)):
             return topic.answers.more() if unseen or kind == "reqalts" else topic.answers.results()

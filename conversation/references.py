@@ -60,7 +60,7 @@ def meant(domain: Domain, view: View, turn: Turn, matches: int) -> list[int]:
 
 
 def picked(domain: Domain, view: View, earlier: Turn, answer: Turn) -> int:
-    """Those that `answer` leaves of the rows that `earlier` might mean. None if it moves on."""
+    """The rows that an answer to "which one?" picks, or 0 if it changes the subject."""
     if pointers := _particular(answer):
         rows = candidates(domain, view, pointers[0])
         return rows & row_set(view.listed) if earlier.pointers else rows
@@ -88,7 +88,7 @@ def _particular(turn: Turn) -> list[Constraint]:
 
 
 def _described(domain: Domain, view: View, turn: Turn) -> list[int]:
-    """Both of them, the red one, the cheaper one. None, if it sounds like a new search."""
+    """Both of them, the red one, the cheaper one. Empty if it sounds like a new search."""
     kind, pointers = turn.act.type, turn.pointers
     several = view.in_hand if len(view.in_hand) > 1 else view.listed
     if ALL in pointers or AMONG in pointers:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 from gpdial.dialogue.acts import Act, NBest
@@ -29,7 +30,7 @@ class Reply:
     belief: Belief | None = field(default=None, repr=False)
     pipeline: Pipeline | None = field(default=None, repr=False)
     first: "Reply | None" = field(default=None, repr=False)  # if one turn spoke of two domains
-    # With which the policy chose as it did, if it chose and can tell.
+    # The probability of the policy's choice, if it made one and can tell.
     probability: Callable[[], float | None] = field(default=lambda: None, repr=False)
 
     def after(self, first: "Reply") -> "Reply":
@@ -106,22 +107,15 @@ class Reply:
         }
         if details:
             belief = self.belief
-            slots = (
-                {
-                    s: b.values
-                    for s, b in belief.slots.items()
-                    if b.values or s in belief.domain.constraint_slots
-                }
-                if belief
-                else {}
-            )
+            slots = {
+                slot: dict(islice(heard.values.items(), SHOWN_VALUES))
+                for slot, heard in (belief.slots.items() if belief else ())
+                if heard.values or (belief and slot in belief.domain.constraint_slots)
+            }
             shown |= {
                 "action": self.action,
                 "heard": [(str(act), confidence) for act, confidence in self.heard],
-                "belief": {
-                    slot: dict(list(values.items())[:SHOWN_VALUES])
-                    for slot, values in slots.items()
-                },
+                "belief": slots,
                 "excluded": list(belief.excluded) if belief else [],
                 "estimates": {
                     action: estimate._asdict() for action, estimate in self.estimates.items()

@@ -115,7 +115,7 @@ def shop(
 def try_bot(
     dialogue: Dialogue, shopper: Shopper, judge: Judge, error_percent: float, seed: int
 ) -> Outcome:
-    """The same to its end, without learning."""
+    """Play one shopper's dialogue to its end, without learning."""
     rngs = Random(2 * seed), Random(2 * seed + 1)
     visits = shop(dialogue, shopper, judge, Phase(False, error_percent), *rngs)
     return run_to_end(visits, Visit.decide)

@@ -68,11 +68,7 @@ class Topic:
             after = agent.belief = agent.tracker.without(before, act)
         else:
             after = agent.hear(nbest)
-        if (after.accepted, after.excluded, after.order) != (
-            before.accepted,
-            before.excluded,
-            before.order,
-        ):
+        if _wanted(after) != _wanted(before):
             self.undoable.append(before)
         if (after.wishes, after.order) != (before.wishes, before.order):
             self.view.seen, self.view.in_hand, self.view.hand_emptied = (), (), False
@@ -111,3 +107,7 @@ class Topic:
         for name in (*self.agent.belief.offered, self.agent.move.act.named()):
             if name and (rows := self.domain.rows_with(NAME, name)):
                 self.view.show([next(members(rows))])
+
+
+def _wanted(belief: Belief) -> tuple[object, ...]:
+    return belief.accepted, belief.excluded, belief.order

@@ -29,12 +29,8 @@ def standing_act(turn: Turn, belief: Belief, view: View) -> Act:
         if value and wish.unwanted:
             excluded.append((wish.slot, value))
         elif value:
-            items.append(
-                (
-                    wish.slot,
-                    _joined(value, held.get(wish.slot), domain.table.columns.get(wish.slot)),
-                )
-            )
+            column = domain.table.columns.get(wish.slot)
+            items.append((wish.slot, _joined(value, held.get(wish.slot), column)))
     named = dict(items)
     if view.reverting and turn.searches:
         items += [item for item in view.reverting.items if item[0] not in named]

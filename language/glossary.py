@@ -17,17 +17,16 @@ from .words import COMMON, ENGLISH, key, name_parts
 
 SLOT_KINDS = {name: kind for kind in ENGLISH["slots"] for name in comma_separated(kind["names"])}
 _FILLERS = frozenset(ENGLISH["filler_parts"].split())
+# Each word before a group's semicolon has all of the group's words as synonyms.
 _ALIKE = {
-    word: comma_separated(group)
+    word: comma_separated(group.replace(";", ","))
     for group in ENGLISH["heading_synonyms"]
     for word in comma_separated(group.partition(";")[0])
 }
-_ALIKE = {
-    word: [x for phrase in group for x in comma_separated(phrase.replace(";", ","))]
-    for word, group in _ALIKE.items()
-}
 _ROLES = {word: role for role, words in ENGLISH["role_headings"].items() for word in words.split()}
 _VERBS = {"is": "is not", "has": "has no", "can": "cannot"}
+_PARTICIPLES = dict.fromkeys(("allowed", "welcome"), "allow")
+_PARTICIPLES |= dict.fromkeys(("included", "available", "provided"), "offer")
 _QUALIFIERS = frozenset(ENGLISH["qualifiers"].split())
 _ADJECTIVE = re.compile(ENGLISH["adjective"])
 
@@ -52,8 +51,6 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
     # An imported column is called what its heading calls it, unless that is not English.
     wording = kind | stated | ({"label": kind["label"]} if kind.get("relabel") else {})
     label = wording.get("label", " ".join(parts))
-    words = [part.lower() for part in parts]
-    core = [word for word in words if word not in (*_FILLERS, NAME)] or words
     yes, no = _predicates(parts)
     column = domain.table.columns.get(slot)
     nouns = column and all(x.islower() and not x.endswith("s") for x in column.texts)
@@ -61,50 +58,41 @@ def slot_words(domain: Domain, slot: str) -> SlotWords:
         wording["says"] = stated.get("says", "")
     if slot in domain.yes_no_slots:
         label = re.sub(r"^(has|is|can) ", "", label)
-    question = f"Which {label} would you like?"
-    if slot in domain.yes_no_slots:
-        question = f"Do you want one that {wording.get('yes', yes)}?"
-    elif column and column.type == ColumnType.NUMBER:
-        counted = label.removeprefix("number of ")
-        question = (
-            f"How many {counted} would you like?"
-            if counted.endswith("s") and not column.unit
-            else f"What {label} would you like?"
-        )
-    alike = [
-        x for word in words for x in _ALIKE.get(word) or _ALIKE.get(word.removesuffix("s"), [])
-    ]
-    single = [word.removesuffix("s") for word in core if len(word) > 3]
+        question = stated.get("question", f"Do you want one that {wording.get('yes', yes)}?")
+    else:
+        question = wording.get("question", _question(label, column))
     return SlotWords(
         label=label,
         own=[slot, label, " ".join(parts), *stated.get("words", [])],
-        related=[
-            *comma_separated(kind.get("words", "")),
-            " ".join(core),
-            *(
-                word
-                for word in (*core, *single)
-                if word not in COMMON
-                and word != domain.entity_type
-                and word.isalpha()
-                and len(word) > 1
-            ),
-            *alike,
-            *(
-                [column.unit]
-                if column and len(column.unit) > 1 and column.unit not in COMMON
-                else []
-            ),
-        ],
+        related=[*comma_separated(kind.get("words", "")), *_related(parts, column, domain)],
         asks=[*comma_separated(kind.get("asks", "")), *stated.get("asks", [])],
         anything=comma_separated(kind.get("anything", "")),
-        question=wording.get("question", question)
-        if slot not in domain.yes_no_slots or "question" in stated
-        else question,
+        question=question,
         says=wording.get("says", ""),
         yes=wording.get("yes", yes),
         no=wording.get("no", no),
     )
+
+
+def _question(label: str, column: Column | None) -> str:
+    if not column or column.type != ColumnType.NUMBER:
+        return f"Which {label} would you like?"
+    counted = label.removeprefix("number of ")
+    if counted.endswith("s") and not column.unit:
+        return f"How many {counted} would you like?"
+    return f"What {label} would you like?"
+
+
+def _related(parts: list[str], column: Column | None, domain: Domain) -> list[str]:
+    """The telling words of a slot's name, their synonyms, and its unit."""
+    words = [part.lower() for part in parts]
+    core = [word for word in words if word not in (*_FILLERS, NAME)] or words
+    singular = [word.removesuffix("s") for word in core if len(word) > 3]
+    telling = [x for x in (*core, *singular) if x.isalpha() and x != domain.entity_type]
+    alike = [x for y in words for x in _ALIKE.get(y) or _ALIKE.get(y.removesuffix("s"), [])]
+    telling = [x for x in telling if len(x) > 1 and x not in COMMON]
+    unit = [column.unit] if column and len(column.unit) > 1 and column.unit not in COMMON else []
+    return [" ".join(core), *telling, *alike, *unit]
 
 
 def slot_kind(domain: Domain, slot: str) -> dict[str, Any]:
@@ -125,17 +113,8 @@ def _predicates(parts: list[str]) -> tuple[str, str]:
     if verb in ENGLISH["heading_verbs"].split() and rest:
         return f"{verb} {rest}", f"does not {verb.removesuffix('s')} {rest}"
     whole = " ".join(parts)
-    if len(parts) > 1 and parts[-1].lower() in (
-        "allowed",
-        "welcome",
-        "included",
-        "available",
-        "provided",
-    ):
-        verb, rest = (
-            "allow" if parts[-1].lower() in ("allowed", "welcome") else "offer",
-            " ".join(parts[:-1]),
-        )
+    if len(parts) > 1 and (last := parts[-1].lower()) in _PARTICIPLES:  # "Pets allowed"
+        verb, rest = _PARTICIPLES[last], " ".join(parts[:-1])
         return f"{verb}s {rest}", f"does not {verb} {rest}"
     verb = "is" if _ADJECTIVE.search(whole.lower()) else "has"
     return f"{verb} {whole}", f"{_VERBS[verb]} {whole}"
@@ -146,8 +125,8 @@ def label_words(heading: str) -> frozenset[str]:
     return frozenset(part for word in heading_words(heading) for part in (word, *name_parts(word)))
 
 
-def plainness(column: Column) -> int:
-    """The words of its heading that narrow what it is about."""
+def specificity(column: Column) -> int:
+    """How many words of its heading narrow what it is about."""
     return sum(word not in _QUALIFIERS for word in heading_words(column.heading))
 
 
@@ -171,7 +150,7 @@ def degree_slot(domain: Domain, entry: Mapping[str, str]) -> str:
         if having := [
             x for x in columns if word in label_words(x.heading) and x.type != ColumnType.TIME
         ]:
-            return min(having, key=plainness).slot
+            return min(having, key=specificity).slot
     for kind in entry.get("types", "").split():
         if typed := [x for x in columns if x.type == kind]:
             return min(typed, key=lambda column: role_of(column.heading) == "to").slot

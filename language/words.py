@@ -14,6 +14,7 @@ EVERYDAY = frozenset(ENGLISH["everyday"].split())
 COMMON = EVERYDAY | frozenset(ENGLISH["common"].split())
 FUNCTION_WORDS = frozenset(ENGLISH["function_words"].split())
 COUNTED = frozenset(ENGLISH["counted"].split())
+LINKING_WORDS = frozenset(ENGLISH["links"].split())
 FILLERS = frozenset(ENGLISH["fillers"].split())
 SENTENCE_ENDS = frozenset(".?!;")
 PUNCTUATION = SENTENCE_ENDS | {","}
@@ -33,21 +34,14 @@ _SHORTHANDS = {
     ): r"\1 - ",
     re.compile(r"\b(vs|approx|max|min|no(?=\. ?\d))\."): r"\1",
 }
-_CONTRACTED = {"d": " would", "ll": " will", "re": " are", "ve": " have"}
+_CONTRACTIONS: dict[str, str] = ENGLISH["contractions"]
+_VERBS = {"d": "would", "ll": "will", "re": "are", "ve": "have"}
 _SPELT = {word: str(number) for number, word in enumerate(ENGLISH["numbers"].split()[:13])}
 _ENDINGS = (
-    ("s", ""),
-    ("es", ""),
-    ("ly", ""),
-    ("ern", ""),
-    ("side", ""),
-    ("ies", "y"),
-    ("ing", ""),
-    ("ing", "e"),
-    ("ed", ""),
-    ("ed", "e"),
-)
-FAMILIES = [frozenset(words.split()) for words in ENGLISH["families"]]
+    ("s", ""), ("es", ""), ("ly", ""), ("ern", ""), ("side", ""), ("ies", "y"), ("ing", ""),
+    ("ing", "e"), ("ed", ""), ("ed", "e"),
+)  # fmt: skip
+FAMILIES = [frozenset(words.split()) for words in ENGLISH["families"]]  # such as the colours
 _NAME_PARTS = frozenset(ENGLISH["name_parts"].split())
 
 
@@ -59,17 +53,27 @@ def tokens(text: str) -> list[str]:
         text = unicodedata.normalize("NFC", bare)  # puts Korean syllables together again
     found: list[str] = []
     text = text.lower()
-    for shorthand, spelling in _SHORTHANDS.items() if not text.replace(" ", "").isalpha() else ():
-        text = shorthand.sub(spelling, text)
-    for token in (match[0] for match in _TOKEN.finditer(text)):
-        spelt = ENGLISH["contractions"].get(token)
-        if not spelt and token.endswith("n't"):
-            spelt = f"{token[:-3]} not"
-        elif not spelt and (verb := _CONTRACTED.get(token.partition("'")[2])):
-            spelt = token.partition("'")[0] + verb
-        if token not in FILLERS:
-            found += spelt.split() if spelt else [token.replace("'", "")]
+    if not text.replace(" ", "").isalnum():  # every shorthand has some punctuation
+        for shorthand, spelling in _SHORTHANDS.items():
+            text = shorthand.sub(spelling, text)
+    for match in _TOKEN.finditer(text):
+        token = match[0]
+        if token in FILLERS:
+            continue
+        if "'" in token or token in _CONTRACTIONS:
+            found += _spelt_out(token)
+        else:
+            found.append(token)
     return found
+
+
+def _spelt_out(contraction: str) -> list[str]:
+    if spelt := _CONTRACTIONS.get(contraction):
+        return spelt.split()
+    if contraction.endswith("n't"):
+        return f"{contraction[:-3]} not".split()
+    word, _, ending = contraction.partition("'")
+    return [word, _VERBS[ending]] if ending in _VERBS else [word + ending]
 
 
 def bare_words(phrase: str) -> tuple[str, ...]:
@@ -89,9 +93,10 @@ def stems(word: str) -> tuple[str, ...]:
     return (_SPELT[word], *forms) if word in _SPELT else forms
 
 
-def is_kin(word: str) -> bool:
-    """Whether it is one of a family, such as the colours, of which a column may have others."""
-    return any(word in family for family in FAMILIES)
+@lru_cache(2**14)
+def is_common(word: str) -> bool:
+    """Whether it is a form of a common English word."""
+    return word in COMMON or not COMMON.isdisjoint(stems(word))
 
 
 @cache

@@ -17,7 +17,7 @@ from .ledger import Bookings
 
 @dataclass
 class Draft:
-    """All of this is stored with the dialogue, so the key is there before any yes."""
+    """A booking so far. It is stored with the dialogue, so a retried yes has the same key."""
 
     key: str = ""
     attempt: int = 0  # each booking made or refused takes the next

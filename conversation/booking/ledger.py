@@ -45,7 +45,7 @@ class Bookings:
         return not isinstance(self.path, Path) or self.path.exists()
 
     def make(self, booking: Booking) -> Entry:
-        """The entry of this key. It is sent only if it has no answer yet, and is this booking."""
+        """The entry of its key. The back end is asked only if that is this one, unanswered."""
         return self.ledger.settle(booking, self._ask)
 
     def entries(self, key_start: str = "") -> list[Entry]:

@@ -11,6 +11,7 @@ import numpy as np
 from gpdial.conversation.bot import Bot
 from gpdial.conversation.dialogue import Dialogue
 from gpdial.conversation.reply import Reply
+from gpdial.conversation.view import Rows
 from gpdial.language.understanding.base import check_length
 from gpdial.ontology.columns.column import ColumnType, Flags
 from gpdial.ontology.columns.words import normalise, value_of
@@ -24,8 +25,6 @@ from gpdial.support.files import read_text
 MOST_LINES = 100_000
 _LINE = re.compile(r"(\w+)\s*:\s*(.*)")
 _CONDITION = re.compile(r"(.+?)\s*(<=|>=|!=|<|>|=)\s*(.+)")
-
-Rows = tuple[int, ...]
 
 
 class Seen(NamedTuple):

@@ -27,7 +27,7 @@ from gpdial.support.files import read_json, read_text
 SOURCES = tomllib.loads(read_text(Path(__file__).with_name("sources.toml")))
 FOLDS, WOZ_NAMES = SOURCES["folds"], SOURCES["woz"]["names"]
 PEOPLE = frozenset(ENGLISH["heading_sorts"]["people"].split())
-SAID = "@"  # starts a made turn's label of a date or a time, which gives its words
+SAID = "@"  # starts a synthetic label that gives the words of a date or time, not its value
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 Rows = Sequence[Mapping[str, str]]
@@ -43,8 +43,8 @@ class Turn(NamedTuple):
 class Corpus:
     domain: Domain
     turns: list[Turn]
-    labelled: frozenset[str] | None  # the slots that the labels cover. None if the turns are made
-    fold: int = -1  # none: every model learns from it
+    labelled: frozenset[str] | None  # the slots that the labels cover. None if synthetic
+    fold: int = -1  # that holds it out; with -1, every model learns from it
     calibrates: bool = True  # its errors are like those of real use
 
 

@@ -1,11 +1,11 @@
-"""Turns about a made table, from the frames in `made.toml`."""
+"""Synthetic turns about a table, from the frames in `made.toml`."""
 
 import re
 from collections.abc import Iterable, Iterator
 from random import Random
 
 from gpdial.dialogue.acts import HELLO, Act
-from gpdial.language.glossary import label_words, plainness, role_of, slot_words
+from gpdial.language.glossary import label_words, role_of, slot_words, specificity
 from gpdial.language.understanding.measures import holds_years
 from gpdial.language.words import COMMON, ENGLISH, FAMILIES
 from gpdial.ontology.columns.column import IN_TIME, Column, ColumnType
@@ -63,16 +63,12 @@ class _Speaker:
             text, wishes = self._say("idle", label=label), Constraints(())
         elif draw < 0.2 and NAME in domain.table.columns:
             name = rng.choice([x for x in domain.values[NAME] if not COMMON.issuperset(x.split())])
-            text, wishes = (
-                self._say("name", rng.choice([name, name.title()]), label=label),
-                ((NAME, name),),
-            )
+            text = self._say("name", rng.choice([name, name.title()]), label=label)
+            wishes = ((NAME, name),)
             if column.type == ColumnType.CATEGORY and rng.random() < 0.5:  # its maker, say
                 value = rng.choice([x for x in _values(column) if x not in COMMON] or [""])
-                text, wishes = (
-                    self._say("name", f"{value} {name}", label=label),
-                    (*wishes, (column.slot, value)),
-                )
+                text = self._say("name", f"{value} {name}", label=label)
+                wishes = (*wishes, (column.slot, value))
         elif draw < 0.32 and column.type != ColumnType.YES_NO:
             bare, wishes = self._answer(column)
             question, text = asking(column.slot), self._say("answer", bare)
@@ -158,10 +154,8 @@ class _Speaker:
         if kin and rng.random() < 0.3:
             value = rng.choice(kin)
         elif frames in ("category", "tags") and rng.random() < 0.2:
-            value, frames = (
-                self._lacking(column),
-                "lacking_place" if column.heading == "Town" else "lacking",
-            )
+            value = self._lacking(column)
+            frames = "lacking_place" if column.heading == "Town" else "lacking"
         elif frames in ("from", "to") and rng.random() < 0.15:
             value = rng.choice(
                 comma_separated(MADE["others"]["Town"].lower()) + MADE["unknown"].split()
@@ -201,25 +195,23 @@ class _Speaker:
             return value[:at] + rng.choice(slips) + value[at + 2 :]
         return column.spelling(value) or value
 
-    def _measure(self, column: Column, frames: str = "") -> Said:
+    def _measure(self, column: Column) -> Said:
         rng = self._rng
         low, high = sorted(rng.uniform(0.8 * column.span[0], 1.1 * column.span[1]) for _ in "ab")
         number = _rounded(rng.choice([low, high]), column)
         dimension = unit_named(column.unit).dimension
         alike = [x for x in self._columns if unit_named(x.unit).dimension == dimension]
-        alone = all(plainness(x) > plainness(column) for x in alike if x is not column)
+        alone = all(specificity(x) > specificity(column) for x in alike if x is not column)
         unit = bool(column.unit) and rng.random() < 0.7
-        if not frames and rng.random() < 0.75:
-            frames = (
-                "price"
-                if column is self._price
-                else "year"
-                if holds_years(column)
-                else "with_unit"
-                if unit and alone
-                else ""
-            )
-        frame = rng.choice(MADE["frames"][frames or "named"])
+        frames = "named"
+        if rng.random() < 0.75:
+            if column is self._price:
+                frames = "price"
+            elif holds_years(column):
+                frames = "year"
+            elif unit and alone:
+                frames = "with_unit"
+        frame = rng.choice(MADE["frames"][frames])
         number = _rounded(low, column) if "{range}" in frame else number
         amount, upper = (self._amount(x, column, unit) for x in (number, _rounded(high, column)))
         words = heading_words(column.heading)
@@ -298,24 +290,14 @@ class _Speaker:
             )
             return lead + said, ((field.slot, SAID + said),)
         number = rng.randint(1, 9)
-        frames = (
-            "quantity"
-            if field.name == "quantity"
-            else "party"
-            if field.name in PEOPLE and rng.random() < 0.6
-            else "count"
-        )
-        text = (
-            self._count(number)
-            if bare
-            else self._say(frames, amount=self._count(number), label=field.name)
-        )
-        return text, (
-            (
-                field.slot,
-                str(number) if re.search(rf"{number}|{_NUMBERS[number]}", text) else SAID + text,
-            ),
-        )
+        frames = "quantity" if field.name == "quantity" else "count"
+        if field.name in PEOPLE and frames == "count" and rng.random() < 0.6:
+            frames = "party"
+        text = self._count(number)
+        if not bare:
+            text = self._say(frames, amount=text, label=field.name)
+        spelt = re.search(rf"{number}|{_NUMBERS[number]}", text)
+        return text, ((field.slot, str(number) if spelt else SAID + text),)
 
 
 def _values(column: Column) -> list[str]:

@@ -62,9 +62,8 @@ class AnswerWriter:
         said = ""
         if answer.unheard and answer.kind not in (Kind.NO_INFORMATION, Kind.CANNOT_SEARCH):
             asked = answer.kind in (Kind.FACTS, Kind.DESCRIBE, Kind.CHECK)
-            said = _REPLIES[
-                "unheard_of_row" if asked else "unused" if answer.kind in BOOKING else "unheard"
-            ].format(unheard=self._unheard(answer))
+            reply = "unheard_of_row" if asked else "unused" if answer.kind in BOOKING else "unheard"
+            said = _REPLIES[reply].format(unheard=self._unheard(answer))
         if answer.noted:
             said += _REPLIES["noted"].format(details=self.details(answer.noted))
         return said
@@ -128,7 +127,7 @@ class AnswerWriter:
         return f"{lead} The nearest {verb}{self._numbered(answer)}"
 
     def _lacking(self, wish: Wish) -> str:
-        """Of a value that no row has, whatever else is wished."""
+        """A sentence that says so, if no row at all has the wished value."""
         slot, value, unwanted = wish
         column = self._domain.table.columns.get(slot)
         if unwanted or not column or column.type in MEASURED or isinstance(value, Between):

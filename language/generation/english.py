@@ -7,14 +7,7 @@ from gpdial.dialogue.answers import Answer, Kind
 from gpdial.dialogue.belief import Belief
 from gpdial.dialogue.tracking.evidence import asked_slot
 from gpdial.ontology.columns.column import MEASURED
-from gpdial.ontology.domain import (
-    DONTCARE,
-    NOTHING,
-    UNKNOWN,
-    Constraint,
-    Constraints,
-    Domain,
-)
+from gpdial.ontology.domain import DONTCARE, NOTHING, UNKNOWN, Constraint, Constraints, Domain
 from gpdial.ontology.ranking import first_rows
 from gpdial.ontology.table import NAME
 from gpdial.support.parts import Seam
@@ -42,11 +35,8 @@ class English(Wording):
         super().__init__(domain)
         self._templates = templates
         self.phrases = phrases = Phrases(domain)
-        self.noun, self._words, self._writer = (
-            phrases.noun,
-            phrases.words,
-            AnswerWriter(phrases, self._template),
-        )
+        self.noun, self._words = phrases.noun, phrases.words
+        self._writer = AnswerWriter(phrases, self._template)
 
     def words(self, act: Act, belief: Belief | None = None, heard: Act = NULL) -> str:
         """`belief` adds examples to a question, and `heard` lets an answer begin with yes or no."""
@@ -79,9 +69,9 @@ class English(Wording):
         return lead + self.words(act, belief, heard)
 
     def _template(self, act: Act) -> str | None:
-        written, named = self.phrases.written, self.domain.named
         if not self._templates:
             return None
+        written, named = self.phrases.written, self.domain.named
         return self._templates.words(act, lambda value: written(value, value in named))
 
     def _own_words(self, act: Act, belief: Belief | None, heard: Act) -> str:
@@ -220,11 +210,8 @@ class English(Wording):
             elif slot in self.domain.constraint_slots or self.phrases.is_yes_or_no(slot, value):
                 qualities.append(self.phrases.does(slot, value))
             else:
-                owner = (
-                    ""
-                    if details or len(cells.keys() & self.domain.constraint_slots)
-                    else f" of {name}"
-                )
+                named = details or cells.keys() & self.domain.constraint_slots
+                owner = "" if named else f" of {name}"
                 details.append(
                     f"the {label}{owner} {is_or_are(label)} {self.phrases.written(value)}"
                 )

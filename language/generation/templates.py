@@ -56,7 +56,9 @@ class Templates:
 
     def words(self, act: Act, written: Callable[[str], str] = str) -> str | None:
         """By the first rule that accounts for all of the act, or None if there is none."""
-        items = [*act.items, *act.excluded, *[("other", "true")] * bool(act.excluded)]
+        items = [*act.items, *act.excluded]
+        if act.excluded:
+            items.append(("other", "true"))  # as PyDial's templates mark "there is no other"
         for rule, text in self._rules:
             if rule.type == act.type and (bindings := _bind(list(rule.items), items)) is not None:
                 try:

@@ -3,7 +3,7 @@
 from gpdial.ontology.domain import Domain
 from gpdial.ontology.table import NAME
 
-from .lexicon import SLOT, VALUE, Span
+from .spans import SLOT, VALUE, Span
 
 _WH = ("what", "which", "where", "how", "who", "when")
 _AUXILIARIES = ("is", "are", "does", "do", "has", "was", "can", "will")
@@ -24,4 +24,4 @@ def asks_about_a_row(clause: list[Span], domain: Domain, offered: bool, mentions
     senses = [sense for span in clause[1:3] for sense in span.senses]
     if words[1:2] == ["there"]:
         return offered and any(sense.slot in domain.yes_no_slots for sense in senses)
-    return offered or any(x.slot == NAME and x.kind == VALUE and not x.weak for x in senses)
+    return offered or any(x.slot == NAME and x.is_clear_value for x in senses)

@@ -7,8 +7,8 @@ from gpdial.language.words import ENGLISH
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.words import comma_separated
 
-from .lexicon import DEGREE, SLOT, VALUE, Sense, Span
 from .quantities import Quantity
+from .spans import DEGREE, SLOT, Sense, Span
 
 _BEFORE, _AFTER = (
     {phrase: sign for sign, x in ENGLISH["bounds"][side].items() for phrase in comma_separated(x)}
@@ -50,11 +50,10 @@ def find_amounts(clause: list[Span], quantities: list[Quantity]) -> Iterator[Amo
 
 
 def _link(words: list[str], group: list[Quantity], other: Quantity, link: str) -> str:
+    """Whether "between" or "or" joins another quantity to a group that `link` holds so far."""
     first, between = group[0], words[group[-1].end : other.start]
-    if first.type != other.type and {first.type, other.type} != {
-        ColumnType.NUMBER,
-        ColumnType.TIME,
-    }:
+    types = {first.type, other.type}
+    if len(types) > 1 and types != {ColumnType.NUMBER, ColumnType.TIME}:
         return ""
     if first.unit and other.unit and first.unit.dimension != other.unit.dimension:
         return ""
@@ -135,16 +134,12 @@ def _signed(
 
 def _negated(clause: list[Span], amount: Amount, floor: int) -> Amount:
     """ "Nothing over 50", and "I don't want to spend more than 50"."""
-    for at in range(
-        amount.start - 1, max(floor, amount.start - (REACH if amount.sign else 2)) - 1, -1
-    ):
+    reach = REACH if amount.sign else 2
+    for at in reversed(range(max(floor, amount.start - reach), amount.start)):
         span = clause[at]
-        if span.text in (",", "and", "with", "that") or any(
-            x.kind == VALUE and not x.weak for x in span.senses
-        ):
+        if span.text in (",", "and", "with", "that") or span.has_clear_value:
             break
-        if (
-            span.sense("not") or (span.text == "no" and amount.degree and at == amount.start - 1)
-        ) and amount.sign in _OPPOSITE:
+        no_more = span.text == "no" and amount.degree and at == amount.start - 1  # "no heavier"
+        if (span.sense("not") or no_more) and amount.sign in _OPPOSITE:
             return amount._replace(sign=_OPPOSITE[amount.sign], start=at)
     return amount

@@ -15,10 +15,10 @@ from gpdial.ontology.table import NAME
 from .asking import asks_about_a_row
 from .content import Content
 from .findings import Findings
-from .lexicon import ASKS, DEGREE, SLOT, THING, VALUE, Span
 from .linking.candidates import Candidate, Clause
 from .linking.linker import Links
 from .situation import Situation
+from .spans import ASKS, DEGREE, SLOT, THING, VALUE, Span
 
 _HAVING = frozenset(("with", "has", "have", "in", "is"))
 # "Also" widens a wish only beside one of these. "I also want it cheap" is a new wish.
@@ -79,16 +79,12 @@ class ClauseReader:
             item = self._found.get(at)
             if not item and at not in self._findings.used and (value := values.at(at)):
                 item = value.slot, value.value
-            if (
-                item
-                and at
-                and clause[at - 1].sense("fallback")
-                and clause[at - 1].words[-1] == "no"
-            ):
+            before = clause[at - 1]
+            if item and at and before.sense("fallback") and before.words[-1] == "no":
                 fallback = False  # in "if there is no Thai, then Greek", Greek is the wish
             elif item:
                 if ruled_out not in ("", item[0]):  # "not too expensive Italian"
-                    negated = negated and clause[at - 1].text in ("or", "nor")
+                    negated = negated and before.text in ("or", "nor")
                 rejected = not (negated or question) and self._is_rejected(item[0], at)
                 self._take(item, at, negated or rejected, question, fallback)
                 ruled_out = item[0] if negated else ""
@@ -178,7 +174,8 @@ class ClauseReader:
             )
             if content.stated.get(slot) in (value, DONTCARE):
                 del content.stated[slot]
-            if any(span.text == "either" for span in clause[at + 1 : at + 4]):  # nor what was put
+            # "Not Thai either" also rules out what the system has just put to the user.
+            if any(span.text == "either" for span in clause[at + 1 : at + 4]):
                 content.excluded += [
                     x for x in self._situation.checked if x not in content.excluded
                 ]
@@ -189,6 +186,7 @@ class ClauseReader:
             content.stated[slot] = self._both(slot, content.stated[slot], value, at)
 
     def _both(self, slot: str, first: str, second: str, at: int) -> str:
+        """One condition from two wishes about a slot."""
         if IN_HAND in first and not isinstance(second, Between):
             return second  # "more upmarket, so expensive"
         if isinstance(first, Between) or isinstance(second, Between):
@@ -196,14 +194,8 @@ class ClauseReader:
             return Between(bound for own in bounds for bound in own)
         either = any(span.text == "or" for span in self._clause[max(0, at - 3) : at + 4])
         several = slot == MENTIONS or self._domain.table.columns[slot].type == ColumnType.TAGS
-        kind = (
-            AllOf
-            if several
-            and not either
-            and not isinstance(first, AnyOf)
-            and not isinstance(second, AnyOf)
-            else AnyOf
-        )
+        either = either or isinstance(first, AnyOf) or isinstance(second, AnyOf)
+        kind = AllOf if several and not either else AnyOf
         return kind.of((*values_in(first), *values_in(second)))
 
     def _take_pointer(self, item: Constraint, at: int, negated: bool) -> None:
@@ -247,15 +239,10 @@ class ClauseReader:
         else:
             if not negated and slot in domain.requestable:
                 told = kind in FREE_FORM and slot not in domain.values
+                of_a_row = content.pointed and slot != NAME
                 if told and (asking or question or not self._found):
                     content.requested += slots
-                elif (
-                    told
-                    or asking
-                    or question
-                    or content.requested
-                    or (content.pointed and slot != NAME)
-                ):
+                elif told or asking or question or content.requested or of_a_row:
                     self._maybe_requested += slots
             return
         if question:
@@ -272,10 +259,8 @@ class ClauseReader:
 
     def _slots_meant(self, at: int) -> list[str]:
         """Of the slots that share a word, those with the most of their words in the clause."""
-        columns, senses = (
-            self._domain.table.columns,
-            [x for x in self._clause[at].senses if x.kind == SLOT],
-        )
+        columns = self._domain.table.columns
+        senses = [x for x in self._clause[at].senses if x.kind == SLOT]
         if len(senses) == 1 or senses[0].value == "own":
             return [senses[0].slot]
         said = {word for span in self._clause for word in span.words}
@@ -284,11 +269,8 @@ class ClauseReader:
             for x in senses
         }
         best = [slot for slot in shared if shared[slot] == max(shared.values())]
-        return (
-            best[:3]
-            if max(shared.values()) or len({columns[x].type for x in best if x in columns}) == 1
-            else best[:1]
-        )
+        alike = len({columns[x].type for x in best if x in columns}) == 1
+        return best[:3] if max(shared.values()) or alike else best[:1]
 
     def _join_to_earlier_wishes(self, spans: list[Span]) -> None:
         """ "Or HP too" widens the wish in force, and "also a pool" adds a tag to it."""
@@ -296,7 +278,9 @@ class ClauseReader:
         either = texts[:1] == ["or"]
         also = texts[-1:] == ["too"] or "also" in content.cues
         also = also and not content.requested and THING not in content.cues  # "also the address"
-        for slot, value in content.stated.items() if either or also or texts[:1] == ["and"] else ():
+        if not (either or also or texts[:1] == ["and"]):
+            return
+        for slot, value in content.stated.items():
             column = self._domain.table.columns.get(slot)
             several = slot == MENTIONS or bool(column and column.type == ColumnType.TAGS)
             listed = bool(column and column.type != ColumnType.YES_NO)

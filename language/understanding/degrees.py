@@ -10,7 +10,7 @@ from gpdial.ontology.columns.words import heading_says, heading_words
 from gpdial.ontology.conditions import Between
 from gpdial.ontology.domain import Domain
 
-from .lexicon import DEGREE, SLOT, THING, VALUE, Span
+from .spans import DEGREE, SLOT, THING, VALUE, Span
 
 _GAP = ("the", "a", "of", "number", "amount", "possible", "available", "on", "in", "is", "by")
 _DESCENDING = re.compile("descending|high|most|biggest|largest|best|newest|latest")
@@ -99,12 +99,12 @@ def _degree(clause: list[Span], at: int, domain: Domain, asked: str) -> Degree |
         return None
     column = domain.table.columns[slot]
     if sense.value.endswith("merit") and heading_says(column.heading, "price"):
-        way = "-" if way == "+" else "+"  # the best price is the lowest
+        way = _opposite(way)  # the best price is the lowest
     if sense.value.endswith("age") and "age" in heading_words(column.heading):
-        way = "-" if way == "+" else "+"  # the newest has the least age
+        way = _opposite(way)  # the newest has the least age
     places |= words
     if complaint:
-        form, way, places = "c", "-" if way == "+" else "+", places | {min(places) - 1}
+        form, way, places = "c", _opposite(way), places | {min(places) - 1}
     if form == "s":
         return Degree(SORT, f"-{slot}" if way == "+" else slot, places)
     if form == "c":
@@ -121,6 +121,10 @@ def _degree(clause: list[Span], at: int, domain: Domain, asked: str) -> Degree |
     near = (x.slot for span in clause[max(0, at - 2) : at + 2] if (x := span.sense(SLOT)))
     bins = (x for x in (*near, asked) if domain.binned.get(x) == slot and level in domain.values[x])
     return Degree(next(bins, slot), level, places)
+
+
+def _opposite(way: str) -> str:
+    return "-" if way == "+" else "+"
 
 
 def _is_a_wish(clause: list[Span], at: int, named: str, domain: Domain) -> bool:

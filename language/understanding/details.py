@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from gpdial.language.glossary import field_words
 from gpdial.language.words import key, tokens
@@ -9,9 +10,9 @@ from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.times import WEEKDAYS, clock, iso_date
 from gpdial.ontology.fields import EMAIL, PHONE, Field
 
-from .lexicon import Span
-from .quantities import Quantity, in_year
+from .quantities import Quantity, in_year, minutes_of
 from .situation import Situation
+from .spans import Span
 
 _VALUE_ENDS = r"(?=\s*(?:$|[,;!?]|\.(?:\s|$)|\s(?:and|for|on|at|please|thanks)\b))"
 _NAME = re.compile(
@@ -62,14 +63,9 @@ def detail_value(
         return f"{number:g}"
     if field.type == "time":
         hour = kind == ColumnType.NUMBER and not quantity.unit and 0 < number < 24
-        if (
-            hour
-            and situation.talk_of_booking
-            and (before == "at" or situation.wanted == field.slot)
-        ):
-            quantity = quantity._replace(
-                low=60 * int(number) + round(100 * (number % 1)), vague=number < 12
-            )
+        timed = before == "at" or situation.wanted == field.slot
+        if hour and timed and situation.talk_of_booking:
+            quantity = quantity._replace(low=minutes_of(number), vague=number < 12)
         elif kind != ColumnType.TIME:
             return None
         # Few book for before nine in the morning, and the guess is read back.
@@ -80,7 +76,7 @@ def detail_value(
         ahead = (number - today.weekday()) % 7
         number = today.toordinal() + (ahead or 7 * (before == "next"))
     elif quantity.vague and number < today.toordinal():
-        number = in_year(quantity, today.year + 1).low
+        number = next(filter(None, (in_year(quantity, x) for x in count(today.year + 1)))).low
     return WEEKDAYS[int(number - 1) % 7] if field.type == "day" else iso_date(number)
 
 
@@ -104,11 +100,8 @@ def take_name(text: str, unheard: list[str], fields: Sequence[Field]) -> dict[st
     """In talk of a booking, unknown words with capitals are a name. They leave `unheard`."""
     field = next((x for x in fields if x.type == "text" and "name" in x.label.lower()), None)
     for match in _CAPITALISED.finditer(text):
-        if (
-            field
-            and (words := " ".join(tokens(match[0]))) in unheard
-            and (match.start() or " " in words)
-        ):
+        words = " ".join(tokens(match[0]))
+        if field and words in unheard and (match.start() or " " in words):
             unheard.remove(words)
             return {field.slot: match[0]}
     return {}

@@ -17,16 +17,16 @@ from .content import Content
 from .degrees import find_degrees
 from .details import find_choices
 from .leftovers import find_leftovers, mentioned_form
-from .lexicon import SLOT, THING, Span
 from .linking.candidates import Candidate, Clause
 from .linking.linker import Links
 from .measures import in_ranges
 from .pointing import find_pointers
 from .quantities import Quantity
 from .situation import Situation
+from .spans import SLOT, THING, Span
 from .values import Values, linked
 
-# The cosine that the likest row needs. A lone word is near many things by chance.
+# The cosine that the nearest row needs. A lone word is near many things by chance.
 LEAST_LIKENESS, LEAST_FOR_A_WORD = 0.18, 0.3
 _NO_WISH = ("not", "forget", "unneeded", "indifferent", "ask")
 
@@ -42,7 +42,7 @@ class Findings:
         likely: Set[Candidate],
         content: Content,
     ) -> None:
-        """Words of the `likely` meanings that are not among `links` go unheard."""
+        """Words that `likely` mean a value, but are not among `links`, count as unheard."""
         self._links, self._likely = links, likely
         self._domain, self._situation, self._content = domain, situation, content
 
@@ -82,7 +82,7 @@ class Findings:
         self.used |= places
 
     def _surely_amounts(self, amounts: list[Amount], links: list[Candidate]) -> set[int]:
-        """Where those start that are no place in the list: an answer of "2", or "on the 3rd"."""
+        """The starts of amounts that cannot be places in the list, such as "on the 3rd"."""
         situation = self._situation
         meant = (x for x in amounts if not situation.offered or any(y.amount is x for y in links))
         dates = {x.quantities[0].start for x in meant if x.quantities[0].type == ColumnType.DATE}
@@ -116,7 +116,7 @@ class Findings:
             if self.values.at(first.start) or _is_a_word(clause, first):
                 return
             item = in_ranges(amount, situation.asked, self._domain)
-        # Other words that are spanned, as in "not want to spend over", have had their say.
+        # Other words that it spans, as in "not want to spend over", are used up too.
         places = set(range(amount.start, amount.end))
         if item and amount.sign == "!=":
             self._content.excluded.append(item)
@@ -169,9 +169,8 @@ class Findings:
             ):
                 self._content.stated.setdefault(MENTIONS, DONTCARE)  # "forget the backlight"
                 continue
-            forms |= dict.fromkeys(
-                run if self._situation.booking else self._doubted.intersection(run)
-            )
+            # Such words are not looked for in the rows' texts.
+            forms |= {at: None for at in run if self._situation.booking or at in self._doubted}
             if found := [at for at in run if forms[at]]:
                 self._note((MENTIONS, AllOf.of(forms[at] or "" for at in found)), set(found))
             if rest := [at for at in run if not forms[at]]:
@@ -207,4 +206,4 @@ def _is_a_word(clause: list[Span], quantity: Quantity) -> bool:
 
 def _spoken(clause: list[Span], places: Iterable[int]) -> str:
     words = " ".join(word for at in places for word in clause[at].words)
-    return re.sub(r"(?<=[£$€¥₹]) | (?=%|k\b|[ap]m\b)", "", words)
+    return re.sub(r"(?<=[£$€¥₹]) | (?=%|k\b|[ap]m\b)|(?<=\d) (?=(st|nd|rd|th)\b)", "", words)

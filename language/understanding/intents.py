@@ -9,7 +9,7 @@ from gpdial.ontology.domain import DONTCARE, NOTHING, Domain
 from gpdial.ontology.table import NAME
 
 from .content import Content
-from .lexicon import THING
+from .spans import THING
 
 _ASKS = re.compile(
     r"(and |but |so )?(wh\w+|how|is|are|does|do|can (i|we|you (?!find|show|get))|will)\b"
@@ -33,9 +33,7 @@ def act_of(content: Content, question: Act, said: str, domain: Domain) -> Act:
         asks = "question" in content.cues or _ASKS.match(said)
         kind = "confirm" if asks and not details else "inform"
     return Act(
-        kind,
-        tuple(dict.fromkeys([*items, *details.items(), *unheard])),
-        tuple(content.excluded),
+        kind, tuple(dict.fromkeys([*items, *details.items(), *unheard])), tuple(content.excluded)
     )
 
 
@@ -104,6 +102,7 @@ def _question_about_the_table(content: Content, said: str, domain: Domain) -> st
 def _bare_type(
     content: Content, question: Act, answer: str | None, domain: Domain
 ) -> tuple[str, list[Item]]:
+    """For an utterance that names no slot or row. `answer` is its yes or no."""
     cues, offered = content.cues, question.named() not in (None, NOTHING)
     for cue in ("undo", "back", "list"):
         if cue in cues:
@@ -123,6 +122,7 @@ def _bare_type(
             return cue, []
     if THING in cues:
         return "inform", [(TYPE, domain.entity_type)]
-    return next(
-        (cue for cue in ("hello", "ack") if cue in cues and not content.unheard), "null"
-    ), []
+    for cue in ("hello", "ack"):
+        if cue in cues and not content.unheard:
+            return cue, []
+    return "null", []

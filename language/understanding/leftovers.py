@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from gpdial.language.words import COMMON, EVERYDAY, stems
+from gpdial.language.words import COMMON, EVERYDAY, is_common, stems
 from gpdial.ontology.domain import Domain
 
-from .lexicon import DEGREE, Span
+from .spans import DEGREE, Span
 
 
 def find_leftovers(clause: list[Span], used: set[int]) -> Iterator[range]:
@@ -14,17 +14,12 @@ def find_leftovers(clause: list[Span], used: set[int]) -> Iterator[range]:
 
     def is_left(at: int) -> bool:
         span, word = clause[at], clause[at].words[0]
-        if (
-            at in used
-            or not word[0].isalnum()
-            or any(x.kind != DEGREE and not x.weak for x in span.senses)
-        ):
+        understood = any(x.kind != DEGREE and not x.weak for x in span.senses)
+        if at in used or understood or not word[0].isalnum():
             return False
         if span.sense(DEGREE) and word not in COMMON:
             return word not in EVERYDAY
-        return (
-            len(word) > 1 and not span.topic and not any(x in COMMON for x in (word, *stems(word)))
-        )
+        return len(word) > 1 and not span.topic and not is_common(word)
 
     for left, run in groupby(range(len(clause)), is_left):
         if left:

@@ -13,8 +13,8 @@ from gpdial.ontology.conditions import AnyOf, Between
 from gpdial.ontology.domain import Constraint, Domain
 
 from .bounds import Amount
-from .lexicon import Span
-from .quantities import Quantity, in_year
+from .quantities import Quantity, in_year, minutes_of
+from .spans import Span
 
 ABOUT = 0.1  # how far "about" reaches, as a share of the number
 _BEFORE_TIMES = (
@@ -29,7 +29,7 @@ _YEAR_WORDS = frozenset(
 def as_numbers_of(
     column: Column, amount: Amount, clause: list[Span], asked: bool, today: datetime.date
 ) -> list[Quantity]:
-    """None if the column cannot hold them. `asked` says that the question was about it."""
+    """Empty if the column cannot hold them. `asked` says that the question was about it."""
     if column.type == ColumnType.NUMBER:
         converted = [_in_unit(column, x) for x in amount.quantities]
     elif column.type == ColumnType.TIME:
@@ -66,7 +66,7 @@ def _as_time(column: Column, quantity: Quantity, timed: bool) -> Quantity | None
     """With `timed`, a plain number may be an hour."""
     low, plain = quantity.low, quantity.type == ColumnType.NUMBER and not quantity.unit
     if plain and timed and 0 <= low <= 24:
-        minutes = 60 * int(low) + round(100 * (low % 1))
+        minutes = minutes_of(low)
         quantity = quantity._replace(
             type=ColumnType.TIME, low=minutes, high=minutes, vague=low < 12
         )
@@ -95,9 +95,9 @@ def _as_day(column: Column, quantity: Quantity, today: datetime.date) -> Quantit
 def _nearest_year(column: Column, quantity: Quantity, today: datetime.date) -> Quantity:
     """The next such date if the table reaches it, and else the table's last."""
     first, last = (datetime.date.fromordinal(max(1, int(x))).year for x in column.span)
-    dates = [in_year(quantity, year) for year in range(max(first, last - 50), last + 1)]
+    dates = [x for year in range(max(first, last - 50), last + 1) if (x := in_year(quantity, year))]
     dates = [x for x in dates if x.high >= column.span[0] and x.low <= column.span[1]] or dates
-    return next((x for x in dates if x.high >= today.toordinal()), dates[-1])
+    return next((x for x in dates if x.high >= today.toordinal()), (dates or [quantity])[-1])
 
 
 def condition_on(
@@ -120,7 +120,7 @@ def condition_on(
     elif not sign and "rating" in label_words(column.heading) and len(column.texts) > 10:
         sign = ">="
     low, high = min(first.low, last.low), max(first.high, last.high)
-    if sign == "~" and not _is_a_slot(column, low):
+    if sign == "~" and not _is_a_set_time(column, low):
         slack = {ColumnType.TIME: 30, ColumnType.DATE: 3}.get(
             column.type, 2 if holds_years(column) else ABOUT * abs(low)
         )
@@ -132,7 +132,7 @@ def condition_on(
     return Between([(">=", column.value_at(low)), ("<=", column.value_at(high))])
 
 
-def _is_a_slot(column: Column, minutes: float) -> bool:
+def _is_a_set_time(column: Column, minutes: float) -> bool:
     """Where all times are on the hour or the half hour, "around two" is the one at two."""
     times = column.known_numbers if column.type == ColumnType.TIME else ()
     return minutes in times and not any(x % 30 > 0 for x in times)

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 
 from gpdial.language.words import ENGLISH
 
-from .lexicon import DEGREE, SLOT, THING, VALUE, Span
+from .spans import DEGREE, SLOT, THING, Span
 
 _ORDINALS = {"first": "1", "former": "1", "second": "2", "third": "3", "fourth": "4", "fifth": "5"}
 _ORDINALS |= {"last": "last", "latter": "last"}
 _WITH_NOUN = {"final": "last", "middle": "2", "top": "1", "bottom": "last"}
+_PLACING = (*_ORDINALS, *_WITH_NOUN, "other", "next", "st", "nd", "rd", "number")
 _NUMBERED = {"1": "1", "one": "1", "2": "2", "two": "2", "3": "3", "three": "3"}
 _NOUNS, _AFTER, _LISTING, _LABELS = (
     frozenset(ENGLISH["pointing"][x].split()) for x in ("nouns", "after", "listing", "labels")
@@ -22,19 +23,16 @@ def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[
     words = [" ".join(span.words) for span in clause]
     for at, word in enumerate(words):
         before = clause[at - 1].words[-1] if at else ""
-        end = (
-            at + 1 + (word.isdigit() and words[at + 1 : at + 2] in (["st"], ["nd"], ["rd"], ["th"]))
-        )
+        suffixed = word.isdigit() and words[at + 1 : at + 2] in (["st"], ["nd"], ["rd"], ["th"])
+        end = at + 2 if suffixed else at + 1
         following = clause[end] if end < len(clause) else None
         noun = bool(following and (following.words[0] in _NOUNS or following.sense(THING)))
         slot = bool(following and following.sense(SLOT))
         ends = not following or following.words[0] in _AFTER
-        ordinal = (
-            word
-            if end > at + 1 and word in "12345"
-            else _ORDINALS.get(word) or _WITH_NOUN.get(word)
-        )
-        valued = any(x.kind == VALUE and not x.weak for x in clause[at].senses)
+        ordinal = _ORDINALS.get(word) or _WITH_NOUN.get(word)
+        if suffixed and word in _ORDINALS.values():
+            ordinal = word
+        valued = clause[at].has_clear_value
         if at and clause[at - 1].sense(DEGREE):  # "newest first"
             ordinal = None
         if ordinal and (not valued or words[end : end + 1] == ["one"]):
@@ -71,16 +69,7 @@ def find_pointers(clause: list[Span], offered: bool) -> Iterator[tuple[str, set[
 def _describes(words: list[str], at: int) -> bool:
     """ "The red one" or "the one in Ely"; not "the cheapest one", which may be any row."""
     near = " ".join(words[max(0, at - 4) : at]).split()
-    if "the" not in near or near[-1] in (
-        *_ORDINALS,
-        *_WITH_NOUN,
-        "other",
-        "next",
-        "st",
-        "nd",
-        "rd",
-        "number",
-    ):
+    if "the" not in near or near[-1] in _PLACING:
         return False
     return not any(
         (word.endswith("est") and len(word) > 4) or word in ("best", "most", "least")

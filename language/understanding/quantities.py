@@ -2,6 +2,7 @@
 
 import datetime
 import re
+from calendar import isleap, monthrange
 from collections.abc import Iterator
 from contextlib import suppress
 from typing import NamedTuple
@@ -12,15 +13,11 @@ from gpdial.ontology.columns.times import MONTH_NAMES, WEEKDAY_NAMES, read_date,
 from gpdial.ontology.columns.units import MONEY, MULTIPLIERS, UNITS, Unit
 from gpdial.ontology.columns.words import comma_separated
 
-from .lexicon import VALUE, Span
+from .spans import VALUE, Span
 
 _SPELT = {word: number for number, word in enumerate(ENGLISH["numbers"].split())}
 _SPELT |= {word: 10 * tens for tens, word in enumerate(ENGLISH["tens"].split(), 2)}
-_PARTS_OF_DAY = {
-    "morning": (0, 719),
-    "afternoon": (720, 1019),
-    "evening": (1020, 1439),
-}
+_PARTS_OF_DAY = {"morning": (0, 719), "afternoon": (720, 1019), "evening": (1020, 1439)}
 _PARTIES = {
     x: int(n) for n, phrases in ENGLISH["parties"].items() for x in comma_separated(phrases)
 }
@@ -108,11 +105,9 @@ class _Reader:
 
     def party(self, start: int) -> Quantity | None:
         """How many people there are, said without a number."""
-        for end in (
-            range(start + 4, start, -1)
-            if self._word(start).partition(" ")[0] in _PARTY_STARTS
-            else ()
-        ):
+        if self._word(start).partition(" ")[0] not in _PARTY_STARTS:
+            return None
+        for end in range(start + 4, start, -1):
             if end <= len(self._words) and (n := _PARTIES.get(" ".join(self._words[start:end]))):
                 return Quantity(ColumnType.NUMBER, n, n, start, end, implied=True)
         return None
@@ -271,13 +266,11 @@ class _Reader:
         if day is None and not dated and self._word(start - 1) not in _BEFORE_MONTHS:
             return None
         year = int(self._word(after)) if dated else self._today.year
+        while (month, day) == (2, 29) and not dated and not isleap(year):
+            year += 1
         with suppress(ValueError):
             first = datetime.date(year, month, day or 1)
-            last = (
-                first
-                if day
-                else datetime.date(year + month // 12, month % 12 + 1, 1) - datetime.timedelta(1)
-            )
+            last = first.replace(day=day or monthrange(year, month)[1])
             end = after + 1 if dated else at
             return Quantity(
                 ColumnType.DATE, first.toordinal(), last.toordinal(), start, end, vague=not dated
@@ -291,13 +284,17 @@ class _Reader:
         return (_ORDINALS[word], at + 1) if word in _ORDINALS else (None, at)
 
 
-def in_year(quantity: Quantity, year: int) -> Quantity:
-    """A date whose year was not said, in that year."""
+def in_year(quantity: Quantity, year: int) -> Quantity | None:
+    """A day or a month whose year was not said, in that year. None if that has no such day."""
+    first = datetime.date.fromordinal(int(quantity.low))
+    length = monthrange(year, first.month)[1]
+    if first.day > length:
+        return None
+    low = first.replace(year=year).toordinal()
+    high = low if quantity.low == quantity.high else low + length - 1
+    return quantity._replace(low=low, high=high, vague=False)
 
-    def moved(days: float) -> int:
-        date = datetime.date.fromordinal(int(days))
-        return date.replace(
-            year=year, day=min(date.day, 28) if date.month == 2 else date.day
-        ).toordinal()
 
-    return quantity._replace(low=moved(quantity.low), high=moved(quantity.high), vague=False)
+def minutes_of(hour: float) -> int:
+    """A plain number as a time of day: 7.30 is half past seven."""
+    return 60 * int(hour) + round(100 * (hour % 1))

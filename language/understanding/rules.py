@@ -20,14 +20,15 @@ from .confidence import describe_turn
 from .content import Content
 from .details import take_name, take_texts, whole_answer
 from .intents import act_of
-from .lexicon import THING, Lexicon, Span
+from .lexicon import Lexicon
 from .linking.candidates import Candidate, Match
 from .linking.linker import Linker, Links, Utterance, likeliest_links
 from .linking.model import CORE, SEMANTIC, SHIPPED, Model, load_model
 from .situation import Situation, gist_of
+from .spans import THING, Span
 
 REMEMBERED = 2**13  # readings: people press the same buttons, and say the same short things
-DOUBTED = 0.25  # from here a word may well mean a value, and is not looked for in the rows' texts
+DOUBTED = 0.25  # a word that is this likely to mean a value is not looked for in the rows' texts
 _WITH_YES = frozenset((*ENGLISH["with_yes"].split(), *".,!"))
 _SHORT_ANSWERS = {
     key(x): plain for plain, own in ENGLISH["short_answers"].items() for x in comma_separated(own)
@@ -51,9 +52,9 @@ class Heard:
 
 
 class RuleParser(Parser):
-    """What its confidences leave of 1 is the chance that something more was meant.
+    """Its confidences sum to less than 1 by the chance that it missed part of the utterance.
 
-    That casts no doubt on what was understood, so a tracker is not given it as `null()`.
+    That casts no doubt on the part that it understood, so the rest does not go to `null()`.
     """
 
     today = staticmethod(datetime.date.today)
@@ -168,10 +169,8 @@ class RuleParser(Parser):
                 content.requested.insert(0, asked)
         elif question.type == "request":
             more = content.stated or content.excluded or content.requested or content.unheard
-            if ("no_wish" in cues or ("negate" in cues and not more)) and not cues & {
-                "bye",
-                "thankyou",
-            }:
+            declined = "no_wish" in cues or ("negate" in cues and not more)
+            if declined and not cues & {"bye", "thankyou"}:
                 content.stated[asked] = DONTCARE  # no preference
 
     def _is_only_told(self, slot: str) -> bool:

@@ -36,7 +36,7 @@ class Situation:
 
 
 def gist_of(question: Act) -> Act:
-    """Without what no reading depends on: which row it names, and that row's facts."""
+    """The question without the row's name and facts, on which no reading depends."""
     if question.type == "inform":
         name = question.named()
         return Act("inform", ((NAME, name if name == NOTHING else "a row"),) if name else ())

@@ -9,7 +9,8 @@ from gpdial.ontology.domain import Domain
 from gpdial.ontology.table import NAME
 from gpdial.support.errors import InputError, nearest
 
-from .lexicon import ASKS, SLOT, THING, VALUE, Lexicon, Span
+from .lexicon import Lexicon
+from .spans import ASKS, SLOT, THING, VALUE, Span
 
 TOPIC_TRACKERS = ("keyword", "switch")
 _COMMAND = re.compile(r"""\b(?:switch|domain)\(\s*["']?([^()"']*?)["']?\s*\)""", re.IGNORECASE)
@@ -52,13 +53,11 @@ def split_by_domain(
     others = [x for name, own in lexicons.items() if name != domain for x in own.nouns]
     if others:
         nouns = "|".join(map(re.escape, others))
+        other = rf"\b(the|that|my|our) ({nouns})\b"
         text = re.sub(
-            rf"\b(near|close to|next to|by) (the|that|my|our) ({nouns})\b",
-            "in the same area",
-            text,
-            flags=re.I,
+            rf"\b(near|close to|next to|by) {other}", "in the same area", text, flags=re.I
         )
-        text = re.sub(rf"\b(the|that|my|our) ({nouns})\b", "", text, flags=re.I) if domain else text
+        text = re.sub(other, "", text, flags=re.I) if domain else text
     return [(text, domain)]
 
 
@@ -68,12 +67,8 @@ def _named_thing(text: str, lexicons: Mapping[str, Lexicon]) -> tuple[str | None
     for name, lexicon in lexicons.items():
         spans = lexicon.spot(text)
         if places := [at for at, span in enumerate(spans) if span.sense(THING)]:
-            found.append(
-                (
-                    name,
-                    " ".join(x for span in spans[places[0] + 1 :] for x in span.words if x != ","),
-                )
-            )
+            after = [word for span in spans[places[0] + 1 :] for word in span.words if word != ","]
+            found.append((name, " ".join(after)))
     return found[0] if len(found) == 1 else (None, "")
 
 
@@ -84,7 +79,7 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
         spans = lexicon.spot(text)
         # "A restaurant near the hotel" is about the first thing named.
         scores[name] = sum(
-            _weight(span, lexicon, current in (None, name)) * (1 + 0.5 / at)
+            _weight(span, current in (None, name)) * (1 + 0.5 / at)
             for at, span in enumerate(spans, 1)
         )
         scores[name] += _TYPE_WEIGHT * 2 * (key(text) == key(name))
@@ -95,10 +90,10 @@ def likeliest_domain(text: str, lexicons: Mapping[str, Lexicon], current: str | 
     return leaders[0] if len(leaders) == 1 else current
 
 
-def _weight(span: Span, lexicon: Lexicon, staying: bool) -> int:
+def _weight(span: Span, staying: bool) -> int:
     if span.sense(THING):
         return _TYPE_WEIGHT
-    if any(x.slot == NAME and x.kind == VALUE and not x.weak for x in span.senses):
+    if any(x.slot == NAME and x.is_clear_value for x in span.senses):
         return _TYPE_WEIGHT if len(span.words) > 1 else _TOPIC_WEIGHT
     if span.topic:
         return _TOPIC_WEIGHT

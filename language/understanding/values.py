@@ -5,8 +5,8 @@ import re
 from gpdial.ontology.columns.column import FREE_FORM, ColumnType
 from gpdial.ontology.domain import Domain
 
-from .lexicon import ANYTHING, DEGREE, SLOT, THING, VALUE, Sense, Span
 from .linking.candidates import Candidate, Match
+from .spans import ANYTHING, DEGREE, SLOT, THING, VALUE, Sense, Span
 
 NEAR = 3  # spans between a value and the slot's word that supports it
 _OPENING_UP = re.compile(r"((^|in |a )(other|another|different)|\bno|(i|we) do not have an?)$")
@@ -58,8 +58,8 @@ class Values:
 
     def indifference(self, used: set[int]) -> tuple[list[str], bool]:
         """The slots said not to matter, and whether that is said of none in particular."""
-        clause, slots, vague, yes_no = self._clause, [], False, self._domain.yes_no_slots
-        for at, span in enumerate(clause):
+        slots, vague = list[str](), False
+        for at, span in enumerate(self._clause):
             if at in used:
                 continue
             if sense := span.sense(ANYTHING):
@@ -70,36 +70,36 @@ class Values:
                 slots.append(slot)
                 used.add(at + 1)
             elif span.sense("indifferent", "unneeded", "any", "forget"):
-                weak = span.sense("any")
-                after = self._slots_from(at, 1, 2 if weak or span.text == "whichever" else 5)
-                places = [
-                    x
-                    for x in after or ([] if weak else self._slots_from(at, -1, 3))
-                    if x not in used
-                ]
-                following = clause[at + 1].text if at + 1 < len(clause) else ""
-                for place in places:
-                    # In "any ticket class", the last word says what is meant.
-                    slot = None if place + 1 in places else self._searched_slot(clause[place])
-                    if slot and not (weak and slot in yes_no):
-                        slots.append(slot)
-                    if not weak or (slot and slot not in yes_no):
-                        used.add(place)
-                for place in (
-                    range(at + 1, min(len(clause), at + 4))
-                    if span.sense("forget", "unneeded") and not places
-                    else ()
-                ):
-                    if value := self.at(place):  # "forget the Italian"
-                        slots.append(value.slot)
-                        used.add(place)
-                if not places and not span.sense("unneeded", "forget"):
-                    denied = span.text == "either" and any(x.sense("not") for x in clause[:at])
-                    vague |= not weak or (
-                        following in _ENDS_OF_ANY and span.text != "all" and not denied
-                    )
-                used.add(at)
+                named, unnamed = self._waived_by(at, used)
+                slots, vague = slots + named, vague or unnamed
         return slots, vague
+
+    def _waived_by(self, at: int, used: set[int]) -> tuple[list[str], bool]:
+        """The same for one cue, such as "don't mind", "any" or "forget"."""
+        clause, span, slots = self._clause, self._clause[at], []
+        weak, dropping = span.sense("any"), span.sense("forget", "unneeded")
+        near = self._slots_from(at, 1, 2 if weak or span.text == "whichever" else 5)
+        if not near and not weak:
+            near = self._slots_from(at, -1, 3)
+        places = [x for x in near if x not in used]
+        used.add(at)
+        for place in places:
+            # In "any ticket class", the last word says what is meant.
+            slot = None if place + 1 in places else self._searched_slot(clause[place])
+            if slot and not (weak and slot in self._domain.yes_no_slots):
+                slots.append(slot)
+                used.add(place)
+            elif not weak:
+                used.add(place)
+        if places:
+            return slots, False
+        if dropping:  # "forget the Italian"
+            values = {x: value for x in range(at + 1, at + 4) if (value := self.at(x))}
+            used.update(values)
+            return [value.slot for value in values.values()], False
+        following = clause[at + 1].text if at + 1 < len(clause) else ""
+        denied = span.text == "either" and any(x.sense("not") for x in clause[:at])
+        return [], not weak or (following in _ENDS_OF_ANY and span.text != "all" and not denied)
 
     def _opens_up(self, at: int) -> bool:
         """ "In another area", "no price range", "I don't have a price range"."""
@@ -133,10 +133,8 @@ class Values:
 
     def _searched_slot(self, span: Span) -> str | None:
         """One that the system asks about, or else any that people search by."""
-        slots, columns = (
-            [sense.slot for sense in span.senses if sense.kind == SLOT],
-            self._domain.table.columns,
-        )
+        slots = [sense.slot for sense in span.senses if sense.kind == SLOT]
+        columns = self._domain.table.columns
         others = (x for x in slots if x in columns and columns[x].type not in FREE_FORM)
         return next(
             (slot for slot in slots if slot in self._domain.constraint_slots), next(others, None)

@@ -1,6 +1,7 @@
 """Utterances and their acts. The examples are model-written and model-labelled."""
 
 import json
+from datetime import date
 from functools import cache
 from random import Random
 
@@ -188,3 +189,27 @@ def test_a_remembered_reading_is_the_one_that_the_whole_question_gives():
             if dialogue.over:
                 break
     assert kinds >= {"inform", "request", "confirm", "select"}
+
+
+@pytest.mark.parametrize("day", ["12th", "13th", "23rd"])
+def test_a_day_of_the_month_is_no_place_in_the_list(day):
+    act = parser("DemoLaptops").parse(f"I need it until the {day}", parse_act(OFFER))[0][0]
+    assert "row" not in dict(act.items)
+    assert day in dict(act.items)["unheard"]
+
+
+@pytest.mark.parametrize(
+    ("today", "text", "slot", "value"),
+    [
+        (date(2027, 6, 1), "in February", "date", '>="2028-02-01" <="2028-02-29"'),
+        (date(2027, 6, 1), "on 29 February", "date", "2028-02-29"),
+        (date(2028, 1, 1), "on 29 February", "date", "2028-02-29"),
+        (date(2028, 6, 1), "in February", "date", '>="2029-02-01" <="2029-02-28"'),
+        (date(2028, 6, 1), "book it for 29 February", "book_date", "2032-02-29"),
+    ],
+)
+def test_february_has_its_29th_in_leap_years(today, text, slot, value, imported):
+    table = "Name,Date\nGala,2027-07-01\nBall,2028-02-29\nFair,2029-03-05\n"
+    own = RuleParser(imported("Shows", table, booking="date:date" if "book" in text else None))
+    own.today = lambda: today
+    assert dict(own.parse(text, parse_act(OFFER))[0][0].items)[slot] == value

@@ -1,17 +1,18 @@
 """Every run of words that could fill a column or a booking field."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
 from gpdial.language.glossary import SLOT_KINDS
 from gpdial.language.understanding.bounds import Amount, find_amounts
 from gpdial.language.understanding.details import detail_value
-from gpdial.language.understanding.lexicon import DEGREE, SLOT, THING, VALUE, Lexicon, Span
+from gpdial.language.understanding.lexicon import Lexicon
 from gpdial.language.understanding.measures import as_numbers_of, condition_on
 from gpdial.language.understanding.quantities import Quantity, find_quantities
 from gpdial.language.understanding.situation import Situation
-from gpdial.language.words import COMMON, COUNTED, EVERYDAY, FUNCTION_WORDS, stems
+from gpdial.language.understanding.spans import DEGREE, SLOT, THING, VALUE, Span
+from gpdial.language.words import COMMON, COUNTED, EVERYDAY, FUNCTION_WORDS, is_common, stems
 from gpdial.ontology.columns.column import FREE_FORM, MEASURED, ColumnType
 from gpdial.ontology.conditions import values_in
 from gpdial.ontology.domain import MENTIONS, Domain
@@ -52,6 +53,11 @@ class Candidate:
     closeness: float = 1.0
     amount: Amount | None = None
     numbers: tuple[float, ...] = ()  # of the amount, in the column's unit
+    rows: int = field(init=False)  # that have the value
+
+    def __post_init__(self) -> None:
+        counts = self.target.column.values if self.target.column else None
+        self.rows = sum([counts[x] for x in values_in(self.value)]) if counts else 0
 
     @property
     def is_detail(self) -> bool:
@@ -59,25 +65,16 @@ class Candidate:
 
     @property
     def network(self) -> str:
-        """That scores it. In one for all, what tells against a guess would tell against a value."""
+        """The network that scores it. Each kind of match has one, as their evidence differs."""
         if self.amount:
             return "number" if self.target.type == ColumnType.NUMBER else "moment"
         if self.match in (Match.MEANING, Match.LACKING, Match.HEADING):
             return self.match
         if self.target.type in FREE_FORM:
             return "title"
-        return (
-            "everyday"
-            if "weak" in self.notes
-            else "short"
-            if self.match == Match.SHORT
-            else "value"
-        )
-
-    @property
-    def rows(self) -> int:
-        column = self.target.column
-        return sum(column.values[x] for x in values_in(self.value)) if column else 0
+        if "weak" in self.notes:
+            return "everyday"
+        return "short" if self.match == Match.SHORT else "value"
 
     def overlaps(self, other: "Candidate") -> bool:
         return self.start < other.end and other.start < self.end
@@ -90,10 +87,10 @@ class Clause:
     candidates: list[Candidate]
 
 
-class Finder:
+class CandidateFinder:
     def __init__(self, domain: Domain, lexicon: Lexicon, encoder: Encoder | None) -> None:
         self._domain, self._lexicon, self._fields = domain, lexicon, domain.fields
-        self.targets = targets = find_targets(domain)
+        self._targets = targets = find_targets(domain)
         columns = [x for x in targets.values() if x.column and x.slot != NAME]
         self._measured = [x for x in columns if x.type in (*MEASURED, ColumnType.WEEKDAY)]
         self._yes_no = [x for x in columns if x.slot in domain.yes_no_slots]
@@ -119,7 +116,7 @@ class Finder:
         for start, end in runs:
             found += self._short(spans, start, end, situation.asked)
             found += self._lacking(spans, start, end, situation.asked)
-        found = [x for x in found[:MOST] if not _is_outnumbered(x, found, spans, situation.asked)]
+        found = _without_outnumbered(found, spans, situation.asked)
         long = [x for x in found if x.match == Match.SHORT and x.end - x.start > 1]
         runs = [(a, b) for a, b in runs[:MOST] if not any(x.start < b and a < x.end for x in long)]
         found += self._by_meaning(spans, runs, situation.asked)
@@ -135,20 +132,23 @@ class Finder:
                 inflected = span.words[0] == "the" and span.text != "".join(span.words)
                 if (
                     sense.kind == VALUE
-                    and sense.slot in self.targets
+                    and sense.slot in self._targets
                     and not (inflected and match == Match.EXACT and sense.slot == NAME)
                 ):
                     notes = ("weak",) if sense.weak or span.sense(THING) else ()
-                    yield Candidate(match, self.targets[sense.slot], sense.value, at, at + 1, notes)
+                    yield Candidate(
+                        match, self._targets[sense.slot], sense.value, at, at + 1, notes
+                    )
 
     def _headings(self, spans: list[Span]) -> Iterator[Candidate]:
+        """The words that name a yes/no column, or are a part of its heading."""
+        forms = [{span.text, *stems(span.text)} if len(span.text) > 3 else set() for span in spans]
+        named = [{x.slot: x.value for x in span.senses if x.kind == SLOT} for span in spans]
         for target in self._yes_no:
-            for at, span in enumerate(spans):
-                own = next((x for x in span.senses if x[:2] == (SLOT, target.slot)), None)
-                if own or not target.heading.isdisjoint((span.text, *stems(span.text))):
-                    note = f"heading {own.value if own else 'part'}"
-                    if own or len(span.text) > 3:
-                        yield Candidate(Match.HEADING, target, "", at, at + 1, (note,))
+            for at, slots in enumerate(named):
+                if target.slot in slots or not target.heading.isdisjoint(forms[at]):
+                    note = f"heading {slots.get(target.slot, 'part')}"
+                    yield Candidate(Match.HEADING, target, "", at, at + 1, (note,))
 
     def _amounts(
         self, amount: Amount, spans: list[Span], situation: Situation
@@ -166,9 +166,11 @@ class Finder:
                 yield Candidate(
                     Match.AMOUNT, target, value, first.start, end, (), 1, amount, numbers
                 )
-        for field in self._fields if amount.sign in ("", "=", "~") or amount.word == "from" else ():
-            if detail := detail_value(field, first, spans, situation):
-                target = self.targets[field.slot]
+        if amount.sign not in ("", "=", "~") and amount.word != "from":
+            return
+        for wanted in self._fields:
+            if detail := detail_value(wanted, first, spans, situation):
+                target = self._targets[wanted.slot]
                 yield Candidate(Match.AMOUNT, target, detail, first.start, first.end, (), 1, amount)
 
     def _short(
@@ -247,22 +249,14 @@ def _is_a_pronoun(spans: list[Span], quantity: Quantity) -> bool:
 
 
 def _is_value(span: Span) -> bool:
-    return any(x.kind == VALUE and not x.weak for x in span.senses) and not span.misspelt
+    return span.has_clear_value and not span.misspelt
 
 
 def _is_unknown(span: Span) -> bool:
     word = span.words[0]
-    known = (
-        span.topic
-        or span.text in SLOT_KINDS
-        or any(not x.weak and x.kind != VALUE for x in span.senses)
-    )
-    return (
-        len(word) > 1
-        and word.isalnum()
-        and not known
-        and not any(x in COMMON for x in (word, *stems(word)))
-    )
+    if span.topic or span.text in SLOT_KINDS or is_common(word):
+        return False
+    return len(word) > 1 and word.isalnum() and all(x.weak or x.kind == VALUE for x in span.senses)
 
 
 def _names_things(span: Span) -> bool:
@@ -277,21 +271,28 @@ def _may_mean(run: list[Span]) -> bool:
     return len(run) < 3 and not all(cues)
 
 
-def _is_outnumbered(
-    own: Candidate, found: list[Candidate], spans: list[Span], asked: str | None
-) -> bool:
+def _without_outnumbered(
+    found: list[Candidate], spans: list[Span], asked: str | None
+) -> list[Candidate]:
     """Washington is the state, if twice as many rows have that as have the town."""
-    target = own.target
-    if own.network not in ("value", "short") or target.role or target.slot == asked or not own.rows:
-        return False
-    alike = (x for x in found if (x.start, x.end, x.match) == (own.start, own.end, own.match))
-    rivals = (x for x in alike if x.notes[:1] == own.notes[:1] and x.rows > 2 * own.rows)
-    return any(rivals) and not any(map(target.is_named_by, spans))
+    groups = [(x.start, x.end, x.match, x.notes[:1]) for x in found]
+    most_rows = dict.fromkeys(groups, 0)
+    for own, group in zip(found, groups):
+        most_rows[group] = max(most_rows[group], own.rows)
+
+    def is_outnumbered(own: Candidate, most: int) -> bool:
+        target = own.target
+        if not 0 < 2 * own.rows < most or own.network not in ("value", "short"):
+            return False
+        return not (target.role or target.slot == asked or any(map(target.is_named_by, spans)))
+
+    return [x for x, group in zip(found[:MOST], groups) if not is_outnumbered(x, most_rows[group])]
 
 
 def _other_ends(found: list[Candidate]) -> Iterator[Candidate]:
     """Trains may go to a place that none comes from. "From there" is then still understood."""
     for own in (x for x in found if x.match == Match.EXACT and x.target.column):
         for twin in own.target.twins:
-            if twin.type == ColumnType.CATEGORY and own.value not in twin.column.values:  # type: ignore[union-attr]
+            listed = twin.column.values if twin.column else ()
+            if twin.type == ColumnType.CATEGORY and own.value not in listed:
                 yield Candidate(own.match, twin, own.value, own.start, own.end, own.notes)

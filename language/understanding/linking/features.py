@@ -3,10 +3,11 @@
 import re
 from bisect import bisect
 from collections.abc import Iterator, Mapping
+from functools import cache
 
-from gpdial.language.understanding.lexicon import SLOT, Span
 from gpdial.language.understanding.measures import are_years, is_money
 from gpdial.language.understanding.situation import Situation
+from gpdial.language.understanding.spans import SLOT, Span
 from gpdial.language.words import COMMON, COUNTED, ENGLISH, key, stems
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.units import MONEY
@@ -41,38 +42,35 @@ class Describer:
 
     def describe(self, clause: Clause) -> Iterator[list[str]]:
         spans, self._clause = clause.spans, clause
-        self._tags = [self._tags_of(span) for span in spans] if clause.candidates else []
-        for x in (x for amount in clause.amounts for x in amount.quantities if self._tags):
-            for at in range(x.start, x.end):
-                self._tags[at] = [f"<{x.type}>"]
+        if not clause.candidates:
+            return
+        self._tags = [self._tags_of(span) for span in spans]
+        for x in (x for amount in clause.amounts for x in amount.quantities):
+            self._tags[x.start : x.end] = [[f"<{x.type}>"]] * (x.end - x.start)
         self._said = {word for span in spans for word in span.words}
-        of_runs: dict[tuple[int, int, str], list[str]] = {}
-        of_targets: dict[str, list[bool]] = {}
+        # On a wide table many candidates have the same words, and so share all of this.
+        context, overlapping = cache(self._context), cache(self._overlapping_with)
+        naming = cache(lambda target: list(map(target.is_named_by, spans)))
         for own in clause.candidates:
-            run, target = (own.start, own.end, own.network), own.target
-            if run not in of_runs:
-                of_runs[run] = self._context(*run)
-            if target.slot not in of_targets:
-                of_targets[target.slot] = list(map(target.is_named_by, spans))
-            # Only a meaning looks at other meanings, so the rest score the same with no encoder.
-            self._overlapping = [
-                x
-                for x in clause.candidates
-                if x.overlaps(own) and x is not own and not x.match == Match.MEANING != own.match
-            ]
+            self._overlapping = overlapping(own.start, own.end, own.match == Match.MEANING)
             yield [
                 f"match {own.match}",
                 *own.notes,
-                *target.traits,
-                *of_runs[run],
+                *own.target.traits,
+                *context(own.start, own.end, own.network),
                 *self._question(own),
-                *self._naming(own, of_targets[target.slot]),
+                *self._naming(own, naming(own.target)),
                 *self._roles(own),
                 *self._rivals(own),
                 *(self._of_amount(own) if own.amount else self._of_value(own)),
             ]
 
-    def band(self, word: str) -> int:
+    def _overlapping_with(self, start: int, end: int, meanings: bool) -> list[Candidate]:
+        """Only a meaning looks at other meanings, so the rest score the same with no encoder."""
+        found = [x for x in self._clause.candidates if x.start < end and start < x.end]
+        return found if meanings else [x for x in found if x.match != Match.MEANING]
+
+    def _band(self, word: str) -> int:
         """From 0 for the commonest words of English to 6 for those that are not ordinary words."""
         return bisect(_BANDS, min(self._ranks.get(x, 10**6) for x in (word, *stems(word))))
 
@@ -84,11 +82,11 @@ class Describer:
         tags += ["<counted>"] if word in COUNTED else []
         if word in COMMON or word in _ROLES or not word.isalnum():
             return [*tags, word]
-        return tags or ["<rare>" if self.band(word) > 4 else "<word>"]
+        return tags or ["<rare>" if self._band(word) > 4 else "<word>"]
 
     def _spelling(self, start: int, end: int) -> list[str]:
         words = [word for span in self._clause.spans[start:end] for word in span.words]
-        bands = [self.band(word) for word in words]
+        bands = [self._band(word) for word in words]
         found = [f"words {min(len(words), 4)}", f"commonest {min(bands)}", f"rarest {max(bands)}"]
         found += [f"letters over {n}" for n in (1, 2, 3, 5, 8) if len("".join(words)) > n]
         found += {f"is {tag}" for own in self._tags[start:end] for tag in own}
@@ -100,7 +98,7 @@ class Describer:
         return [*found, "has capitals"] if self._capitals.keys() - {"i"} else found
 
     def _context(self, start: int, end: int, network: str) -> list[str]:
-        """Few people's turns have times or days to learn from, so less of their context counts."""
+        """The words around. Times and days get fewer, as they have few examples to learn from."""
         found = self._general if network == "moment" else self._general + self._length
         found = found + ([] if network in ("moment", "number") else self._spelling(start, end))
         for offset in (-1, 1) if network == "moment" else (-3, -2, -1, 1, 2):
@@ -173,11 +171,9 @@ class Describer:
     def _rivals(self, own: Candidate) -> set[str]:
         found = set()
         for other in self._overlapping:
-            if (
-                other.target in own.target.twins
-                or "weak" in other.notes
-                or (own.amount and other.amount)
-            ):
+            if other is own or (own.amount and other.amount):
+                continue
+            if other.target in own.target.twins or "weak" in other.notes:
                 continue
             size = (other.end - other.start) - (own.end - own.start)
             length = "longer" if size > 0 else "shorter" if size else "as long"
@@ -190,6 +186,8 @@ class Describer:
             if "searched" in other.target.traits and other.target is not own.target:
                 found.add(f"searched rival {other.match}")
         for other, clause in self._spelt:
+            if other.target is not own.target and not 0 <= own.start - other.end <= 1:
+                continue
             apart = clause is not self._clause or not other.overlaps(own)
             if other.target is own.target and apart and not own.target.role:
                 found.add("said again" if other.value == own.value else "slot has another")
@@ -221,13 +219,8 @@ class Describer:
         if given.type == ColumnType.NUMBER:
             yield from (f"over {n}" for n in (1, 6, 12, 31, 200) if given.low > n)
             first = self._clause.spans[given.start].words[-1]
-            yield (
-                "implied"
-                if given.implied
-                else "one"
-                if first == "one"
-                else f"digits {first.isdigit()}"
-            )
+            spelling = "one" if first == "one" else f"digits {first.isdigit()}"
+            yield "implied" if given.implied else spelling
             kind = "year" if are_years(given.low) else "whole" if given.low % 1 == 0 else "fraction"
             said = f"{'unit' if unit else kind} {'bound' if amount.sign else 'bare'}"
             yield from (f"{said} {trait}" for trait in ("", *own.target.traits))

@@ -4,15 +4,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain
 
-from gpdial.language.understanding.lexicon import Lexicon, Span
+from gpdial.language.understanding.lexicon import Lexicon
 from gpdial.language.understanding.situation import Situation
+from gpdial.language.understanding.spans import Span
 from gpdial.language.words import SENTENCE_ENDS
 from gpdial.ontology.columns.column import ColumnType
 from gpdial.ontology.columns.units import MONEY
 from gpdial.ontology.domain import Domain
 from gpdial.support.encoder import Encoder
 
-from .candidates import Candidate, Clause, Finder, Match
+from .candidates import Candidate, CandidateFinder, Clause, Match
 from .features import Describer
 from .network import Network
 
@@ -41,7 +42,7 @@ class Linker:
     def __init__(
         self, domain: Domain, lexicon: Lexicon, ranks: Mapping[str, int], encoder: Encoder | None
     ) -> None:
-        self._finder, self._ranks = Finder(domain, lexicon, encoder), ranks
+        self._finder, self._ranks = CandidateFinder(domain, lexicon, encoder), ranks
 
     def describe(self, text: str, spans: list[Span], situation: Situation) -> Utterance:
         clauses = [self._finder.find(x, situation) for x in _clauses(spans) if x]
@@ -66,14 +67,9 @@ def _choices(
     clause: Clause, scores: Mapping[Candidate, float]
 ) -> Iterator[list[tuple[Links, float]]]:
     """The best candidate and those that overlap it are one choice, and so on with the rest."""
-    waiting = sorted(
-        (
-            x
-            for x in clause.candidates
-            if scores.get(x, 0) > 0.02 or (x in scores and _is_a_budget(x))
-        ),
-        key=lambda x: -scores[x],
-    )
+    scored = (x for x in clause.candidates if x in scores)
+    waiting = [x for x in scored if scores[x] > 0.02 or _is_a_budget(x)]
+    waiting.sort(key=lambda x: -scores[x])
     while waiting:
         best, rivals = waiting[0], dict[tuple[str, str], Candidate]()
         # A day may be a wish and a booking's detail at once.
@@ -82,7 +78,7 @@ def _choices(
         for x in group:
             rivals.setdefault((x.target.slot, x.value), x)
         options, left = list[tuple[Links, float]](), 1.0
-        # That a value is lacking holds only as far as the words mean none that is there.
+        # A value that no row has gets only the probability that those of the table leave.
         for lacking in (False, True):
             own = [x for x in rivals.values() if (x.match == Match.LACKING) == lacking]
             total = min(1, sum(scores[x] for x in own))

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from rapidfuzz.distance import Prefix
 
-from gpdial.language.words import ENGLISH, bare_words, stems
+from gpdial.language.words import LINKING_WORDS, bare_words, stems
 from gpdial.ontology.conditions import AnyOf
 from gpdial.ontology.domain import Domain
 
@@ -14,7 +14,6 @@ from .targets import Target
 
 MOST_VALUES = 5000  # among more, almost any word is the start of one
 MOST_ALIKE = 50  # values that one word may stand for
-_LINKS = frozenset(ENGLISH["links"].split())
 
 
 class ShortForm(NamedTuple):
@@ -38,7 +37,7 @@ class ShortForms:
             values = values_of(target, domain)
             for value in values if len(values) <= MOST_VALUES else ():
                 entry = _Entry(target, value, bare_words(value) if len(value) <= 60 else ())
-                initials = "".join(word[0] for word in entry.words if word not in _LINKS)
+                initials = "".join(word[0] for word in entry.words if word not in LINKING_WORDS)
                 if len(initials) > 1:
                     self._by_initials[initials].append(entry)
                 for start in {word[:3] for word in entry.words}:

@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from gpdial.language.glossary import field_words, label_words, plainness, role_of
-from gpdial.language.understanding.lexicon import SLOT, Span
+from gpdial.language.glossary import field_words, label_words, role_of, specificity
 from gpdial.language.understanding.measures import holds_years, is_money
+from gpdial.language.understanding.spans import SLOT, Span
 from gpdial.language.words import ENGLISH, FAMILIES
 from gpdial.ontology.columns.column import Column, ColumnType
 from gpdial.ontology.domain import MENTIONS, Domain
@@ -67,12 +67,12 @@ def _peers(one: Target, other: Target) -> bool:
 
 
 def _of_column(column: Column, domain: Domain, is_main_price: bool) -> Target:
-    """Traits that would tell one table from another, such as its size, do harm on a new one."""
+    """No trait, such as size, may identify the table: it would not carry over to a new one."""
     slot = column.slot
     traits = {"searched": any(slot in (x, domain.binned.get(x)) for x in domain.constraint_slots)}
     if column.type == ColumnType.NUMBER and column.numbers is not None:
         traits |= {
-            "plain heading": plainness(column) == 1,
+            "plain heading": specificity(column) == 1,
             "main price": is_main_price,
             "money": is_money(column),
             "years": holds_years(column),

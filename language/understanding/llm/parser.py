@@ -5,7 +5,6 @@ import logging
 import os
 import time
 from dataclasses import dataclass
-from http.client import HTTPException
 from typing import Annotated, Any
 from urllib.parse import urlsplit
 
@@ -24,6 +23,7 @@ MOST_BYTES, MOST_TOKENS = 2**20, 300
 # Where the two parsers differ, the model leads by so little that the bot confirms. It does not
 # lead where the built-in one is sure, and has used every word.
 DISPUTED, OVERRULED, SURE = 0.55, 0.05, 0.9
+_MALFORMED = (ValueError, LookupError, TypeError, AttributeError, RecursionError)
 
 log = logging.getLogger(__name__)
 
@@ -58,21 +58,15 @@ class LanguageModelParser(Parser):
             self._opening.append({"role": "assistant", "content": json.dumps(filled)})
 
     def parse(self, text: str, question: Act) -> NBest:
+        from http.client import HTTPException  # slow to import, and seldom needed
+
         own = self._fallback.parse(text, question)
         if typed_act(text) or not text.strip():
             return own
         total, situation = sum(p for _, p in own), Situation.after(question, self._fallback.today())
         try:
             act = self._form.act(json.loads(self._ask(text, question, situation)), text, situation)
-        except (
-            OSError,
-            HTTPException,
-            ValueError,
-            LookupError,
-            TypeError,
-            AttributeError,
-            RecursionError,
-        ) as error:
+        except (OSError, HTTPException, *_MALFORMED) as error:
             cause = error if isinstance(error, Nonsense | OSError) else "it is not the form"
             log.warning("The built-in parser stood in for the language model: %s.", cause)
             return [(x, p / total) for x, p in own]

@@ -36,8 +36,8 @@ def read_delimited(path: Path) -> Sheet:
         else:
             file.seek(0)
             cells = (line.split("\t") for line in file)
-        rows = (Row(number, list(map(str.strip, row))) for number, row in enumerate(cells, 1))
-        filled = (row for row in rows if any(row.cells))
+        stripped = ((at, [*map(str.strip, row)]) for at, row in enumerate(cells, 1) if row)
+        filled = (Row(number, row) for number, row in stripped if any(row))
         return sheet_from_grid(str(path), islice(filled, 1 if declared else 0, None), notes)
     finally:
         csv.field_size_limit(limit)  # it is shared by the whole process
