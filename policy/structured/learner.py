@@ -21,8 +21,8 @@ from .prior import prior_deviations, prior_weights
 from .turns import Choices, Turns
 
 NO_CELL = -1
-# From so many dialogues on, the interval between refits. The data grow by a fifth at most.
-REFIT_EVERY = {0: 1, 20: 2, 50: 5, 100: 10, 250: 50, 500: 100, 1000: 200}
+# From so many dialogues on, the interval between refits. The data grow by a quarter at most.
+REFIT_EVERY = {0: 1, 20: 2, 50: 5, 100: 25, 250: 50, 500: 100, 1000: 200}
 FADE = 0.5  # turns that have left the memory lose half their weight each time it is refilled
 PRIOR_TURNS = 50_000  # the most data that an adopted prior counts for
 

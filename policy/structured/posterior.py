@@ -104,8 +104,10 @@ class StructuredPosterior:
 
     @cached_property
     def _draws(self) -> Floats:
-        deviations = self.joint.deviations(np.random.default_rng(self._dialogues), DRAWS)
-        return self.weights + self.exploration * deviations
+        """Each comes with its mirror image about the mean, which halves the work."""
+        deviations = self.joint.deviations(np.random.default_rng(self._dialogues), DRAWS // 2)
+        deviations *= self.exploration
+        return np.concatenate([self.weights + deviations, self.weights - deviations])
 
 
 def values(weights: Floats, state: StructuredState) -> Floats:
