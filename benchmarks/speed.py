@@ -76,12 +76,14 @@ def ours(given, *arguments):
     ), seconds
 
 
-def report(job, peer, own):
-    each, whole = own
-    print(
-        f"{job:44} {1000 * peer:9.1f} {1000 * each:9.3f} {whole:8.1f} {peer / each:7.0f}x",
-        flush=True,
+def report(given, job, own, config, dialogues, **more):
+    """`dialogues` are PyDial's, with its logging off and then as it comes."""
+    quiet, stock = (
+        theirs(given, config, n, quiet=x, **more) for n, x in zip(dialogues, (True, False))
     )
+    each, whole = own
+    times = f"{1000 * quiet:8.1f} {1000 * stock:8.1f} {1000 * each:7.3f} {whole:8.1f}"
+    print(f"{job:22} {times} {quiet / each:8.0f}x {stock / each:6.0f}x", flush=True)
 
 
 def main():
@@ -91,29 +93,25 @@ def main():
     given = arguments.parse_args()
     if hasattr(os, "sched_setaffinity"):
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
-    print(f"{'ms a dialogue':44} {'PyDial':>9} {'gpdial':>9} {'whole, s':>8} {'ratio':>8}")
+    print("ms a dialogue          logs off    stock  gpdial whole, s  logs off   stock")
     for domain in ("CR", "SFR", "LAP"):
         config = ENV3.format(domain)
         own = ours(given, "simulate", config, "-n", "10000", "-r", "15")
-        report(
-            f"HDC env3-{domain}, PyDial's logging off", theirs(given, config, 300, quiet=True), own
-        )
-        if domain == "CR":
-            report("HDC env3-CR, stock PyDial", theirs(given, config, 30), own)
+        report(given, f"Rules, env3-{domain}", own, config, (200, 15))
     config = ENV3.format("CR")
-    report(
-        "GP training env3-CR, stock PyDial",
-        theirs(given, config, 100, GP),
-        ours(given, "train", config, *(f"--set={x}" for x in GP)),
-    )
+    own = ours(given, "train", config, *(f"--set={x}" for x in GP))
+    report(given, "GP training, env3-CR", own, config, (100, 100), overrides=GP)
     config, domains = (
         "config/Tut-bcm-Multidomain.cfg",
         ("SFRestaurants", "CamRestaurants", "Laptops11"),
     )
     report(
-        "Tut-bcm-Multidomain, stock PyDial",
-        theirs(given, config, 15, domains=domains),
+        given,
+        "Tut-bcm-Multidomain",
         ours(given, "train", config),
+        config,
+        (15, 15),
+        domains=domains,
     )
     start = time.perf_counter()
     subprocess.run([*PYDIAL, "--help"], capture_output=True, check=True)

@@ -90,7 +90,6 @@ def _experiment(
     overrides: Sequence[str],
     kernel: Choice[Kernel] | None = None,
 ) -> Experiment:
-    given = isinstance(learner, Policy)
     domain = learner.domain if isinstance(learner, Policy) else learner
     instance(Domain).require("The domain, as load_domain gives it,", domain)
     gp: Presets = {GPSettings: {"kernel": "structured" if kernel is None else kernel, "scale": 3.0}}
@@ -98,8 +97,6 @@ def _experiment(
     experiment = Experiment(config, SEED.require("seed", seed), domains=[domain])
     if isinstance(learner, Policy):
         experiment.policies[domain.name] = learner
-    if given and (
-        idle := config.stated_for(GPSettings, HDCSettings, SummarySettings, PolicyChoice)
-    ):
-        log.warning("A policy keeps its own settings, so %s has no effect.", ", ".join(idle))
+        if idle := config.stated_for(GPSettings, HDCSettings, SummarySettings, PolicyChoice):
+            log.warning("A policy keeps its own settings, so %s has no effect.", ", ".join(idle))
     return experiment

@@ -171,9 +171,8 @@ class Domain:
         """Each row's value as its position in the ontology, or -1 where it is unknown."""
         if slot not in self._codes:
             position, (texts, codes) = self.position[slot], self.cells(slot)
-            self._codes[slot] = np.array([position.get(text, -1) for text in texts], np.int64)[
-                codes
-            ]
+            places = np.array([position.get(text, -1) for text in texts], np.int64)
+            self._codes[slot] = places[codes]
         return self._codes[slot]
 
     def _rows_with(self, slot: str, value: str | None) -> int:

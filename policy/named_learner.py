@@ -93,10 +93,7 @@ def feature_rows(features: Sequence[Features], columns: dict[str, int]) -> Float
 
 
 def _by_action(state: NamedState, means: Floats, variances: Floats) -> tuple[Floats, Floats]:
-    allowed, all_means, all_variances = (
-        list(state.features),
-        np.zeros(state.actions),
-        np.ones(state.actions),
-    )
+    allowed = list(state.features)
+    all_means, all_variances = np.zeros(state.actions), np.ones(state.actions)
     all_means[allowed], all_variances[allowed] = means, variances
     return all_means, all_variances

@@ -22,10 +22,9 @@ class Straying(Policy):
         known = self.rules.probability(decision, explore) == 1
         if rng.random() < self._rate:
             decision = self.take(taken := rng.choice(allowed), belief, rng)
-        chance = (1 - self._rate) * (taken == usual) + self._rate * (taken in allowed) / len(
-            allowed
-        )
-        decision.memo = chance if known else None
+        by_rule = 1 - self._rate if taken == usual else 0.0
+        by_straying = self._rate / len(allowed) if taken in allowed else 0.0
+        decision.memo = by_rule + by_straying if known else None
         return decision
 
     def probability(self, decision: Decision, explore: bool) -> float | None:

@@ -102,7 +102,7 @@ def _load(choice: str) -> Encoder | None:
     if choice.lower() == OFF or not (choice or installed):
         return None
     if not installed:
-        raise InputError("A sentence encoder needs: pip install 'gpdial[semantic]'")
+        raise InputError("A sentence encoder needs the extra semantic: pip install '.[semantic]'")
     paths = [Path(choice, name) for name in FILES] if choice else _download()
     if lacking := [path for path in paths if not path.is_file()]:
         raise InputError(

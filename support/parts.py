@@ -47,10 +47,7 @@ class Seam(Generic[P]):
 
         That may be one of `offered`, a generator as `rng`, or an option of its own section.
         """
-        choice, context = (
-            self.rule.require(self.base.__name__.lower(), choice),
-            context or Context(),
-        )
+        choice = self.rule.require(self.base.__name__.lower(), choice)
         if isinstance(choice, self.base):
             _check_domain(choice, arguments)
             return choice
@@ -60,6 +57,7 @@ class Seam(Generic[P]):
             lacking = min(make.__abstractmethods__)
             signature = ", ".join(list(inspect.signature(getattr(make, lacking)).parameters)[1:])
             raise InputError(f"{name} needs a method {lacking}({signature}).")
+        context = context or Context()
         offered["rng"] = Random(f"{context.seed} {class_path(make)}")
         part = make(*arguments, **_keywords(make, name, arguments, offered, context))
         if not isinstance(part, self.base):

@@ -93,13 +93,11 @@ def answer(belief: Belief, entity: Entity, style: Style, rng: Random) -> Act:
 
 
 def _cell(belief: Belief, entity: Entity, slot: str) -> Item:
-    if (
-        slot in belief.domain.tag_slots and slot in belief.slots
-    ):  # of several, the one that is wanted
+    """Of a cell with several tags, the one that is wanted."""
+    domain = belief.domain
+    if slot in domain.tag_slots and slot in belief.slots:
         wanted = belief.slots[slot].top
-        if wanted in belief.domain.position.get(slot, ()) and belief.domain.has(
-            entity, slot, wanted
-        ):
+        if wanted in domain.position.get(slot, ()) and domain.has(entity, slot, wanted):
             return slot, wanted
     return slot, NOTHING if entity[slot] is None else entity[slot]
 

@@ -16,7 +16,7 @@ def as_markdown(headings: Sequence[str], rows: Sequence[Sequence[str]], words: i
 
 
 def as_latex(headings: Sequence[str], rows: Sequence[Sequence[str]], words: int) -> str:
-    """It needs no package."""
+    """A plain `tabular`, which needs no LaTeX package."""
 
     def line(cells: Sequence[str]) -> str:
         escaped = [cell.translate(str.maketrans(_LATEX)) for cell in cells]

@@ -98,10 +98,8 @@ def saved_policy_evaluation(
     span = f"{rates[0]:02}" + (f"-{rates[-1]:02}" if len(rates) > 1 else "")
     if isinstance(which, int):
         trained, label = load_saved(files, which), f"{files.run}.{which}"
-        log_path, snapshot = (
-            files.log(f"{which}.eval.{span}"),
-            files.snapshot(which, f"eval.{span}"),
-        )
+        log_path = files.log(f"{which}.eval.{span}")
+        snapshot = files.snapshot(which, f"eval.{span}")
     else:
         trained, label = load_saved(files, which), Path(which).name.removesuffix(SUFFIX)
         log_path = (

@@ -73,10 +73,8 @@ def _has_unasked_slots(domain: Domain) -> bool:
 def _own_parts(config: Config, domain: str) -> list[str]:
     """The source of each part that is not built in, the files behind it, and its options."""
     parts, options = config.settings(Parts, domain), config.part_options(domain)
-    policy, kernel = (
-        config.settings(PolicyChoice, domain).type,
-        config.settings(GPSettings, domain).kernel,
-    )
+    policy = config.settings(PolicyChoice, domain).type
+    kernel = config.settings(GPSettings, domain).kernel
     texts = [repr(parts.user)] if is_class_path(parts.user) else []
     for path in map(
         str, filter(is_class_path, (policy, kernel, parts.tracker, parts.user, parts.judge))

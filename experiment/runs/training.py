@@ -176,10 +176,8 @@ class Training:
 
     def _close_batch(self, iteration: int, workers: int, advance: Advance) -> list[Result]:
         settings, experiment, files, log = self._settings, self.experiment, self.files, self._log
-        trained, last = (
-            self._trained_before + self._progress.played,
-            iteration == self._iterations[-1],
-        )
+        trained = self._trained_before + self._progress.played
+        last = iteration == self._iterations[-1]
         for key, policy in experiment.learners.items():
             choice = experiment.choice(policy.domain.name)
             paths = [files.policy(key, iteration)]

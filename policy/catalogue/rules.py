@@ -47,20 +47,14 @@ class ShowFirst(Policy):
 
     def choose(self, belief: Belief, allowed: list[SummaryAction]) -> SummaryAction:
         own, size = self.thresholds, belief.matches.size
-        if check := _doubt(
-            belief,
-            allowed,
-            own.confirm_below if size else own.confirm_if_none_fit_below,
-            own.select,
-        ):
+        below = own.confirm_below if size else own.confirm_if_none_fit_below
+        if check := _doubt(belief, allowed, below, own.select):
             return check
         past = [move.action or "" for move in belief.moves]
         if own.relax and (new := [x for x in allowed if x.kind == "relax" and x.name not in past]):
             return new[0]
-        lists, asked = (
-            sum(x.startswith(("inform", "narrow", "relax")) for x in past),
-            asked_about(belief),
-        )
+        lists = sum(x.startswith(("inform", "narrow", "relax")) for x in past)
+        asked = asked_about(belief)
         alone = size > own.ask_alone_above and (lists or len(asked) < own.questions_first)
         kinds = ["request"] if alone or lists >= own.ask_alone_after else []
         kinds += ["narrow"] if size > own.narrow_above else []

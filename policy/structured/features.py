@@ -20,7 +20,7 @@ from gpdial.policy.gp.regression import Floats
 
 from .bases import hats, one_hot
 from .layout import DIALOGUE_FEATURES, FIRST_LAYOUT, SLOT_FEATURES
-from .past import NEVER_NAMED, Past
+from .past import Past
 from .slot_features import AT, SlotFeatures
 
 _LAST_ACTS = (
@@ -59,47 +59,23 @@ class StructuredFeatures:
         """The dialogue's features, and a row for each slot with a last one of zeros for no slot."""
         domain, matches, name = self._domain, belief.matches, belief.venue
         past = self._past = self._past.up_to(belief.moves)
-        venue, fits, told = None, False, NEVER_NAMED
-        if name:
-            venue = domain.named[name][0] if name in domain.named else None
-            fits, told = (
-                bool(matches.rows & domain.rows_with(NAME, name)),
-                past.told.get(name, told),
-            )
-        by_slot = self._of_slots(belief, matches, past, venue, told[0])
-        cells: Any = by_slot.data
-        wanted, last = belief.wanted, belief.moves[-1]
-        user, request, mismatch = self._of_the_user(belief, matches, wanted)
-        search, least_concrete, unheard, dontcares = self._of_the_search(belief, matches)
-        offer = _NO_OFFER
-        if name or belief.just_named:
-            offer = self._of_the_offer(belief, matches, past, wanted, fits, cells)
+        venue = domain.named[name][0] if name and name in domain.named else None
+        fits = bool(name and matches.rows & domain.rows_with(NAME, name))
+        by_slot = self._of_slots(belief, matches, past, venue)
+        cells, wanted, last = by_slot.data, belief.wanted, belief.moves[-1]
         kind = last.action if last.act.type == "inform" else last.act.type
-        # What a turn means depends on whether the offer fits, so those are multiplied.
-        votes, misfits = belief.evidence.votes, bool(name) and not fits
-        rest = _PACK[20](
-            unheard / 4,
-            dontcares / 4,
-            max(0, len(belief.accepted) - 5) / 3,
-            sum(cells[AT.slot_doubt :: SLOT_FEATURES]),
-            sum(cells[AT.entropy_if_unheard :: SLOT_FEATURES]) / 3,
-            max(cells[AT.queried_unsaid :: SLOT_FEATURES]) if past.answered else 0.0,
-            max(cells[AT.querying_unsaid :: SLOT_FEATURES]) if belief.requested else 0.0,
-            self._just_clashed(belief, venue) if venue else 0.0,
-            votes[BY_NAME],
-            min(sum(belief.requested.values()), 3) / 2,
-            *_of_the_answers(past.answers, past.answers_since_offer, len(past.offered)),
-            request if fits else 0.0,
-            request if misfits else 0.0,
-            request if mismatch else 0.0,
-            votes[NO_METHOD] if fits else 0.0,
-            votes[NO_METHOD] if misfits else 0.0,
-            belief.alternatives_wanted and fits,
-            0.0 if matches.size else 1 - least_concrete,
+        user, request, mismatch = self._of_the_user(belief, matches, wanted)
+        search, unheard, least_concrete = self._of_the_search(belief, matches)
+        groups = (
+            user,
+            search,
+            self._of_the_offer(belief, matches, past, wanted, fits, cells),
+            _of_the_turn(len(belief.moves), kind, past.run, past.repeats),
+            self._of_the_unsaid(belief, venue, unheard, cells),
+            _of_the_answers(past.answers, past.answers_since_offer, len(past.offered)),
+            _products(belief, request, mismatch, fits, 0.0 if matches.size else 1 - least_concrete),
         )
-        turn = _of_the_turn(len(belief.moves), kind, past.run, past.repeats)
-        dialogue = np.frombuffer(b"".join((user, search, offer, turn, rest)))
-        return dialogue, by_slot.reshape(-1, SLOT_FEATURES)
+        return np.frombuffer(b"".join(groups)), by_slot.reshape(-1, SLOT_FEATURES)
 
     def _of_the_user(
         self, belief: Belief, matches: Matches, wanted: list[str]
@@ -136,8 +112,8 @@ class StructuredFeatures:
         )
         return features, request, mismatch
 
-    def _of_the_search(self, belief: Belief, matches: Matches) -> tuple[bytes, float, float, int]:
-        """How far the constraints have come, and how sure they are. Then three sums for later."""
+    def _of_the_search(self, belief: Belief, matches: Matches) -> tuple[bytes, float, float]:
+        """How far the constraints have come, and how sure they are. Two more numbers follow."""
         slots, accepted, concrete = belief.slots, 0, 0
         unheard = dontcare = runner_up = unaccepted = 0.0
         least = least_concrete = all_right = 1.0
@@ -170,10 +146,7 @@ class StructuredFeatures:
             runner_up,
             unaccepted,
         )
-        dontcares = accepted - concrete
-        if len(belief.accepted) > accepted:  # some are about slots that are never asked
-            dontcares = [value for _, value in belief.accepted].count(DONTCARE)
-        return features, least_concrete, unheard, dontcares
+        return features, unheard, least_concrete
 
     def _of_the_offer(
         self,
@@ -185,11 +158,13 @@ class StructuredFeatures:
         cells: Any,
     ) -> bytes:
         """Where the venue on offer stands, and whether an inform would only repeat the last."""
+        if not (belief.venue or belief.just_named):
+            return _NO_OFFER
         venue, accepted, last = belief.venue, belief.accepted, belief.moves[-1].act
         left = matches.rows
         for name in set(belief.offered):
             left &= ~self._domain.rows_with(NAME, name)
-        told, informs = past.told.get(venue, NEVER_NAMED) if venue else NEVER_NAMED
+        told, informs = past.told_of(venue)
         concrete = [item for item in accepted if item[1] != DONTCARE]
         right = 1.0 if venue else 0.0
         for clash in cells[AT.p_offer_clashes :: SLOT_FEATURES]:
@@ -223,14 +198,41 @@ class StructuredFeatures:
             same_answer and past.repeats >= 1,
         )
 
-    def _just_clashed(self, belief: Belief, venue: Entity) -> float:
-        """The most confidence that this turn gave to other values of a slot than the offer's."""
-        most = 0.0
+    def _of_the_unsaid(
+        self, belief: Belief, venue: Entity | None, unheard: float, cells: Any
+    ) -> bytes:
+        """Signs of a wish that has not been heard, such as a question about a slot."""
+        clash, requested = 0.0, belief.requested
         for slot, heard in belief.evidence.stated.items():
-            if slot in self._slots:
+            if venue and slot in self._slots:
                 agrees = DONTCARE, venue[slot]
-                most = max(most, sum([p for value, p in heard.items() if value not in agrees]))
-        return most
+                clash = max(clash, sum([p for value, p in heard.items() if value not in agrees]))
+        return _PACK[10](
+            unheard / 4,
+            [value for _, value in belief.accepted].count(DONTCARE) / 4,
+            max(0, len(belief.accepted) - 5) / 3,
+            sum(cells[AT.slot_doubt :: SLOT_FEATURES]),
+            sum(cells[AT.entropy_if_unheard :: SLOT_FEATURES]) / 3,
+            max(cells[AT.queried_unsaid :: SLOT_FEATURES]),
+            max(cells[AT.querying_unsaid :: SLOT_FEATURES]) if requested else 0.0,
+            clash,
+            belief.evidence.votes[BY_NAME],
+            min(sum(requested.values()), 3) / 2 if requested else 0.0,
+        )
+
+
+def _products(belief: Belief, request: float, mismatch: bool, fits: bool, doubt: float) -> bytes:
+    """The non-linear part: what a turn means depends on whether the offer fits."""
+    idle, misfits = belief.evidence.votes[NO_METHOD], belief.venue and not fits
+    return _PACK[7](
+        request if fits else 0.0,
+        request if misfits else 0.0,
+        request if mismatch else 0.0,
+        idle if fits else 0.0,
+        idle if misfits else 0.0,
+        belief.alternatives_wanted and fits,
+        doubt,
+    )
 
 
 @lru_cache(2**12)
@@ -267,5 +269,5 @@ def _of_the_turn(turn: int, last_kind: str | None, run: int, repeats: int) -> by
 
 
 @lru_cache(2**10)
-def _of_the_answers(answers: int, since_offer: int, offers: int) -> tuple[float, float, float]:
-    return min(answers, 6) / 3, min(since_offer, 6) / 3, min(offers, 4) / 2
+def _of_the_answers(answers: int, since_offer: int, offers: int) -> bytes:
+    return _PACK[3](min(answers, 6) / 3, min(since_offer, 6) / 3, min(offers, 4) / 2)

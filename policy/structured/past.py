@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from gpdial.dialogue.acts import Item, Move
 from gpdial.ontology.table import NAME
 
-NEVER_NAMED: tuple[frozenset[str], int] = frozenset(), 0
+Told = tuple[frozenset[str], int]  # the slots given of a venue, and the informs that named it
+_NOTHING_TOLD: Told = frozenset(), 0
 
 
 @dataclass(slots=True)
@@ -16,8 +17,7 @@ class Past:
     moves: tuple[Move, ...] = ()
     asked: Mapping[str, int] = field(default_factory=dict)  # requests for each slot
     checked: Mapping[Item, int] = field(default_factory=dict)  # confirms and selects of each value
-    # For each venue, the slots that were given and the number of informs that gave them.
-    told: Mapping[str | None, tuple[frozenset[str], int]] = field(default_factory=dict)
+    told: Mapping[str | None, Told] = field(default_factory=dict)  # by venue
     answered: frozenset[str] = frozenset()  # the slots that were answered, of any venue
     offered: frozenset[str | None] = frozenset()
     answers: int = 0
@@ -32,6 +32,9 @@ class Past:
             past = past._after(move)
         return past
 
+    def told_of(self, venue: str | None) -> Told:
+        return self.told.get(venue, _NOTHING_TOLD) if venue else _NOTHING_TOLD
+
     def _after(self, move: Move) -> "Past":
         asked, checked, told = self.asked, self.checked, self.told
         answered, offered = self.answered, self.offered
@@ -42,7 +45,7 @@ class Past:
         elif kind == "inform":
             (first, name), slots = items[0], dict(items)
             if first == NAME:
-                given, informs = told.get(name, NEVER_NAMED)
+                given, informs = self.told_of(name)
                 told = {**told, name: (given.union(slots), informs + 1)}
             if move.action == "inform_byname":
                 answered, answers, since_offer = answered.union(slots), answers + 1, since_offer + 1

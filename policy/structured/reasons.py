@@ -27,10 +27,8 @@ def compare(
 ) -> Reasons:
     means, weights = learner.predict(state)[0].tolist(), learner.posterior.weights
     ranked = sorted(state.allowed, key=lambda x: -means[x])
-    worth, rival = (
-        {names[x]: means[x] for x in ranked},
-        next((x for x in ranked if x != action), None),
-    )
+    worth = {names[x]: means[x] for x in ranked}
+    rival = next((x for x in ranked if x != action), None)
     if rival is None:
         return Reasons(worth, None, [])
     options, kinds = np.divmod(state.cells[[action, rival]], len(weights))

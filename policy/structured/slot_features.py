@@ -45,15 +45,10 @@ class SlotFeatures:
         self._factors = lru_cache(kept)(self._of_the_matches)
 
     def __call__(
-        self,
-        belief: Belief,
-        matches: Matches,
-        past: Past,
-        venue: Entity | None,
-        told: frozenset[str],
+        self, belief: Belief, matches: Matches, past: Past, venue: Entity | None
     ) -> Floats:
         """A row for each slot, and last a row of zeros for no slot, all end to end."""
-        slots, row_of = belief.slots, self._row_of
+        slots, row_of, told = belief.slots, self._row_of, past.told_of(belief.venue)[0]
         heard = [slots[slot].features or self._heard(slot, slots[slot]) for slot in self._slots]
         heard.append(_NO_SLOT)
         features: Floats = np.frombuffer(b"".join(heard)) * self._factors(matches.rows)

@@ -43,16 +43,8 @@ def in_words(act: Act, domain: Domain, rng: Random) -> str:
             )
             return say(way, label=label(slot), value=cell(slot, bound))
         said = " or ".join(cell(slot, x) for x in values_in(value))
-        frames = (
-            "not"
-            if unwanted
-            else "mentions"
-            if slot == MENTIONS
-            else "number"
-            if kind in MEASURED
-            else "value"
-        )
-        return say(frames, label=label(slot), value=said)
+        frames = "mentions" if slot == MENTIONS else "number" if kind in MEASURED else "value"
+        return say("not" if unwanted else frames, label=label(slot), value=said)
 
     fields = {x.slot: x for x in domain.fields}
     row = dict(act.items).get(NAME) or _SAY["places"][int(dict(act.items).get(ROW) or 0)]
