@@ -10,6 +10,7 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
+from typing import Any
 
 import numpy as np
 from cachetools import LRUCache
@@ -34,16 +35,14 @@ class Encoder:
 
     def __init__(self, model: Path, vocabulary: Path) -> None:
         import onnxruntime
-        from tokenizers import Tokenizer
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # a turn has too few words to share out
         try:
             self._session = onnxruntime.InferenceSession(model, options)
-            self._tokenizer = Tokenizer.from_file(str(vocabulary))
+            self._tokenizer = _unpadded_tokenizer(vocabulary)
         except Exception as error:  # neither library has a class for its errors
             raise InputError(f"Cannot load the encoder in {vocabulary.parent}: {error}") from None
-        self._tokenizer.no_padding()
         self.recent: LRUCache[str, Vectors] = LRUCache(2**14)
         self._lock = Lock()
 
@@ -89,6 +88,17 @@ class Encoder:
             path = cached_assets_path("gpdial") / f"{name}.npz"
             write_archive(path, VECTORS, {}, {"vectors": vectors})
         return vectors.astype(np.float32)
+
+
+def _unpadded_tokenizer(vocabulary: Path) -> Any:
+    from tokenizers import Tokenizer
+
+    tokenizer: Any = Tokenizer.from_file(str(vocabulary))
+    if hasattr(tokenizer, "compile"):  # from version 1, which transformers does not yet allow
+        tokenizer.padding = None
+        return tokenizer.compile()
+    tokenizer.no_padding()
+    return tokenizer
 
 
 def find_encoder() -> Encoder | None:
