@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+INSTALL ?= $(BIN)/pip install --quiet
 
 # The tests start Python hundreds of times, so it must keep what it compiles.
 unexport PYTHONDONTWRITEBYTECODE
@@ -22,9 +23,9 @@ lint: .venv/ready-to-test
 
 .venv/ready: pyproject.toml setup.py
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable .
+	$(INSTALL) --editable .
 	touch $@
 
 .venv/ready-to-test: .venv/ready
-	$(BIN)/pip install --quiet --no-compile torch==2.13.0 --editable '.[dev,baselines,cluster,embodied,gym,mcp,postgres,rasa,semantic,serve,visual]'
+	$(INSTALL) --no-compile torch==2.13.0 --editable '.[dev,baselines,cluster,embodied,gym,mcp,postgres,rasa,semantic,serve,visual]'
 	touch $@
