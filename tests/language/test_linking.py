@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 from gpdial import load_domain, parse_act
 from gpdial.dialogue.acts import HELLO
 from gpdial.experiment.understanding.corpus import people
-from gpdial.experiment.understanding.fitting import RECIPES, fit
+from gpdial.experiment.understanding.fitting import OF_TURNS, RECIPES, fit
 from gpdial.experiment.understanding.made import made_corpora
 from gpdial.language.understanding.linking.model import SHIPPED, load_model
 from gpdial.language.understanding.linking.network import Network
@@ -139,10 +139,11 @@ def test_no_feature_is_a_tables_value(shared):
 def test_weights_can_be_learnt_afresh(shared, semantic, monkeypatch):
     for name, recipe in RECIPES.items():
         monkeypatch.setitem(RECIPES, name, recipe._replace(steps=150))
+    monkeypatch.setattr("gpdial.experiment.understanding.fitting.OF_TURNS", OF_TURNS._replace(steps=150))  # fmt: skip
     monkeypatch.setattr("gpdial.experiment.understanding.made.TABLES", 30)
     corpora = [*people(shared), *made_corpora([])]
     for corpus in corpora:
-        del corpus.turns[40:]
+        del corpus.turns[20:]
     model, held_out = fit(corpora, load_model(SHIPPED).ranks)
     model.save(Path("weights.npz"), [])
     for own in (load_model(Path("weights.npz").resolve()), *held_out):

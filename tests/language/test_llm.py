@@ -5,7 +5,6 @@ import socket
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
-from datetime import date
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import jsonschema
@@ -15,7 +14,6 @@ from small_model import serving
 import gpdial
 from gpdial.dialogue.acts import HELLO
 from gpdial.language.understanding.llm.form import Form
-from gpdial.language.understanding.situation import Situation
 
 EMPTY = {"wishes": [], "asks_for": [], "rows": [], "unused": [], "intent": "inform"}
 SAID = "a crimson tent below a ton, with bells"
@@ -148,18 +146,21 @@ def test_a_server_answers_others_while_it_waits_and_loses_no_turn(server, served
         assert sorted(len(turn.result().json()["wishes"]) for turn in turns) == [1, 2]
 
 
-def test_a_real_server_with_a_small_model(caplog):
+def test_a_real_server_with_a_small_model(caplog, imported):
+    """The model takes some seconds for a hundred words, so the table is tiny."""
+    domain = imported("Diners", "Name,Food\nOx,thai\nElm,greek\nAsh,british\nYew,thai\n")
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
     with serving(port) as url:
-        parser = parser_at(url, "DemoRestaurants", timeout=240)
-        # So small a model is often wrong, but the server holds it to the schema.
-        filled = json.loads(
-            parser._ask("I would like thai", HELLO, Situation.after(HELLO, date.today()))
-        )
-        jsonschema.validate(filled, Form(parser.domain).schema(offered=False))
+        parser = gpdial.LanguageModelParser(domain, gpdial.LanguageModelSettings(url, "m", 240))
+        ask, answers = parser._ask, []
+        parser._ask = lambda *turn: answers.append(ask(*turn)) or answers[-1]
         for text, act in (("I would like thai", 'inform(food="thai")'), ("yes please", "affirm()")):
             assert str(parser.parse(text, HELLO)[0][0]) == act
-        assert "timed out" not in caplog.text
+    # So small a model is often wrong, but the server holds it to the schema.
+    assert len(answers) == 2
+    for answer in answers:
+        jsonschema.validate(json.loads(answer), Form(domain).schema(offered=False))
+    assert "timed out" not in caplog.text
     assert str(parser.parse("I would like greek", HELLO)[0][0]) == 'inform(food="greek")'
     assert "refused" in caplog.text
