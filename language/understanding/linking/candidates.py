@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import StrEnum
+from itertools import islice
 
 from gpdial.language.glossary import SLOT_KINDS
 from gpdial.language.understanding.bounds import Amount, find_amounts
@@ -109,8 +110,8 @@ class CandidateFinder:
     def find(self, spans: list[Span], situation: Situation) -> Clause:
         amounts = list(find_amounts(spans, list(find_quantities(spans, situation.today))))
         found = [*self._values(spans), *self._headings(spans)]
-        for amount in amounts:
-            found += self._amounts(amount, spans, situation)
+        measures = (x for amount in amounts for x in self._amounts(amount, spans, situation))
+        found += islice(measures, MOST)
         counted = {at for x in amounts for q in x.quantities for at in range(q.start, q.end)}
         runs = list(_runs(spans, counted))
         for start, end in runs:

@@ -169,22 +169,25 @@ class Describer:
                 break
 
     def _rivals(self, own: Candidate) -> set[str]:
-        found = set()
+        kinds, found, target = set(), set(), own.target
         for other in self._overlapping:
             if other is own or (own.amount and other.amount):
                 continue
-            if other.target in own.target.twins or "weak" in other.notes:
-                continue
-            size = (other.end - other.start) - (own.end - own.start)
+            if other.target not in target.twins and "weak" not in other.notes:
+                searched = "searched" in other.target.traits
+                match, closer = other.match, other.closeness > own.closeness
+                size = (other.end - other.start) - (own.end - own.start)
+                kinds.add((match, size, other.target is target, closer, searched, other.notes[:1]))
+        for match, size, same, closer, searched, notes in kinds:  # many rivals are of one kind
             length = "longer" if size > 0 else "shorter" if size else "as long"
-            whose = "same" if other.target is own.target else "other"
-            if other.match == Match.MEANING:
-                whose += " closer" if other.closeness > own.closeness else ""
-            elif other.match == Match.SHORT:
-                whose += f" {other.notes[0]}"
-            found.add(f"rival {other.match} {length} {whose}")
-            if "searched" in other.target.traits and other.target is not own.target:
-                found.add(f"searched rival {other.match}")
+            whose = "same" if same else "other"
+            if match == Match.MEANING and closer:
+                whose += " closer"
+            elif match == Match.SHORT:
+                whose += f" {notes[0]}"
+            found.add(f"rival {match} {length} {whose}")
+            if searched and not same:
+                found.add(f"searched rival {match}")
         for other, clause in self._spelt:
             if other.target is not own.target and not 0 <= own.start - other.end <= 1:
                 continue

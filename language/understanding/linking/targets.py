@@ -31,9 +31,10 @@ class Target:
     twins: list["Target"] = field(default_factory=list)  # the other ends
 
     def is_named_by(self, span: Span) -> bool:
-        return span.text in self.field_words or any(
-            x.kind == SLOT and x.slot in self.slots for x in span.senses
-        )
+        for sense in span.senses:  # `any` is slower, and this runs for each column and word
+            if sense.slot in self.slots and sense.kind == SLOT:
+                return True
+        return span.text in self.field_words
 
 
 def find_targets(domain: Domain) -> dict[str, Target]:
