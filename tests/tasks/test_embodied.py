@@ -1,12 +1,13 @@
 """Embodied question answering: houses, questions, the camera, the agents and the commands."""
 
+# ruff: noqa: E402
+
 import json
 import os
 import shutil
 import subprocess
 import sys
 from collections import deque
-from ctypes.util import find_library
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -16,8 +17,12 @@ import pytest
 import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from needs import need_drawing, need_library
 from walkthrough import walk_through
 
+need_drawing()
+
+from gpdial.cli.embodied import embodied
 from gpdial.support.errors import InputError
 from gpdial.tasks.embodied.building import build_house
 from gpdial.tasks.embodied.camera import Camera, labels_of, walls
@@ -273,33 +278,40 @@ for own in seen:
 @pytest.mark.skipif(sys.platform != "linux", reason="both ways to draw are Linux's")
 @pytest.mark.parametrize("library", ["OSMesa", "EGL"])
 def test_vector_environments_see_what_lone_ones_do(library):
-    if not find_library(library) and not os.environ.get("CI"):
-        pytest.skip(f"{library} is not installed")
+    need_library(library)
     drawing = os.environ | dict.fromkeys(("MUJOCO_GL", "PYOPENGL_PLATFORM"), library.lower())
     printed = subprocess.check_output([sys.executable, "-c", VECTORS], text=True, env=drawing)
     assert printed.split() == ["True"] * 6
 
 
-def test_the_commands_from_end_to_end(pydial):
+def test_the_commands_from_end_to_end(capsys, monkeypatch):
     from PIL import Image
 
-    assert "generate" in pydial.refusal("embodied", "train")
+    def command(*arguments):
+        """In this process, as importing PyTorch anew would take most of the time."""
+        embodied.main(arguments, standalone_mode=False)
+        return capsys.readouterr()
+
+    monkeypatch.setenv("OMP_NUM_THREADS", "1")  # so that both runs add in the same order
+    torch.set_num_threads(1)
+    with pytest.raises(InputError, match="generate"):
+        command("train")
     walk_through("embodied.md")
-    train = "embodied", "train", "--effort=0.003"
     shutil.move("_embodied/seed0/reinforced.npz", "first.npz")
-    assert "planner.npz is already trained" in pydial(*train).stderr
+    assert "planner.npz is already trained" in command("train", "--effort=0.003").err
     with np.load("first.npz") as first, np.load("_embodied/seed0/reinforced.npz") as resumed:
         assert np.array_equal(first["act.weight"], resumed["act.weight"])
-    table = {(x["player"], x["measure"]): x["mean"] for x in pydial.results("embodied", "evaluate")}
+    scores = json.loads(command("evaluate", "--json").out)["results"]
+    table = {(x["player"], x["measure"]): x["mean"] for x in scores}
     assert len({player for player, _ in table}) == 3 * 8
     assert (table["far: shortest path", "final"], table["far: standing still", "final"]) == (0, 12)
     Path("flat.json").write_text(json.dumps(FLAT))
-    ask = "embodied", "ask", "--flat=flat.json"
-    said = json.loads(pydial(*ask, "What color is the sofa", "--json").stdout)
-    assert said["truth"] == "red"
+    ask = "ask", "--flat=flat.json"
+    assert json.loads(command(*ask, "What color is the sofa", "--json").out)["truth"] == "red"
     assert Image.open("_embodied/walk.gif").size == (320, 320)
     assert Image.open("_embodied/route.png").size == (800, 700)
-    assert "must name one thing" in pydial.refusal(*ask, "what colour is the chair?")
+    with pytest.raises(InputError, match="must name one thing"):
+        command(*ask, "what colour is the chair?")
 
 
 def test_triton_is_loaded_before_osmesa():
