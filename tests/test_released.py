@@ -345,13 +345,13 @@ def test_fine_houses_a_flat_and_what_was_seen():
     from gpdial.tasks.embodied.dataset import read_dataset
     from gpdial.tasks.embodied.house import FINE, house_from
     from gpdial.tasks.embodied.study import Run
-    from gpdial.tasks.neural.fitting import unseen
+    from gpdial.tasks.neural.fitting import no_progress
 
     expected, fine = unpack("version4-houses"), read_dataset(Path("fine"))
     assert (fine.fingerprint, fine.fineness) == (expected["fine"], FINE)
     assert [len(cases) for cases in fine.splits.values()] == [46, 6, 8]
     flat = house_from(json.loads(Path("flat.json").read_text()), fine.kinds, "flat.json")
     assert [flat.room_of(x).name for x in flat.things] == ["living room", "kitchen", "kitchen"]
-    (run,) = Run.every_seed(Path("_embodied"), unseen)
+    (run,) = Run.every_seed(Path("_embodied"), no_progress)
     features = run.world("test").features  # there is no network here to work them out again
     assert (list(features.shape), int(features.sum())) == (expected["shape"], expected["sum"])
