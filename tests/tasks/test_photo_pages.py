@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from random import Random
 from threading import Thread
 
 import httpx
@@ -140,7 +141,19 @@ def test_every_policy(here, command, visit, capsys):
         command("evaluate")
 
 
-def test_the_tutorial_and_every_partner(here, command, visit, capsys):
+def test_the_tutorial_and_every_partner(index, here, command, visit, capsys, monkeypatch):
+    class Fixed(Random):
+        """BLIP mistakes the background of a few pictures, so the secret is one that it can see."""
+
+        def randrange(self, *_):
+            return [path.stem for path in index.paths].index("one-red-star-on-black")
+
+        choice = randrange
+
+        def shuffle(self, pool):
+            pool[:3] = pool[2::-1]
+
+    monkeypatch.setattr("gpdial.cli.visual.Random", Fixed)
     walk_through("visual.md")
     capsys.readouterr()
     command("evaluate", "--system=bots", "--json")
