@@ -14,7 +14,7 @@ from gpdial.ontology.table import NAME
 
 from .asking import asks_about_a_row
 from .content import Content
-from .findings import Findings
+from .findings import Findings, spoken
 from .linking.candidates import Candidate, Clause
 from .linking.linker import Links
 from .situation import Situation
@@ -23,6 +23,9 @@ from .spans import ASKS, DEGREE, SLOT, THING, VALUE, Span
 _HAVING = frozenset(("with", "has", "have", "in", "is"))
 # "Also" widens a wish only beside one of these. "I also want it cheap" is a new wish.
 _ACCEPTING = frozenset(("too", "fine", "ok", "okay", "works", "work", "consider", "show", "take"))
+_AFTER_OR = frozenset(
+    ("a", "an", "any", "something", "anything", "else", "by", "from", "in", "with")
+)
 _REJECTION = re.compile(ENGLISH["scope"]["rejection"].replace("\n", ""))
 _COMPLAINTS = ("too", "not", "isnt", "bad", "awful", "terrible", "out", "wrong")
 
@@ -179,11 +182,36 @@ class ClauseReader:
                 content.excluded += [
                     x for x in self._situation.checked if x not in content.excluded
                 ]
+        elif self._is_alternative(slot, at):
+            return
         elif (self._correcting and not fallback) or content.stated.get(slot, DONTCARE) == DONTCARE:
             content.stated[slot] = value
             self._correcting = self._correcting and not any(x.text == "or" for x in clause[at:])
         elif not fallback and slot != SORT:
             content.stated[slot] = self._both(slot, content.stated[slot], value, at)
+
+    def _is_alternative(self, slot: str, at: int) -> bool:
+        """In "red or waterproof", the second wish goes unheard: no search can join two columns so.
+
+        Rows that meet the first wish are then right, whereas those that meet both are too few.
+        """
+        clause, found, used = self._clause, self._found, self._findings.used
+        wished = {x for x, value in self._content.stated.items() if value != DONTCARE} - {SORT}
+        start = at - 1
+        while (
+            start > 0 and start not in found and (start in used or clause[start].text in _AFTER_OR)
+        ):
+            start -= 1
+        if start < 1 or clause[start].text != "or" or not wished or slot in (*wished, SORT):
+            return False
+        left = start - 1 - (clause[start - 1].text == ",")
+        if not (left in used or self._values.at(left) or clause[left].sense(SLOT, THING)):
+            return False  # what it is an alternative to was not understood
+        end = at + 1
+        while end in used and end not in found:
+            end += 1
+        self._content.unheard.append(spoken(clause, range(start, end)))
+        return True
 
     def _both(self, slot: str, first: str, second: str, at: int) -> str:
         """One condition from two wishes about a slot."""
@@ -247,7 +275,7 @@ class ClauseReader:
             return
         if question:
             content.questioned.append(wish)
-        else:
+        elif negated or not self._is_alternative(slot, at):
             content.stated[slot] = wish[1]
 
     def _is_absence(self, at: int, slot: str) -> bool:

@@ -126,7 +126,7 @@ class Findings:
             self._content.details[detail.target.slot] = detail.value
         elif not item:
             places |= self._counted_noun(amount)
-            self._content.unheard.append(_spoken(clause, sorted(places)))
+            self._content.unheard.append(spoken(clause, sorted(places)))
         near = range(max(0, first.start - 6), min(len(clause), amount.end + 3))
         places |= {at for at in near for x in links if x.target.is_named_by(clause[at])}
         self.used |= places | (self._counted_noun(amount) if links else set())
@@ -174,7 +174,7 @@ class Findings:
             if found := [at for at in run if forms[at]]:
                 self._note((MENTIONS, AllOf.of(forms[at] or "" for at in found)), set(found))
             if rest := [at for at in run if not forms[at]]:
-                self._content.unheard.append(_spoken(clause, rest))
+                self._content.unheard.append(spoken(clause, rest))
 
     def _take_free_text(self, runs: list[range], taken: set[int]) -> bool:
         """Words that no row has all of may rank the rows by meaning, if some row is like them."""
@@ -191,7 +191,7 @@ class Findings:
         if all(forms) and domain.rows_with(MENTIONS, AllOf.of(map(str, forms))):
             return False
         places = [at for at in range(runs[0].start, runs[-1].stop) if at not in taken]
-        phrase = _spoken(clause, places).replace(" ,", ",")
+        phrase = spoken(clause, places).replace(" ,", ",")
         least = LEAST_LIKENESS if len(forms) > 1 else LEAST_FOR_A_WORD
         if alike := domain.table.likeness.to(phrase).max() >= least:
             self._note((SORT, LIKE + phrase), {at for run in runs for at in run})
@@ -204,6 +204,6 @@ def _is_a_word(clause: list[Span], quantity: Quantity) -> bool:
     return quantity.implied or (words[0] == "one" and COUNTED.isdisjoint(words))
 
 
-def _spoken(clause: list[Span], places: Iterable[int]) -> str:
+def spoken(clause: list[Span], places: Iterable[int]) -> str:
     words = " ".join(word for at in places for word in clause[at].words)
     return re.sub(r"(?<=[£$€¥₹]) | (?=%|k\b|[ap]m\b)|(?<=\d) (?=(st|nd|rd|th)\b)", "", words)

@@ -213,3 +213,24 @@ def test_february_has_its_29th_in_leap_years(today, text, slot, value, imported)
     own = RuleParser(imported("Shows", table, booking="date:date" if "book" in text else None))
     own.today = lambda: today
     assert dict(own.parse(text, parse_act(OFFER))[0][0].items)[slot] == value
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("red or waterproof", 'inform(colour="red",unheard="or waterproof")'),
+        ("red or under £50", 'inform(colour="red",unheard="or under £50")'),
+        (
+            "a tent or something by Norvik",
+            'inform(category="tent",unheard="or something by norvik")',
+        ),
+        ("a jacket or boots in red", 'inform(category="jacket"|"boots",colour="red")'),
+        ("red or whatever, waterproof", 'inform(colour="red",waterproof="1")'),
+        ("rated 4 or better and waterproof", 'inform(rating>=4.0,waterproof="1")'),
+        ("boots, zorbish or red", 'inform(category="boots",colour="red",unheard="zorbish")'),
+        ("not red or waterproof", 'inform(waterproof="0",colour!="red")'),
+    ],
+)
+def test_or_between_two_columns_is_not_taken_for_and(text, expected):
+    parser = RuleParser(load_domain("DemoShop"))
+    assert str(parser.parse(text, parse_act("hello()"))[0][0]) == expected
