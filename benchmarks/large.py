@@ -7,11 +7,11 @@ Commands are timed whole, in their own process. Domains are generated.
 
 import csv
 import json
-import os
 import subprocess
 import sys
 import tempfile
 import time
+from contextlib import chdir
 from pathlib import Path
 from random import Random
 
@@ -22,6 +22,7 @@ import gpdial.adapters.gym
 from gpdial.ontology.generated import generate_domain
 
 PYDIAL = [sys.executable, "-P", "-m", "gpdial"]
+MEMBERS = [f"Member{number:02}" for number in range(20)]
 HOST = Path(__file__).resolve().parents[1] / "tests/adapters/host/drive.py"
 # A child's peak memory starts from its parent's, so a small process stands between.
 MEASURE = """
@@ -78,6 +79,10 @@ def table(name, rows, slots, seed=0):
     return "domain", "import", f"{name}.csv", "--name", name, "--slots", searchable
 
 
+def member_imports():
+    return [table(name, 200, 3 + seed % 4, seed) for seed, name in enumerate(MEMBERS)]
+
+
 def in_process(name, label):
     domain, chance = gpdial.load_domain(name), Random(0)
     bot, env = (
@@ -127,17 +132,14 @@ def main():
             timed(f"{label}: train 1,000, {kernel}", "train", config([name], kernel=kernel))
         plugged_in(name, label)
         in_process(name, label)
-    members = [f"Member{number:02}" for number in range(20)]
-    for seed, name in enumerate(members):
-        subprocess.run(
-            [*PYDIAL, *table(name, 200, 3 + seed % 4, seed)], check=True, capture_output=True
-        )
+    for command in member_imports():
+        subprocess.run([*PYDIAL, *command], check=True, capture_output=True)
     for kernel in ("structured", "polysort"):
         for count in (2, 20):
             timed(
                 f"committee of {count}: train 1,000, {kernel}",
                 "train",
-                config(members[:count], kernel=kernel),
+                config(MEMBERS[:count], kernel=kernel),
             )
     for dialogues in (1000, 10_000):
         timed(
@@ -148,6 +150,6 @@ def main():
         )
 
 
-with tempfile.TemporaryDirectory() as folder:
-    os.chdir(folder)
-    main()
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder, chdir(folder):
+        main()

@@ -6,41 +6,19 @@ Commands are timed whole, and each version's best round counts. Both run on this
 """
 
 import argparse
-import csv
 import os
 import subprocess
 import sys
 import tarfile
 import tempfile
 import time
+from contextlib import chdir
 from io import BytesIO
 from pathlib import Path
-from random import Random
 
-from gpdial.ontology.generated import generate_domain
+from large import MEMBERS, config, member_imports
 
 HERE = Path(__file__).resolve().parents[1]
-MEMBERS = [f"Member{number:02}" for number in range(20)]
-COMMITTEE = f"""
-[GENERAL]
-domains = {",".join(MEMBERS)}
-seed = 1
-[exec_config]
-numtrainbatches = 1
-traindialogsperbatch = 1000
-trainerrorrate = 15
-testeverybatch = False
-[simulate]
-domainsampling = roundrobin
-[policycommittee]
-bcm = True
-pctype = configset
-configsetcommittee = {",".join(MEMBERS)}
-[policy]
-policytype = gp
-[gppolicy]
-kernel = structured
-"""
 FIRST_DIALOGUES = """
 import sys, time, gpdial, scipy.linalg
 domain, train = gpdial.load_domain("Laptops11", sys.argv[1]), gpdial.train
@@ -69,16 +47,11 @@ def first_dialogues(tree, folder, root):
 
 
 def committee(tree, folder, root):
-    for seed, name in enumerate(MEMBERS):
-        domain = generate_domain(name, Random(seed), 3 + seed % 4, 200)
-        with (folder / "table.csv").open("w", newline="") as file:
-            writer = csv.DictWriter(file, domain.requestable)
-            writer.writeheader()
-            writer.writerows(x | {"name": x["name"] + "s"} for x in domain.entities)
-        flags = "--name", name, "--slots", ",".join(domain.constraint_slots)
-        python(tree, folder, "-m", "gpdial", "domain", "import", "table.csv", *flags)
-    (folder / "committee.cfg").write_text(COMMITTEE)
-    return python(tree, folder, "-m", "gpdial", "train", "committee.cfg")[0]
+    with chdir(folder):
+        imports, path = member_imports(), config(MEMBERS)
+    for command in imports:
+        python(tree, folder, "-m", "gpdial", *command)
+    return python(tree, folder, "-m", "gpdial", "train", path)[0]
 
 
 JOBS = {"benchmark": benchmark, "first-dialogues": first_dialogues, "committee": committee}

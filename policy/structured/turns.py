@@ -63,10 +63,6 @@ class Turns(NamedTuple):
         taken: Floats = by_group[np.arange(len(by_group)), self.groups].astype(float)
         return taken
 
-    def best_groups(self, weights: Floats) -> NDArray[np.int64]:
-        """That of each turn's best action."""
-        return Choices(self).best_groups(weights)
-
     def targets(self, values: Floats, gamma: float, decay: float | Floats) -> Floats:
         """y_t = r_t + gamma ((1 - lambda) V_t+1 + lambda y_t+1) (Peng and Williams 1996).
 
@@ -103,6 +99,7 @@ class Choices:
         return best
 
     def best_groups(self, weights: Floats) -> NDArray[np.int64]:
+        """The group of each turn's best action."""
         values = self._values(weights)
         best = np.repeat(np.maximum.reduceat(values, self._starts), self._counts)
         places = np.flatnonzero(values == best)

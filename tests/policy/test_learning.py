@@ -194,7 +194,7 @@ def test_targets_equal_a_plain_loop():
     kinds = [
         vector(x, max(x.allowed, key=learner.predict(x)[0].item))[1] for xs, *_ in data for x in xs
     ]
-    assert turns.best_groups(learner.posterior.weights).tolist() == kinds
+    assert Choices(turns).best_groups(learner.posterior.weights).tolist() == kinds
     taken = [
         learner.predict(x)[0][a] for states, actions, _ in data for x, a in zip(states, actions)
     ]
