@@ -90,7 +90,7 @@ def test_a_file_from_before_some_features_and_a_kind(trained, restaurants):
     expected[:, gone] = expected[kind] = 0
     assert (policy.arrays()["weights"] == expected).all()
     assert (policy.arrays()["memory/groups"] == trained.arrays()["memory/groups"]).all()
-    assert gpdial.train(policy, 10).arrays()["weights"][:, gone].all()
+    assert gpdial.train(policy, 25).arrays()["weights"][:, gone].all()  # past the next refit
     with pytest.raises(gpdial.InputError, match="the feature new, which is from a later gpdial"):
         policy.restore(arrays | {"slot_names": np.array(["new"])})
 
