@@ -77,17 +77,14 @@ class GPPolicy(Policy):
         return self.catalogue if self.actions.mask.lists and self.catalogue else self.learner
 
     def decide(self, belief: Belief, rng: Random, explore: bool) -> Decision:
-        actions, learner = self.actions, self._acting
-        allowed = actions.allowed(belief)
+        allowed = self.actions.allowed(belief)
+        learner = self._acting
         state = learner.encoder(self.view)(belief, allowed)
         scores = learner.scores(state, rng, explore).tolist()
         action = max(allowed, key=scores.__getitem__)
-        return Decision(
-            actions.to_act(action, belief, rng),
-            actions.names[action],
-            (state, action),
-            lambda: self.name_estimates(allowed, *learner.predict(state)),
-        )
+        decision = self.take(action, belief, rng, memo=(state, action))
+        decision.estimates = lambda: self.name_estimates(allowed, *learner.predict(state))
+        return decision
 
     def probability(self, decision: Decision, explore: bool) -> float:
         """Exact for the structured kernel, which draws from a fixed set. Else it is estimated."""

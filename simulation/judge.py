@@ -79,7 +79,11 @@ class SubjectiveJudge(Judge):
         self.settings = rewards or RewardSettings()
 
     def turn_reward(self, transcript: Transcript) -> float:
-        return _turn_cost(self.settings, transcript)
+        settings, batch = self.settings, transcript.batch
+        free = len(transcript.turns) <= settings.free_turns or (
+            batch is not None and batch <= settings.free_batches
+        )
+        return -1 if settings.penalise_all_turns and not free else 0
 
     def closing_reward(self, transcript: Transcript, success: bool) -> float:
         return self.settings.success_reward if success else 0
@@ -99,7 +103,7 @@ class ObjectiveJudge(SubjectiveJudge):
         )
 
     def turn_reward(self, transcript: Transcript) -> float:
-        reward = _turn_cost(self.settings, transcript)
+        reward = super().turn_reward(transcript)
         if self._shaped and transcript.goal is not None:
             reward += self._shaping(transcript)
         return reward
@@ -137,13 +141,6 @@ class ObjectiveJudge(SubjectiveJudge):
             reward += settings.venue_reward
         mentioned.update(system_act.items, user_act.items)
         return reward
-
-
-def _turn_cost(settings: RewardSettings, transcript: Transcript) -> float:
-    free = len(transcript.turns) <= settings.free_turns or (
-        transcript.batch is not None and transcript.batch <= settings.free_batches
-    )
-    return -1 if settings.penalise_all_turns and not free else 0
 
 
 JUDGES: Seam[Judge] = Seam(Judge, {"objective": ObjectiveJudge, "subjective": SubjectiveJudge})

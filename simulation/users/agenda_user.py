@@ -2,7 +2,6 @@
 
 from collections.abc import Container, Sequence
 from random import Random
-from typing import Self
 
 from gpdial.dialogue.acts import NULL, TYPE, Act, Item
 from gpdial.ontology.domain import DONTCARE, NOTHING, Constraint, Domain
@@ -37,12 +36,6 @@ class AgendaUser(User):
         self.sampler = GoalSampler(domain, goals or GoalSettings())
         self.settings = behaviour or UserSettings()
         self._opening = _say("inform", TYPE, domain.entity_type)
-
-    def __copy__(self) -> Self:
-        """As `copy` would make it, in a fifth of the time."""
-        twin = object.__new__(type(self))
-        vars(twin).update(vars(self))
-        return twin
 
     def draw_goal(self, rng: Random) -> None:
         self.pursue(self.sampler.draw(rng), rng)
@@ -232,7 +225,7 @@ class AgendaUser(User):
                     continue
                 if goal.rejected and (wrong or value == goal.rejected):
                     wrong = True
-                elif dict(act.items).keys() <= domain.values.keys():
+                elif all(other in domain.values for other, _ in act.items):
                     continue  # another venue may be offered, so long as no details are given
             elif slot not in domain.constraint_slots:
                 continue
